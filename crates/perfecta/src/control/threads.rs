@@ -1,0 +1,74 @@
+//! Running numbered tasks on threads and delivering their results in order.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::time::Duration;
+
+use super::Control;
+use crate::error::{Error, Result};
+
+/// Jobs estimated below this many nanoseconds are not worth starting threads for.
+const WORTH_THREADS: f64 = 2e6;
+/// More threads than this only add stacks.
+const MAX_THREADS: usize = 1024;
+
+impl Control {
+    /// Computes `task(i)` for every `i` and hands the results to `sink` in order, on the calling thread.
+    ///
+    /// `cost` estimates the whole job in nanoseconds, and at most `in_flight` results exist at a time. The
+    /// first error ends the job. Tasks may divide further through [`rayon`] if [`Control::in_pool`] holds.
+    ///
+    /// The pool lives for this call alone, because threads do not survive a `fork`.
+    pub(crate) fn in_order<T: Send, E: From<Error>>(
+        &self,
+        mut tasks: Range<u64>,
+        cost: f64,
+        in_flight: usize,
+        task: impl Fn(u64, &Control) -> Result<T> + Sync,
+        mut sink: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let threads = if cost < WORTH_THREADS { 1 } else { self.thread_count() };
+        if threads == 1 {
+            return tasks.try_for_each(|index| sink(self.check().and_then(|()| task(index, self))?));
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool =
+            pool.map_err(|error| Error::Invalid(format!("cannot start {threads} threads: {error}")))?;
+        let (workers, task) = (&self.child(), &task);
+        pool.in_place_scope_fifo(|scope| {
+            let mut pending = VecDeque::new();
+            let outcome = (|| loop {
+                let room = in_flight.clamp(1, 2 * threads) - pending.len();
+                for index in tasks.by_ref().take(room) {
+                    let (sender, receiver) = sync_channel(1);
+                    scope.spawn_fifo(move |_| drop(sender.send(task(index, workers))));
+                    pending.push_back(receiver);
+                }
+                let Some(next) = pending.front() else { return Ok(()) };
+                match next.recv_timeout(Duration::from_millis(20)) {
+                    Ok(result) => {
+                        pending.pop_front();
+                        sink(result?)?;
+                    }
+                    Err(RecvTimeoutError::Timeout) => {}
+                    // The task panicked, and the scope passes that on.
+                    Err(RecvTimeoutError::Disconnected) => return Err(Error::Cancelled.into()),
+                }
+                self.check()?;
+            })();
+            workers.cancel();
+            outcome
+        })
+    }
+
+    /// Whether the caller is a task of [`Control::in_order`] with threads to share its work with.
+    pub(crate) fn in_pool(&self) -> bool {
+        self.threads != Some(1) && rayon::current_thread_index().is_some()
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.threads.unwrap_or_else(cores).min(MAX_THREADS)
+    }
+}

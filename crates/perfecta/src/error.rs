@@ -1,0 +1,32 @@
+//! The ways in which a request can fail.
+
+/// Why a request failed. Every message is a sentence for the user, shared by all front ends.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The input is malformed, or past a stated limit.
+    #[error("{0}")]
+    Invalid(String),
+    /// Every state of the model has weight zero.
+    #[error("no state is feasible: {0}")]
+    Infeasible(String),
+    /// The model is well formed, but no exact method can serve it within the allowed effort and memory.
+    #[error("{0}")]
+    OutOfReach(String),
+    /// The caller asked the work to stop.
+    #[error("interrupted")]
+    Cancelled,
+}
+
+/// A result whose error is [`Error`] unless stated otherwise.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Returns [`Error::Invalid`] with a formatted message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::Invalid(format!($($message)+)).into());
+        }
+    };
+}
+pub(crate) use require;

@@ -1,0 +1,1 @@
+//! Explicit chains: classes, stationary laws, distances, mixing times and couplings.

@@ -1,0 +1,81 @@
+//! The names that users give to vertices and variables.
+
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::error::{Error, Result};
+
+/// One distinct label per column. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct Labels(Store);
+
+#[derive(Clone, Debug)]
+enum Store {
+    Numbered { first: usize, count: usize },
+    Named(Arc<(Vec<String>, OnceLock<FxHashMap<String, u32>>)>),
+}
+
+impl Labels {
+    /// The labels `first`, `first + 1`, and so on.
+    pub fn numbered(first: usize, count: usize) -> Self {
+        Self(Store::Numbered { first, count })
+    }
+
+    /// The given names, which must be distinct.
+    pub fn named(names: Vec<String>) -> Result<Self> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
+            return Err(Error::Invalid(format!("the label {name:?} appears twice")));
+        }
+        Ok(Self(Store::Named(Arc::new((names, OnceLock::new())))))
+    }
+
+    /// The number of labels.
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Store::Numbered { count, .. } => *count,
+            Store::Named(named) => named.0.len(),
+        }
+    }
+
+    /// Whether there are no labels.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The first label, if the labels were made by [`Labels::numbered`].
+    pub fn first_number(&self) -> Option<usize> {
+        match self.0 {
+            Store::Numbered { first, .. } => Some(first),
+            Store::Named(_) => None,
+        }
+    }
+
+    /// The label of a column.
+    pub fn get(&self, column: usize) -> Cow<'_, str> {
+        match &self.0 {
+            Store::Numbered { first, .. } => (first + column).to_string().into(),
+            Store::Named(named) => named.0[column].as_str().into(),
+        }
+    }
+
+    /// The labels in column order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Cow<'_, str>> {
+        (0..self.len()).map(|column| self.get(column))
+    }
+
+    /// The column that has this label.
+    pub fn position(&self, label: &str) -> Option<usize> {
+        match &self.0 {
+            Store::Numbered { first, count } => {
+                label.parse::<usize>().ok()?.checked_sub(*first).filter(|column| column < count)
+            }
+            Store::Named(named) => {
+                let columns = named.1.get_or_init(|| named.0.iter().cloned().zip(0..).collect());
+                columns.get(label).map(|&column| column as usize)
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Models given by constraints and plain weights: colourings, hard-core, two-spin systems, matchings.
+
+use std::sync::Arc;
+
+use super::{Bond, Model, Palette, PerVertex, Site, numbered_values};
+use crate::error::{Result, require};
+use crate::graph::{Graph, LabelledGraph, Labels};
+use crate::limits::check_graph_size;
+use crate::real::Weight;
+
+const NON_NEGATIVE: &str = "a finite number that is not negative";
+
+fn is_weight(value: f64) -> bool {
+    value.is_finite() && value >= 0.0
+}
+
+impl Model {
+    /// Uniform proper colourings with the colours `0..q`.
+    pub fn coloring(graph: &LabelledGraph, q: usize) -> Result<Self> {
+        colorings(graph, q, Palette::uniform(Site::Flat(q), graph.labels().len()))
+    }
+
+    /// Uniform proper colourings in which each vertex takes a colour from its list, or any if it has none.
+    pub fn list_coloring(graph: &LabelledGraph, q: usize, lists: &[Option<Vec<usize>>]) -> Result<Self> {
+        let labels = graph.labels();
+        require!(
+            lists.len() == labels.len(),
+            "{} lists were given for {} vertices",
+            lists.len(),
+            labels.len()
+        );
+        for (v, list) in lists.iter().enumerate() {
+            for &color in list.iter().flatten() {
+                require!(
+                    color < q,
+                    "the list of {} holds {color}, but colours count from 0 and q is {q}",
+                    labels.get(v)
+                );
+            }
+        }
+        let sites = Palette::keyed(lists, |list| {
+            let Some(list) = list else { return Site::Flat(q) };
+            let sorted: std::collections::BTreeSet<u16> = list.iter().map(|&color| color as u16).collect();
+            Site::list(q, sorted.into_iter().collect())
+        });
+        colorings(graph, q, sites)
+    }
+
+    /// Independent sets, weighted by the product of the fugacities of their members.
+    pub fn hard_core(graph: &LabelledGraph, fugacity: impl Into<PerVertex>) -> Result<Self> {
+        two_spin("hardcore", graph, [0.0, 1.0], "fugacity", &fugacity.into())
+    }
+
+    /// Values 0 and 1, with weight `beta` per 1-1 edge, `gamma` per 0-0 edge and `lambda` per 1.
+    pub fn two_spin(
+        graph: &LabelledGraph,
+        beta: f64,
+        gamma: f64,
+        lambda: impl Into<PerVertex>,
+    ) -> Result<Self> {
+        require!(is_weight(beta), "beta must be {NON_NEGATIVE}, not {beta}");
+        require!(is_weight(gamma), "gamma must be {NON_NEGATIVE}, not {gamma}");
+        two_spin("two-spin", graph, [beta, gamma], "lambda", &lambda.into())
+    }
+
+    /// Matchings, weighted by the product of the fugacities of their edges. There is a variable per edge, in the
+    /// order of [`Graph::edges`], labelled `u-v`.
+    pub fn matching(graph: &LabelledGraph, fugacity: impl Into<PerVertex>) -> Result<Self> {
+        let (base, names) = (graph.graph(), graph.labels());
+        let vertices = 0..base.vertex_count();
+        let meetings = vertices
+            .clone()
+            .map(|v| base.degree(v) as u128)
+            .map(|degree| degree * degree.saturating_sub(1) / 2);
+        check_graph_size(base.edge_count() as u128, meetings.sum())?;
+        let pairs = vertices.map(|v| &base.arc_edges()[base.arcs(v)]).flat_map(|edges| {
+            edges.iter().enumerate().flat_map(move |(slot, &a)| edges[..slot].iter().map(move |&b| (a, b)))
+        });
+        // Quoting keeps the labels distinct when the vertices' own contain the separator.
+        let name = |v| {
+            Some(names.get(v))
+                .filter(|name| !name.contains(['-', '"']))
+                .unwrap_or_else(|| format!("{:?}", names.get(v)).into())
+        };
+        let labels = Labels::named(base.edges().map(|(u, v)| format!("{}-{}", name(u), name(v))).collect())?;
+        let line_graph =
+            LabelledGraph::bare(Graph::from_pairs(base.edge_count(), pairs)).with_labels(labels)?;
+        let mut system = Arc::unwrap_or_clone(Self::hard_core(&line_graph, fugacity)?.system);
+        system.matching = Some(base.edges().map(|(u, v)| [u as u32, v as u32]).collect());
+        Self::new(
+            "matching",
+            line_graph.labels().clone(),
+            Palette::uniform([0, 1].into(), system.len()),
+            system,
+        )
+    }
+}
+
+fn colorings(graph: &LabelledGraph, q: usize, sites: Palette<Site>) -> Result<Model> {
+    let bonds = Palette::uniform(Bond::Equal(Weight::ZERO), graph.graph().edge_count());
+    Model::on_graph("coloring", graph, numbered_values(q)?, sites, bonds)
+}
+
+fn two_spin(
+    name: &'static str,
+    graph: &LabelledGraph,
+    [beta, gamma]: [f64; 2],
+    field: &str,
+    odds: &PerVertex,
+) -> Result<Model> {
+    let odds = odds.checked(field, graph.labels(), NON_NEGATIVE, is_weight)?;
+    let sites = odds.map(|&odds| Site::new([Weight::ONE, Weight::plain(odds)]));
+    let bond = Bond::Table { columns: 2, entries: [gamma, 1.0, 1.0, beta].map(Weight::plain).into() };
+    Model::on_graph(name, graph, [0, 1].into(), sites, Palette::uniform(bond, graph.graph().edge_count()))
+}

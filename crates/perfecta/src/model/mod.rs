@@ -1,0 +1,247 @@
+//! Models as users name them, and the normal form that they lower to.
+
+mod block;
+mod factor_graph;
+mod hard;
+mod observe;
+mod palette;
+mod reduce;
+mod rows;
+mod spins;
+mod system;
+mod terms;
+
+use std::sync::Arc;
+
+pub use block::Block;
+pub use factor_graph::FactorGraph;
+pub use observe::{Observable, Observer};
+pub use palette::Palette;
+pub use reduce::Reduced;
+pub use rows::{Rows, Values};
+pub use spins::{BlumeCapel, Ising, Potts, Spins};
+pub use system::{Link, System};
+pub use terms::{Bond, Factor, Site, Table};
+
+use crate::error::{Error, Result, require};
+use crate::graph::{LabelledGraph, Labels};
+use crate::real::Weight;
+
+/// A law on the states of labelled variables. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct Model {
+    name: &'static str,
+    labels: Labels,
+    shape: Option<Vec<usize>>,
+    values: Arc<Palette<Arc<[i32]>>>,
+    system: Arc<System>,
+    /// The system at beta = 1, whose log-weight is minus the energy.
+    untempered: Arc<System>,
+    clamps: Vec<(u32, u16)>,
+}
+
+/// A parameter with one value for all vertices, or one for each.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PerVertex {
+    /// The same everywhere.
+    Uniform(f64),
+    /// One per vertex, in column order.
+    Each(Vec<f64>),
+}
+
+impl From<f64> for PerVertex {
+    fn from(value: f64) -> Self {
+        Self::Uniform(value)
+    }
+}
+
+impl From<Vec<f64>> for PerVertex {
+    fn from(values: Vec<f64>) -> Self {
+        Self::Each(values)
+    }
+}
+
+impl PerVertex {
+    /// The values, after checking their number and that each is `what` it must be.
+    fn checked(
+        &self,
+        name: &str,
+        labels: &Labels,
+        what: &str,
+        is_valid: impl Fn(f64) -> bool,
+    ) -> Result<Palette<f64>> {
+        match self {
+            Self::Uniform(value) => {
+                require!(is_valid(*value), "the {name} must be {what}, not {value}");
+                Ok(Palette::uniform(*value, labels.len()))
+            }
+            Self::Each(values) => {
+                require!(
+                    values.len() == labels.len(),
+                    "the {name} has {} values, but {} are needed",
+                    values.len(),
+                    labels.len()
+                );
+                for (v, &value) in values.iter().enumerate() {
+                    require!(is_valid(value), "the {name} of {} must be {what}, not {value}", labels.get(v));
+                }
+                Ok(Palette::keyed(values.iter().map(|value| value.to_bits()), |&bits| f64::from_bits(bits)))
+            }
+        }
+    }
+}
+
+impl Model {
+    fn new(name: &'static str, labels: Labels, values: Palette<Arc<[i32]>>, system: System) -> Result<Self> {
+        require!(!labels.is_empty(), "a model needs at least one variable");
+        let (system, values) = (Arc::new(system), Arc::new(values));
+        Ok(Self { name, labels, shape: None, values, untempered: system.clone(), system, clamps: Vec::new() })
+    }
+
+    /// A model whose variables are the vertices of a graph and all have the same values.
+    fn on_graph(
+        name: &'static str,
+        graph: &LabelledGraph,
+        values: Arc<[i32]>,
+        sites: Palette<Site>,
+        bonds: Palette<Bond>,
+    ) -> Result<Self> {
+        let values = Palette::uniform(values, sites.len());
+        let model = Self::new(
+            name,
+            graph.labels().clone(),
+            values,
+            System::pairwise(graph.graph().clone(), sites, bonds),
+        )?;
+        Ok(Self { shape: graph.shape().map(<[usize]>::to_vec), ..model })
+    }
+
+    /// The model of a bare system: numbered variables, whose values are their indices.
+    pub fn from_system(system: System) -> Result<Self> {
+        let values = system.sites().map(|site| (0..site.size() as i32).collect());
+        Self::new("factor graph", Labels::numbered(0, system.len()), values, system)
+    }
+
+    /// The kind of model, such as `ising`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The label of each variable, in column order.
+    pub fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    /// The side lengths, if the variables form a lattice in row-major order.
+    pub fn shape(&self) -> Option<&[usize]> {
+        self.shape.as_deref()
+    }
+
+    /// The values that a variable can show, in the order of the normal form's indices.
+    pub fn values(&self, variable: usize) -> &[i32] {
+        &self.values[variable]
+    }
+
+    /// The normal form, before clamping.
+    pub fn system(&self) -> &Arc<System> {
+        &self.system
+    }
+
+    /// The clamped variables with the indices of their values, ascending.
+    pub fn clamps(&self) -> &[(u32, u16)] {
+        &self.clamps
+    }
+
+    /// The column of the variable that has this label.
+    pub fn variable(&self, label: &str) -> Result<usize> {
+        self.labels
+            .position(label)
+            .ok_or_else(|| Error::Invalid(format!("no variable has the label {label:?}")))
+    }
+
+    /// The index of one of a variable's values.
+    pub fn index_of(&self, variable: usize, value: i64) -> Result<u16> {
+        let values = self.values(variable);
+        // Most variables count from 0, and some have hundreds of values.
+        let holds = |index: &usize| values.get(*index).is_some_and(|&own| i64::from(own) == value);
+        let index = usize::try_from(value).ok().filter(holds).or_else(|| (0..values.len()).find(holds));
+        index.map(|index| index as u16).ok_or_else(|| {
+            let known = match values {
+                [first, _, _, _, _, .., last] => format!("{first} to {last}"),
+                _ => values.iter().map(i32::to_string).collect::<Vec<_>>().join(", "),
+            };
+            Error::Invalid(format!(
+                "variable {} has no value {value}; its values are {known}",
+                self.labels.get(variable)
+            ))
+        })
+    }
+
+    /// The model conditioned on `(column, value)` pairs.
+    pub fn given(&self, clamps: impl IntoIterator<Item = (usize, i64)>) -> Result<Self> {
+        let mut model = self.clone();
+        for (variable, value) in clamps {
+            require!(
+                variable < self.labels.len(),
+                "there is no variable {variable} among {}",
+                self.labels.len()
+            );
+            model.clamps.push((variable as u32, self.index_of(variable, value)?));
+        }
+        model.clamps.sort_unstable();
+        model.clamps.dedup();
+        Ok(model)
+    }
+
+    /// The normal form after clamping.
+    pub fn reduced(&self) -> Result<Reduced> {
+        if self.system.constants().iter().any(Weight::is_zero) {
+            return Err(Error::Infeasible("a factor without variables is zero".into()));
+        }
+        reduce::reduce(&self.system, &self.clamps).map_err(|v| {
+            Error::Infeasible(format!("variable {} is left with no possible value", self.labels.get(v)))
+        })
+    }
+
+    /// A hash of the law's definition, clamps included, that is the same on every machine.
+    pub fn fingerprint(&self) -> u64 {
+        let clamps =
+            self.clamps.iter().flat_map(|&(v, value)| (u64::from(v) << 16 | u64::from(value)).to_le_bytes());
+        xxhash_rust::xxh3::xxh3_64_with_seed(&clamps.collect::<Vec<u8>>(), self.system.fingerprint())
+    }
+}
+
+impl std::fmt::Display for Model {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            out,
+            "{}: {} variables, {} edges",
+            self.name,
+            self.labels.len(),
+            self.system.graph().edge_count()
+        )?;
+        for (count, what) in [(self.system.factors().len(), "larger factors"), (self.clamps.len(), "given")] {
+            if count > 0 {
+                write!(out, ", {count} {what}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The values `0..q`.
+fn numbered_values(q: usize) -> Result<Arc<[i32]>> {
+    let most = crate::limits::MAX_VALUES;
+    require!((1..=most).contains(&q), "the number of values must be between 1 and {most}, not {q}");
+    Ok((0..q as i32).collect())
+}
+
+/// Checks a list of values that a user has chosen.
+fn check_values(values: &[i32]) -> Result<()> {
+    numbered_values(values.len())?;
+    let mut seen = rustc_hash::FxHashSet::default();
+    for value in values {
+        require!(seen.insert(value), "the value {value} is listed twice");
+    }
+    Ok(())
+}

@@ -1,0 +1,181 @@
+//! Numbers that summarise a row.
+
+use super::{Block, Bond, Model, Palette, Rows, Site, System};
+use crate::error::{Error, Result};
+use crate::real::Weight;
+
+/// A function of a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Observable {
+    /// The logarithm of the weight, or minus infinity for a state that is infeasible or contradicts a clamp.
+    LogWeight,
+    /// Minus the log-weight at beta = 1.
+    Energy,
+    /// The mean value of the variables. For Potts models and colourings, whose values are only names, it is
+    /// `(q m - 1) / (q - 1)`, where `m` is the share of the commonest value.
+    Magnetization,
+}
+
+impl Observable {
+    /// The name that the command line and Python use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LogWeight => "log-weight",
+            Self::Energy => "energy",
+            Self::Magnetization => "magnetization",
+        }
+    }
+}
+
+impl std::str::FromStr for Observable {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let name = text.trim().to_ascii_lowercase().replace('_', "-").replace("isation", "ization");
+        let known = [Self::LogWeight, Self::Energy, Self::Magnetization]
+            .into_iter()
+            .find(|known| known.name() == name);
+        known.ok_or_else(|| {
+            Error::Invalid(format!("{text:?} is not one of log-weight, energy, magnetization"))
+        })
+    }
+}
+
+/// Evaluates some observables on rows of one model.
+pub struct Observer<'a> {
+    model: &'a Model,
+    observables: Vec<(Observable, Option<LogTables<'a>>)>,
+}
+
+impl Model {
+    /// Prepares to evaluate these observables.
+    pub fn observer(&self, observables: &[Observable]) -> Observer<'_> {
+        let tables = |observable| match observable {
+            Observable::LogWeight => Some(LogTables::new(&self.system)),
+            Observable::Energy => Some(LogTables::new(&self.untempered)),
+            Observable::Magnetization => None,
+        };
+        Observer {
+            model: self,
+            observables: observables.iter().map(|&observable| (observable, tables(observable))).collect(),
+        }
+    }
+
+    /// The logarithm of each row's weight.
+    pub fn log_weight(&self, rows: &Rows) -> Result<Vec<f64>> {
+        self.observer(&[Observable::LogWeight]).observe(rows)
+    }
+}
+
+impl Observer<'_> {
+    /// The observables of each row, row by row.
+    pub fn observe(&self, rows: &Rows) -> Result<Vec<f64>> {
+        let mut table = Vec::with_capacity(rows.len() * self.observables.len());
+        let height = ((1 << 22) / rows.columns()).clamp(1, 256);
+        for top in (0..rows.len()).step_by(height) {
+            let block = self.model.encode(rows, top..rows.len().min(top + height))?;
+            let columns: Vec<_> = self
+                .observables
+                .iter()
+                .map(|(what, tables)| self.column(*what, tables.as_ref(), &block))
+                .collect();
+            table.extend((0..block.rows()).flat_map(|row| columns.iter().map(move |column| column[row])));
+        }
+        Ok(table)
+    }
+
+    fn column(&self, observable: Observable, tables: Option<&LogTables>, block: &Block) -> Vec<f64> {
+        let Some(tables) = tables else { return self.magnetization(block) };
+        let mut sums = tables.sums(block);
+        for &(v, clamp) in self.model.clamps() {
+            add(
+                &mut sums,
+                block
+                    .column(v as usize)
+                    .iter()
+                    .map(|&value| if value == clamp { 0.0 } else { f64::NEG_INFINITY }),
+            );
+        }
+        if observable == Observable::Energy {
+            sums.iter_mut().for_each(|sum| *sum = 0.0 - *sum);
+        }
+        sums
+    }
+
+    fn magnetization(&self, block: &Block) -> Vec<f64> {
+        let (variables, q) = (block.variables() as f64, self.model.values(0).len());
+        if matches!(self.model.name, "potts" | "coloring") && q > 1 {
+            let order = |row| {
+                let mut counts = vec![0u32; q];
+                block.row(row).for_each(|value| counts[value as usize] += 1);
+                (q as f64 * f64::from(counts.into_iter().max().unwrap_or(0)) / variables - 1.0)
+                    / (q as f64 - 1.0)
+            };
+            return (0..block.rows()).map(order).collect();
+        }
+        let mut sums = vec![0.0; block.rows()];
+        for v in 0..block.variables() {
+            let values = self.model.values(v);
+            add(&mut sums, block.column(v).iter().map(|&index| f64::from(values[index as usize])));
+        }
+        sums.into_iter().map(|sum| sum / variables).collect()
+    }
+}
+
+fn add(sums: &mut [f64], terms: impl Iterator<Item = f64>) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+}
+
+/// The logarithms of a system's stored weights, each taken once.
+struct LogTables<'a> {
+    system: &'a System,
+    sites: Palette<Vec<f64>>,
+    bonds: Palette<Vec<f64>>,
+}
+
+impl<'a> LogTables<'a> {
+    fn new(system: &'a System) -> Self {
+        let logs = |weights: &[Weight]| weights.iter().map(Weight::ln).collect();
+        let sites = system
+            .sites()
+            .map(|site| if let Site::Weighted(weights) = site { logs(weights) } else { Vec::new() });
+        let bonds = system.bonds().map(|bond| match bond {
+            Bond::Equal(weight) => vec![weight.ln()],
+            Bond::Product { coupling, .. } => vec![coupling.to_f64()],
+            Bond::Table { entries, .. } => logs(entries),
+        });
+        Self { system, sites, bonds }
+    }
+
+    fn sums(&self, block: &Block) -> Vec<f64> {
+        let system = self.system;
+        let mut sums =
+            vec![system.constants().iter().fold(0.0, |sum, constant| sum + constant.ln()); block.rows()];
+        for (v, (site, logs)) in system.sites().iter().zip(self.sites.iter()).enumerate() {
+            let values = block.column(v).iter();
+            match site {
+                Site::Flat(_) => {}
+                Site::List { .. } => add(&mut sums, values.map(|&value| site.weight(value).ln())),
+                Site::Weighted(_) => add(&mut sums, values.map(|&value| logs[value as usize])),
+            }
+        }
+        for ((u, v), (bond, logs)) in system.graph().edges().zip(system.bonds().iter().zip(self.bonds.iter()))
+        {
+            let pairs = block.column(u).iter().zip(block.column(v)).map(|(&a, &b)| (a as usize, b as usize));
+            match bond {
+                Bond::Equal(_) => add(&mut sums, pairs.map(|(a, b)| if a == b { logs[0] } else { 0.0 })),
+                Bond::Product { spins, .. } => {
+                    add(&mut sums, pairs.map(|(a, b)| logs[0] * f64::from(spins[a] * spins[b])))
+                }
+                Bond::Table { columns, .. } => add(&mut sums, pairs.map(|(a, b)| logs[a * columns + b])),
+            }
+        }
+        for factor in system.factors() {
+            add(
+                &mut sums,
+                (0..block.rows()).map(|row| factor.weight(|v| system.size(v), |v| block.column(v)[row]).ln()),
+            );
+        }
+        sums
+    }
+}

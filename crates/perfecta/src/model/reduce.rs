@@ -1,0 +1,146 @@
+//! Clamping: fixed variables fold into the terms of the free ones, so that no method can overlook them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Bond, Palette, Site, System};
+use crate::graph::Graph;
+use crate::real::Weight;
+
+/// What is left of a system once every variable with one possible value has been fixed.
+#[derive(Clone, Debug)]
+pub struct Reduced {
+    /// The fixed variables and their values.
+    pub fixed: Vec<(u32, u16)>,
+    /// The free variables. Each of its sites allows two values or more, none of its bonds is trivial, and its
+    /// constants make up the weight of what was fixed.
+    pub system: Arc<System>,
+    /// The original number of each free variable, or `None` if nothing is fixed.
+    pub variables: Option<Vec<u32>>,
+}
+
+/// Fixes the clamped variables and whatever follows from them. Fails with a variable that is left no value.
+pub(super) fn reduce(system: &Arc<System>, clamps: &[(u32, u16)]) -> Result<Reduced, usize> {
+    let is_open = |site: &Site| site.support_size() > 1;
+    if clamps.is_empty()
+        && system.sites().shades().iter().all(is_open)
+        && !system.bonds().shades().iter().any(Bond::is_trivial)
+    {
+        return Ok(Reduced { fixed: Vec::new(), system: system.clone(), variables: None });
+    }
+    let mut state = Folding {
+        system,
+        changed: FxHashMap::default(),
+        values: vec![None; system.len()],
+        forced: (0..system.len()).filter(|&v| !is_open(&system.sites()[v])).collect(),
+    };
+    for &(v, clamp) in clamps {
+        state.multiply(v as usize, |value| if value == clamp { Weight::ONE } else { Weight::ZERO });
+    }
+    let mut constants = system.constants().to_vec();
+    let mut free_in: Vec<usize> = system.factors().iter().map(|factor| factor.scope.len()).collect();
+    let size = |v| system.size(v);
+    while let Some(v) = state.forced.pop() {
+        if state.values[v].is_some() {
+            continue;
+        }
+        let value = state.site(v).support().next().ok_or(v)?;
+        constants.extend(Some(state.site(v).weight(value)).filter(|weight| !weight.is_one()));
+        state.values[v] = Some(value);
+        state.changed.remove(&v);
+        // Each term folds into the last of its variables to be fixed.
+        for link in system.links(v) {
+            state.multiply(link.neighbor, |other| link.weight(value, other));
+        }
+        for &index in system.factors_at(v) {
+            free_in[index as usize] -= 1;
+            if free_in[index as usize] == 1
+                && let Some(last) = system.factors()[index as usize].given(size, |u| state.values[u])
+            {
+                state.multiply(last.scope[0] as usize, |other| last.weight(size, |_| other));
+            }
+        }
+    }
+    let free: Vec<u32> = (0..system.len() as u32).filter(|&v| state.values[v as usize].is_none()).collect();
+    let key = |&v: &u32| {
+        if state.changed.contains_key(&(v as usize)) { Err(v) } else { Ok(system.sites().shade(v as usize)) }
+    };
+    let sites = Palette::keyed(free.iter().map(key), |key| match *key {
+        Ok(shade) => system.sites().shades()[shade].clone(),
+        Err(v) => state.site(v as usize).clone(),
+    });
+    let mut rest = induced(system, &free, sites, |v| state.values[v]);
+    rest.constants = constants;
+    let fixed = state.values.iter().zip(0..).filter_map(|(value, v)| Some((v, (*value)?))).collect();
+    Ok(Reduced { fixed, system: Arc::new(rest), variables: Some(free) })
+}
+
+struct Folding<'a> {
+    system: &'a System,
+    changed: FxHashMap<usize, Site>,
+    values: Vec<Option<u16>>,
+    /// Variables with at most one possible value.
+    forced: Vec<usize>,
+}
+
+impl Folding<'_> {
+    fn site(&self, v: usize) -> &Site {
+        self.changed.get(&v).unwrap_or(&self.system.sites()[v])
+    }
+
+    fn multiply(&mut self, v: usize, weight: impl Fn(u16) -> Weight) {
+        if self.values[v].is_none() {
+            let site = self.site(v).times(weight);
+            self.forced.extend((site.support_size() <= 1).then_some(v));
+            self.changed.insert(v, site);
+        }
+    }
+}
+
+impl System {
+    /// The system on some of the components, whose variables are given in ascending order. It has no constants.
+    pub fn restrict(&self, variables: &[u32]) -> Self {
+        induced(self, variables, self.sites().select(variables.iter().map(|&v| v as usize)), |_| None)
+    }
+}
+
+/// The terms on two or more of the `kept` variables, each of whose neighbours is kept or `fixed`.
+fn induced(
+    system: &System,
+    kept: &[u32],
+    sites: Palette<Site>,
+    fixed: impl Fn(usize) -> Option<u16>,
+) -> System {
+    // A table of all variables would make splitting into many small parts quadratic.
+    let table = (kept.len() * 16 > system.len()).then(|| {
+        let mut table = vec![0; system.len()];
+        kept.iter().zip(0..).for_each(|(&v, place)| table[v as usize] = place);
+        table
+    });
+    let place = |v: u32| {
+        table.as_ref().map_or_else(|| kept.partition_point(|&u| u < v) as u32, |table| table[v as usize])
+    };
+    let (mut pairs, mut shades, mut factors) = (Vec::new(), Vec::new(), Vec::new());
+    for (&v, own) in kept.iter().zip(0..) {
+        for link in system.links(v as usize) {
+            if link.neighbor > v as usize && fixed(link.neighbor).is_none() && !link.bond.is_trivial() {
+                pairs.push((own, place(link.neighbor as u32)));
+                shades.push(link.view as u32 / 2);
+            }
+        }
+        factors.extend_from_slice(system.factors_at(v as usize));
+    }
+    factors.sort_unstable();
+    factors.dedup();
+    let factors = factors.into_iter().filter_map(|index| {
+        let mut factor = system.factors()[index as usize].given(|v| system.size(v), &fixed)?;
+        factor.scope.iter_mut().for_each(|v| *v = place(*v));
+        (factor.scope.len() > 1).then_some(factor)
+    });
+    let graph = Arc::new(Graph::from_pairs(kept.len(), pairs.iter().copied()));
+    let bonds = Palette::keyed(shades, |&shade| system.bonds().shades()[shade as usize].clone());
+    let mut part = System::pairwise(graph, sites, bonds).with_factors(factors);
+    part.matching = system.matching().map(|ends| kept.iter().map(|&v| ends[v as usize]).collect());
+    part
+}

@@ -1,0 +1,225 @@
+//! States as users receive them: row by row, in their own values.
+
+use std::ops::Range;
+
+use super::{Block, Model};
+use crate::error::{Error, Result, require};
+use crate::simd::{SimdLevel, dispatch, transpose_bytes};
+
+/// The cells of some rows, in the narrowest signed type that holds all of the model's values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Values {
+    I8(Vec<i8>),
+    I16(Vec<i16>),
+    I32(Vec<i32>),
+}
+
+/// Evaluates an expression on the vector inside [`Values`], whatever its type.
+#[macro_export]
+macro_rules! with_values {
+    ($values:expr, $cells:ident => $body:expr) => {
+        match $values {
+            $crate::Values::I8($cells) => $body,
+            $crate::Values::I16($cells) => $body,
+            $crate::Values::I32($cells) => $body,
+        }
+    };
+}
+
+/// A table with a row per sample and a column per variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rows {
+    columns: usize,
+    values: Values,
+}
+
+impl Rows {
+    /// The table whose cells, row by row, are `values`.
+    pub fn new(columns: usize, values: Values) -> Result<Self> {
+        let cells = with_values!(&values, cells => cells.len());
+        require!(columns > 0 && cells % columns == 0, "{cells} values do not make rows of {columns}");
+        Ok(Self { columns, values })
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        with_values!(&self.values, cells => cells.len()) / self.columns
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The cells, row by row.
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    /// The cells, row by row, without a copy.
+    pub fn into_values(self) -> Values {
+        self.values
+    }
+
+    /// One cell.
+    #[inline]
+    #[allow(clippy::useless_conversion)]
+    pub fn get(&self, row: usize, column: usize) -> i32 {
+        with_values!(&self.values, cells => cells[row * self.columns + column].into())
+    }
+
+    /// The cells of one row.
+    pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = i32> {
+        (0..self.columns).map(move |column| self.get(row, column))
+    }
+
+    /// Makes room for more rows, or says that the memory is not there.
+    pub(crate) fn reserve(&mut self, rows: u64) -> Result<()> {
+        let cells = usize::try_from(rows).unwrap_or(usize::MAX).saturating_mul(self.columns);
+        with_values!(&mut self.values, own => own.try_reserve_exact(cells)).map_err(|_| {
+            Error::Invalid(format!(
+                "{rows} rows of {} values do not fit in memory; take them in batches",
+                self.columns
+            ))
+        })
+    }
+
+    /// Adds rows of the same model at the end.
+    pub(crate) fn append(&mut self, more: &Self) {
+        match (&mut self.values, &more.values) {
+            (Values::I8(own), Values::I8(more)) => own.extend_from_slice(more),
+            (Values::I16(own), Values::I16(more)) => own.extend_from_slice(more),
+            (Values::I32(own), Values::I32(more)) => own.extend_from_slice(more),
+            _ => unreachable!("rows of one model have one type"),
+        }
+    }
+
+    /// Drops all rows but those in a range.
+    pub(crate) fn keep(&mut self, rows: Range<usize>) {
+        with_values!(&mut self.values, cells => {
+            cells.truncate(rows.end * self.columns);
+            cells.drain(..rows.start * self.columns);
+        });
+    }
+}
+
+impl Model {
+    /// A table of zeros with the width and the type of this model's rows.
+    pub fn blank_rows(&self, rows: usize) -> Rows {
+        let all = || self.values.shades().iter().flat_map(|values| values.iter().copied());
+        let (columns, cells) = (self.labels.len(), rows * self.labels.len());
+        let values = if all().all(|value| i8::try_from(value).is_ok()) {
+            Values::I8(vec![0; cells])
+        } else if all().all(|value| i16::try_from(value).is_ok()) {
+            Values::I16(vec![0; cells])
+        } else {
+            Values::I32(vec![0; cells])
+        };
+        Rows { columns, values }
+    }
+
+    /// Writes a block into `rows` from row `first` on. Its variable `v` is the model's `column(v)`, ascending.
+    pub(crate) fn decode(
+        &self,
+        block: &Block,
+        column: impl Fn(usize) -> usize,
+        rows: &mut Rows,
+        first: usize,
+        level: SimdLevel,
+    ) {
+        let (width, mut done) = (rows.columns, 0);
+        if let (Values::I8(cells), 8..) = (&mut rows.values, block.rows()) {
+            let cells = bytemuck::cast_slice_mut(&mut cells[first * width..]);
+            done = dispatch!(level, simd => self.decode_bytes(simd, block, &column, cells));
+        }
+        // Bands of columns keep the rows that they touch in the cache.
+        for band in (done..block.variables()).step_by(64) {
+            for top in (0..block.rows()).step_by(256) {
+                for v in band..block.variables().min(band + 64) {
+                    let (values, start) = (self.values(column(v)), (first + top) * width + column(v));
+                    let indices = block.column(v)[top..].iter().take(256);
+                    with_values!(&mut rows.values, cells => {
+                        for (row, &index) in indices.enumerate() {
+                            cells[start + row * width] = values[index as usize] as _;
+                        }
+                    });
+                }
+            }
+        }
+    }
+
+    /// Transposes sixteen variables at a time, and returns how many it has done.
+    #[inline(always)]
+    fn decode_bytes<S: crate::simd::Simd>(
+        &self,
+        simd: S,
+        block: &Block,
+        column: &impl Fn(usize) -> usize,
+        cells: &mut [u8],
+    ) -> usize {
+        let width = self.labels.len();
+        let steps = self.values.map(|values| {
+            let step = values.get(1).map_or(0, |second| second - values[0]);
+            values.windows(2).all(|pair| pair[1] - pair[0] == step).then_some(step as u16)
+        });
+        let whole = block.variables() / 16 * 16;
+        let mut lines = [[0u8; 64]; 16];
+        for top in (0..block.rows()).step_by(64) {
+            let height = (block.rows() - top).min(64);
+            for band in (0..whole).step_by(16) {
+                for (v, line) in (band..).zip(&mut lines) {
+                    let (values, indices) = (self.values(column(v)), &block.column(v)[top..top + height]);
+                    let Some(step) = steps[column(v)] else {
+                        line.iter_mut()
+                            .zip(indices)
+                            .for_each(|(cell, &index)| *cell = values[index as usize] as u8);
+                        continue;
+                    };
+                    let base = values[0] as u16;
+                    for (cells, indices) in line.chunks_exact_mut(32).zip(indices.chunks(32)) {
+                        let value = |index: u16| base.wrapping_add(index.wrapping_mul(step)) as u8;
+                        match <&[u16; 32]>::try_from(indices) {
+                            Ok(indices) => (0..32).for_each(|lane| cells[lane] = value(indices[lane])),
+                            Err(_) => {
+                                cells.iter_mut().zip(indices).for_each(|(cell, &index)| *cell = value(index))
+                            }
+                        }
+                    }
+                }
+                let tile = transpose_bytes(simd, &lines);
+                let (left, adjacent) = (column(band), column(band + 15) - column(band) == 15);
+                for (row, line) in (top..top + height).zip(tile.as_flattened()) {
+                    if adjacent {
+                        cells[row * width + left..][..16].copy_from_slice(line);
+                    } else {
+                        (band..).zip(line).for_each(|(v, &cell)| cells[row * width + column(v)] = cell);
+                    }
+                }
+            }
+        }
+        whole
+    }
+
+    /// The value indices of some of the rows. Fails on a value that its variable does not have.
+    pub fn encode(&self, rows: &Rows, range: Range<usize>) -> Result<Block> {
+        let variables = self.labels.len();
+        require!(
+            rows.columns == variables,
+            "the rows have {} columns, but the model has {variables} variables",
+            rows.columns
+        );
+        let mut block = Block::new(variables, range.len());
+        for v in 0..variables {
+            for (cell, row) in block.column_mut(v).iter_mut().zip(range.clone()) {
+                *cell = self.index_of(v, rows.get(row, v).into())?;
+            }
+        }
+        Ok(block)
+    }
+}

@@ -1,0 +1,257 @@
+//! The one normal form that every model lowers to, and that every method is written against.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use super::{Bond, Factor, Palette, Site};
+use crate::error::Result;
+use crate::graph::{Components, Graph};
+use crate::limits::check_graph_size;
+use crate::real::{Exact, Weight};
+
+/// A spin system. The weight of a state is the product of a [`Site`] per variable, a [`Bond`] per edge, the
+/// [`Factor`]s on three or more variables, and the constants.
+#[derive(Clone, Debug)]
+pub struct System {
+    graph: Arc<Graph>,
+    sites: Palette<Site>,
+    bonds: Palette<Bond>,
+    factors: Vec<Factor>,
+    pub(super) constants: Vec<Weight>,
+    pub(super) matching: Option<Arc<[[u32; 2]]>>,
+    factors_at: OnceLock<Vec<Vec<u32>>>,
+    interactions: OnceLock<Result<Arc<Graph>>>,
+}
+
+/// A bond as one of its ends sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Link<'a> {
+    /// The other end.
+    pub neighbor: usize,
+    /// The bond.
+    pub bond: &'a Bond,
+    /// Twice the bond's shade, plus one if the other end is the bond's first. Links of one *view* are alike.
+    pub view: usize,
+}
+
+impl Link<'_> {
+    /// The weight when this end holds `own` and the neighbour `other`.
+    pub fn weight(&self, own: u16, other: u16) -> Weight {
+        if self.view % 2 == 1 { self.bond.weight(other, own) } else { self.bond.weight(own, other) }
+    }
+
+    /// The logarithm of [`Link::weight`].
+    pub fn ln(&self, own: u16, other: u16) -> f64 {
+        if self.view % 2 == 1 { self.bond.ln(other, own) } else { self.bond.ln(own, other) }
+    }
+}
+
+impl System {
+    /// A system with a site per vertex and a bond per edge.
+    pub fn pairwise(graph: Arc<Graph>, sites: Palette<Site>, bonds: Palette<Bond>) -> Self {
+        assert!(sites.len() == graph.vertex_count() && bonds.len() == graph.edge_count());
+        let (factors_at, interactions) = Default::default();
+        Self {
+            graph,
+            sites,
+            bonds,
+            factors: Vec::new(),
+            constants: Vec::new(),
+            matching: None,
+            factors_at,
+            interactions,
+        }
+    }
+
+    /// The system times further factors. Those on fewer than three variables merge into its other terms.
+    pub fn with_factors(self, factors: impl IntoIterator<Item = Factor>) -> Self {
+        let (mut large, small): (Vec<_>, Vec<_>) =
+            factors.into_iter().partition(|factor| factor.scope.len() > 2);
+        let Self { mut graph, mut sites, mut bonds, mut constants, mut factors, matching, .. } = self;
+        factors.append(&mut large);
+        if !small.is_empty() {
+            let mut own: Vec<Site> = sites.iter().cloned().collect();
+            let size = |v: usize| sites[v].size();
+            let mut pairs: BTreeMap<(usize, usize), Bond> =
+                graph.edges().zip(bonds.iter().cloned()).collect();
+            for factor in small {
+                match *factor.scope {
+                    [v] => own[v as usize] = own[v as usize].times(|value| factor.weight(size, |_| value)),
+                    [u, v] => {
+                        let (u, v) = (u.min(v) as usize, u.max(v) as usize);
+                        let earlier = pairs.remove(&(u, v)).unwrap_or(Bond::Equal(Weight::ONE));
+                        let entry = |a, b| {
+                            &earlier.weight(a, b) * &factor.weight(size, |end| if end == u { a } else { b })
+                        };
+                        let entries =
+                            (0..size(u) * size(v)).map(|i| entry((i / size(v)) as u16, (i % size(v)) as u16));
+                        pairs.insert((u, v), Bond::Table { columns: size(v), entries: entries.collect() });
+                    }
+                    _ => constants.push(factor.weight(size, |_| 0)),
+                }
+            }
+            graph = Arc::new(Graph::from_pairs(own.len(), pairs.keys().map(|&(u, v)| (u as u32, v as u32))));
+            (sites, bonds) = (Palette::distinct(own), Palette::distinct(pairs.into_values().collect()));
+        }
+        Self { factors, constants, matching, ..Self::pairwise(graph, sites, bonds) }
+    }
+
+    /// The number of variables.
+    pub fn len(&self) -> usize {
+        self.sites.len()
+    }
+
+    /// Whether there are no variables.
+    pub fn is_empty(&self) -> bool {
+        self.sites.is_empty()
+    }
+
+    /// The graph of the bonds.
+    pub fn graph(&self) -> &Arc<Graph> {
+        &self.graph
+    }
+
+    /// The site of each variable.
+    pub fn sites(&self) -> &Palette<Site> {
+        &self.sites
+    }
+
+    /// The bond of each edge.
+    pub fn bonds(&self) -> &Palette<Bond> {
+        &self.bonds
+    }
+
+    /// The factors on three or more variables.
+    pub fn factors(&self) -> &[Factor] {
+        &self.factors
+    }
+
+    /// Weights that multiply every state's. They matter to the partition function alone.
+    pub fn constants(&self) -> &[Weight] {
+        &self.constants
+    }
+
+    /// If the states are the matchings of a graph, the two ends of each variable's edge in that graph.
+    pub fn matching(&self) -> Option<&[[u32; 2]]> {
+        self.matching.as_deref()
+    }
+
+    /// The number of values of a variable.
+    #[inline]
+    pub fn size(&self, v: usize) -> usize {
+        self.sites[v].size()
+    }
+
+    /// The largest number of values of a variable.
+    pub fn max_size(&self) -> usize {
+        self.sites.shades().iter().map(Site::size).max().unwrap_or(1)
+    }
+
+    /// The bonds at `v`, in the order of its neighbours.
+    #[inline]
+    pub fn links(&self, v: usize) -> impl ExactSizeIterator<Item = Link<'_>> + Clone {
+        let edges = (self.bonds.shades().len() > 1).then(|| &self.graph.arc_edges()[self.graph.arcs(v)]);
+        self.graph.neighbors(v).iter().enumerate().map(move |(slot, &neighbor)| {
+            let shade = edges.map_or(0, |edges| self.bonds.shade(edges[slot] as usize));
+            let neighbor = neighbor as usize;
+            Link { neighbor, bond: &self.bonds.shades()[shade], view: 2 * shade + usize::from(neighbor < v) }
+        })
+    }
+
+    /// A link of every view, in the order of [`Link::view`], for tables of what depends on the view alone.
+    pub fn views(&self) -> impl ExactSizeIterator<Item = Link<'_>> {
+        let shades = self.bonds.shades();
+        (0..2 * shades.len()).map(|view| Link { neighbor: 0, bond: &shades[view / 2], view })
+    }
+
+    /// The places in [`System::factors`] of the factors that hold `v`.
+    pub fn factors_at(&self, v: usize) -> &[u32] {
+        if self.factors.is_empty() {
+            return &[];
+        }
+        &self.factors_at.get_or_init(|| {
+            let mut lists = vec![Vec::new(); self.len()];
+            for (index, factor) in self.factors.iter().enumerate() {
+                factor.scope.iter().for_each(|&v| lists[v as usize].push(index as u32));
+            }
+            lists
+        })[v]
+    }
+
+    /// The graph that joins two variables when any term holds both. Very wide clauses can put it past the limits.
+    pub fn interactions(&self) -> Result<&Arc<Graph>> {
+        if self.factors.is_empty() {
+            return Ok(&self.graph);
+        }
+        let build = || {
+            check_graph_size(
+                0,
+                self.factors.iter().map(|factor| (factor.scope.len() as u128).pow(2) / 2).sum(),
+            )?;
+            let mut pairs: Vec<_> = self.graph.edges().map(|(u, v)| (u as u32, v as u32)).collect();
+            for Factor { scope, .. } in &self.factors {
+                pairs.extend(
+                    scope.iter().flat_map(|&u| scope.iter().filter(move |&&v| u < v).map(move |&v| (u, v))),
+                );
+            }
+            pairs.sort_unstable();
+            pairs.dedup();
+            Ok(Arc::new(Graph::from_pairs(self.len(), pairs.iter().copied())))
+        };
+        self.interactions.get_or_init(build).as_ref().map_err(Clone::clone)
+    }
+
+    /// The sets of variables that are independent of each other.
+    pub fn components(&self) -> Arc<Components> {
+        if self.factors.is_empty() {
+            return self.graph.components();
+        }
+        let chained = self.factors.iter().flat_map(|factor| factor.scope.windows(2));
+        let links = self.graph.edges().chain(chained.map(|pair| (pair[0] as usize, pair[1] as usize)));
+        Arc::new(Components::from_links(self.len(), links))
+    }
+
+    /// Whether all variables have two values and no term holds more than two of them.
+    pub fn is_binary_pairwise(&self) -> bool {
+        self.factors.is_empty() && self.sites.shades().iter().all(|site| site.size() == 2)
+    }
+
+    /// Whether the law is uniform on the proper colourings, with or without lists.
+    pub fn is_coloring(&self) -> bool {
+        self.factors.is_empty()
+            && self.sites.shades().iter().all(|site| !matches!(site, Site::Weighted(_)))
+            && self.bonds.shades().iter().all(|bond| *bond == Bond::Equal(Weight::ZERO))
+    }
+
+    /// The system with every exponent multiplied by `beta`. Plain factors and constraints stay as they are.
+    pub fn tempered(&self, beta: f64) -> Self {
+        let beta = &Exact::from(beta);
+        let (sites, bonds) =
+            (self.sites.map(|site| site.tempered(beta)), self.bonds.map(|bond| bond.tempered(beta)));
+        Self {
+            factors: self.factors.iter().map(|factor| factor.tempered(beta)).collect(),
+            constants: self.constants.iter().map(|constant| constant.tempered(beta)).collect(),
+            matching: self.matching.clone(),
+            ..Self::pairwise(self.graph.clone(), sites, bonds)
+        }
+    }
+
+    /// The weight of a state, without the constants.
+    pub fn weight(&self, state: &[u16]) -> Weight {
+        let sites = self.sites.iter().zip(state).map(|(site, &value)| site.weight(value));
+        let bonds =
+            self.graph.edges().zip(self.bonds.iter()).map(|((u, v), bond)| bond.weight(state[u], state[v]));
+        let factors = self.factors.iter().map(|factor| factor.weight(|v| self.size(v), |v| state[v]));
+        sites.chain(bonds).chain(factors).fold(Weight::ONE, |product, term| &product * &term)
+    }
+
+    /// A hash of the law's definition that is the same on every machine.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        hasher.update(&self.graph.fingerprint().to_le_bytes());
+        self.sites.hash_into(&mut hasher, Site::hash_into);
+        self.bonds.hash_into(&mut hasher, Bond::hash_into);
+        self.factors.iter().for_each(|factor| factor.hash_into(&mut hasher));
+        hasher.digest()
+    }
+}

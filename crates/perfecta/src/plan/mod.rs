@@ -1,0 +1,183 @@
+//! Which method for which part, at what cost, and why not the others.
+
+mod auction;
+mod report;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use report::{Assessment, PartReport};
+
+use crate::control::Control;
+use crate::error::{Error, Result, require};
+use crate::limits::MAX_ROWS;
+use crate::model::{Model, System};
+use crate::sampler::{Epsilon, Job, METHODS, Method, Offer, Options, method_names};
+
+/// How a model will be sampled. It depends on the model, the number of rows and the options, and on nothing else.
+#[derive(Clone)]
+pub struct Plan {
+    pub(crate) model: Model,
+    pub(crate) rows: u64,
+    pub(crate) fixed: Vec<(u32, u16)>,
+    pub(crate) parts: Vec<Part>,
+    /// The first part that no method can serve. Planning stops there.
+    refused: Option<PartReport>,
+}
+
+/// Variables that are independent of all others, with the method that draws them.
+#[derive(Clone)]
+pub(crate) struct Part {
+    /// The model's column of each variable, ascending, or `None` if the part is the whole model.
+    pub columns: Option<Vec<u32>>,
+    pub offer: Offer,
+    pub report: PartReport,
+}
+
+/// Components up to this size share a part with others of their size.
+const SMALL_COMPONENT: usize = 64;
+/// The most variables in such a batch.
+const BATCH: usize = 4096;
+
+impl Plan {
+    /// Plans a run of `rows` rows, or fails with [`Error::OutOfReach`] and each method's reason.
+    pub fn new(model: &Model, rows: u64, options: &Options, control: &Control) -> Result<Self> {
+        let plan = Self::survey(model, rows, options, control)?;
+        plan.check_reach()?;
+        Ok(plan)
+    }
+
+    /// Like [`Plan::new`], but a model that is out of reach gives a plan that says so and cannot be run.
+    pub fn survey(model: &Model, rows: u64, options: &Options, control: &Control) -> Result<Self> {
+        require!(rows <= MAX_ROWS, "{rows} rows are past the limit of {MAX_ROWS}");
+        let methods = candidates(options)?;
+        let reduced = model.reduced()?;
+        let components = reduced.system.components();
+        let mut plan =
+            Self { model: model.clone(), rows, fixed: reduced.fixed, parts: Vec::new(), refused: None };
+        // Brute force multiplies over the components of a part, so it is cheap only if they stay apart.
+        let batching = !matches!(options.epsilon, Epsilon::Fixed(epsilon) if epsilon > Epsilon::NEGLIGIBLE);
+        let mut pending =
+            batches((0..components.count()).map(|index| components.members(index).len()), batching);
+        let mut memory = options.memory;
+        while let Some(mut batch) = pending.pop() {
+            let members = (batch.len() < components.count()).then(|| {
+                let mut members: Vec<u32> =
+                    batch.iter().flat_map(|&index| components.members(index)).collect();
+                members.sort_unstable();
+                members
+            });
+            let system: Arc<System> = members
+                .as_ref()
+                .map_or_else(|| reduced.system.clone(), |members| Arc::new(reduced.system.restrict(members)));
+            let parts = components.count();
+            let job = Job {
+                system: &system,
+                rows: rows.max(1),
+                options,
+                parts,
+                memory,
+                budget: 0.0,
+                best: None,
+                control,
+            };
+            let (offer, mut report) = auction::hold(&methods, &job)?;
+            if let Some(offer) = offer {
+                memory = memory.saturating_sub(offer.memory);
+                let columns = match (members, &reduced.variables) {
+                    (Some(members), Some(free)) => {
+                        Some(members.into_iter().map(|v| free[v as usize]).collect())
+                    }
+                    (members, free) => members.or_else(|| free.clone()),
+                };
+                plan.parts.push(Part { columns, offer, report });
+            } else if batch.len() > 1 {
+                // The components may each be within reach of a different method.
+                pending.extend([batch.split_off(batch.len() / 2), batch]);
+            } else {
+                auction::add_advice(&methods, &job, &mut report);
+                plan.refused = Some(report);
+                break;
+            }
+        }
+        Ok(plan)
+    }
+
+    /// Fails with each method's reason, and with what would work, if some part has no method.
+    pub fn check_reach(&self) -> Result<()> {
+        self.refused.as_ref().map_or(Ok(()), |report| Err(Error::OutOfReach(report.refusal())))
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// What each method said of each part.
+    pub fn parts(&self) -> impl Iterator<Item = &PartReport> {
+        self.parts.iter().map(|part| &part.report).chain(&self.refused)
+    }
+
+    /// A rough time for the whole run on one core, from operation counts.
+    pub fn seconds(&self) -> f64 {
+        self.cost() / 1e9
+    }
+
+    pub(crate) fn cost(&self) -> f64 {
+        self.parts.iter().fold(0.0, |cost, part| cost + part.offer.cost)
+    }
+
+    /// The rows of a block. A range of rows wastes no work if it starts and ends at multiples of this.
+    pub fn block_rows(&self) -> u64 {
+        self.parts.iter().map(|part| part.offer.block_rows).max().unwrap_or(1) as u64
+    }
+
+    /// The rows of shard `index` of `count`, counted from 0. In order, the shards make up the whole run.
+    pub fn shard(&self, index: u64, count: u64) -> Result<Range<u64>> {
+        require!(index < count, "there is no shard {index} among {count}, which count from 0");
+        let blocks = u128::from(self.rows.div_ceil(self.block_rows()));
+        let edge = |index: u64| {
+            (((blocks * u128::from(index)).div_ceil(count.into())) as u64 * self.block_rows()).min(self.rows)
+        };
+        Ok(edge(index)..edge(index + 1))
+    }
+}
+
+/// The methods that the options leave open.
+fn candidates(options: &Options) -> Result<Vec<&'static Method>> {
+    require!(
+        options.effort > 0.0 && options.effort.is_finite(),
+        "the effort must be a positive number, not {}",
+        options.effort
+    );
+    let lazy_only = options.epsilon.checked()? != Epsilon::default() || options.chain.is_some();
+    let named = options.method.as_deref().map(str::to_ascii_lowercase).filter(|name| name != "auto");
+    let Some(name) = named.or_else(|| lazy_only.then(|| "lazy".into())) else {
+        return Ok(METHODS.iter().collect());
+    };
+    let method = METHODS.iter().find(|method| method.name == name).ok_or_else(|| {
+        Error::Invalid(format!(
+            "there is no method {name:?}; choose auto, {}",
+            method_names().collect::<Vec<_>>().join(", ")
+        ))
+    })?;
+    require!(!lazy_only || name == "lazy", "epsilon and chain belong to the lazy sampler, not to {name}");
+    Ok(vec![method])
+}
+
+/// Groups components, given their sizes. The largest comes last.
+fn batches(sizes: impl Iterator<Item = usize>, batching: bool) -> Vec<Vec<usize>> {
+    let mut components: Vec<(usize, usize)> = sizes.zip(0..).collect();
+    components.sort_unstable();
+    let alike = |a: &(usize, usize), b: &(usize, usize)| {
+        batching && b.0 <= SMALL_COMPONENT && a.0.ilog2() == b.0.ilog2()
+    };
+    let groups =
+        components.chunk_by(alike).flat_map(|group| group.chunks((BATCH / group[group.len() - 1].0).max(1)));
+    groups.map(|group| group.iter().map(|&(_, index)| index).collect()).collect()
+}

@@ -1,0 +1,83 @@
+//! The choices that, with the model and the number of rows, determine a plan.
+
+use crate::error::{Error, Result, require};
+
+/// How to plan a run. Unlike a [`crate::Control`], these can change the rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// One of [`crate::method_names`], or `None` for the cheapest.
+    pub method: Option<String>,
+    /// The lazy sampler's chain, or `None` for the cheapest. Naming one selects the lazy sampler.
+    pub chain: Option<String>,
+    /// The lazy sampler's eps. Anything but the default selects the lazy sampler.
+    pub epsilon: Epsilon,
+    /// The bytes that tables may take.
+    pub memory: u64,
+    /// Multiplies the work spent before a model is refused.
+    pub effort: f64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { method: None, chain: None, epsilon: Epsilon::default(), memory: 4 << 30, effort: 1.0 }
+    }
+}
+
+impl Options {
+    /// The defaults with one method forced. `auto` forces none.
+    pub fn method(name: &str) -> Self {
+        Self { method: Some(name.into()), ..Self::default() }
+    }
+
+    /// Reads an amount of memory such as `4G`, `512MiB` or `1000000`. Prefixes are powers of 1024.
+    pub fn parse_memory(text: &str) -> Result<u64> {
+        let lower = text.trim().to_ascii_lowercase();
+        let amount = lower.trim_end_matches('b').trim_end_matches('i');
+        let power = ['k', 'm', 'g', 't'].iter().position(|&prefix| amount.ends_with(prefix));
+        let number = amount[..amount.len() - usize::from(power.is_some())].trim().parse().unwrap_or(f64::NAN);
+        require!(
+            number > 0.0 && number.is_finite(),
+            "{text:?} is not an amount of memory such as 4G or 512M"
+        );
+        Ok((number * power.map_or(1, |power| 1024u64 << (10 * power)) as f64) as u64)
+    }
+}
+
+/// About half the chance that a row of the lazy sampler needs brute force.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Epsilon {
+    /// A number between 0 and 1/3.
+    Fixed(f64),
+    /// One over the cost of brute force, which makes the expected time polynomial.
+    Polynomial,
+}
+
+impl Epsilon {
+    /// 2^-64. Up to here, a run may go ahead even though brute force would not fit in memory.
+    pub const NEGLIGIBLE: f64 = 1.0 / (1u128 << 64) as f64;
+
+    pub(crate) fn checked(self) -> Result<Self> {
+        if let Self::Fixed(value) = self {
+            require!(value > 0.0 && value < 1.0 / 3.0, "epsilon must lie between 0 and 1/3, not {value}");
+        }
+        Ok(self)
+    }
+}
+
+impl Default for Epsilon {
+    fn default() -> Self {
+        Self::Fixed(Self::NEGLIGIBLE)
+    }
+}
+
+impl std::str::FromStr for Epsilon {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.eq_ignore_ascii_case("polynomial") {
+            return Ok(Self::Polynomial);
+        }
+        let invalid = |_| Error::Invalid(format!("epsilon must be a number or \"polynomial\", not {text:?}"));
+        Self::Fixed(text.trim().parse().map_err(invalid)?).checked()
+    }
+}

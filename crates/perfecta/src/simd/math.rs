@@ -1,0 +1,54 @@
+//! Arithmetic on lanes that the portable layer lacks.
+
+use super::*;
+
+/// The upper half of each lane's 32-bit product.
+#[inline(always)]
+pub(crate) fn mul_high<S: Simd>(simd: S, a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
+    let (a, b) = (a.to_array(), b.to_array());
+    let mut high = [0; 32];
+    // The compiler turns this loop into the one instruction that does it.
+    for lane in 0..32 {
+        high[lane] = ((u32::from(a[lane]) * u32::from(b[lane])) >> 16) as u16;
+    }
+    u16x32::simd_from(simd, high)
+}
+
+/// A bound on the absolute error of [`ln`] between 2^-24 and 2^24. A test tries every `f32` there.
+pub(crate) const LN_ERROR: f32 = 4e-6;
+
+/// The natural logarithm of positive normal numbers, without fused operations so that all levels agree.
+#[inline(always)]
+pub(crate) fn ln<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
+    const ROOT_HALF: i32 = 0x3f35_04f3;
+    // x = 2^exponent m with m in [1/sqrt 2, sqrt 2), and ln m = 2 atanh((m - 1)/(m + 1)).
+    let shifted = x.bitcast::<fearless_simd::i32x16<S>>() - ROOT_HALF;
+    let exponent: f32x16<S> = (shifted >> 23).to_float();
+    let m: f32x16<S> = ((shifted & 0x007f_ffff) + ROOT_HALF).bitcast();
+    let z = (m - 1.0) / (m + 1.0);
+    let square = z * z;
+    let series = (square * 0.412_875 + 0.666_534_3) * square + f32x16::splat(simd, 2.0);
+    exponent * std::f32::consts::LN_2 + z * series
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ln_keeps_its_bound_on_every_input() {
+        let (first, last) = (2f32.powi(-24).to_bits(), 2f32.powi(24).to_bits());
+        let mut worst = 0f64;
+        for bits in (first..last).step_by(16) {
+            let x: [f32; 16] = std::array::from_fn(|lane| f32::from_bits(bits + lane as u32));
+            let y = dispatch!(SimdLevel::best(), simd => ln(simd, f32x16::simd_from(simd, x)).to_array());
+            // Sixteen neighbouring floats lie on the tangent to within 1e-12.
+            let (origin, base) = (f64::from(x[0]), f64::from(x[0]).ln());
+            for lane in 0..16 {
+                let truth = base + (f64::from(x[lane]) - origin) / origin;
+                worst = worst.max((f64::from(y[lane]) - truth).abs());
+            }
+        }
+        assert!(worst + 1e-11 < f64::from(LN_ERROR), "{worst}");
+    }
+}
