@@ -1,6 +1,98 @@
 //! Bucket elimination with backward sampling.
+//!
+//! A [`search`] for an order gives a [`tree`] of steps. A [`pass`] sums the variables out along it, one [`bucket`]
+//! at a time, and leaves [`thresholds`], from which rows are [`draw`]n. The rare draw that they cannot settle goes
+//! to [`refine`].
 
-use super::{Method, Verdict};
+mod bucket;
+mod cost;
+mod draw;
+mod min_fill;
+mod number;
+mod order;
+mod pass;
+mod refine;
+mod schedule;
+mod search;
+mod sweep;
+mod thresholds;
+mod tiling;
+mod tree;
+mod wide;
 
-pub(crate) const METHOD: Method =
-    Method { name: "elimination", consider: |_| Verdict::refusal("not built yet"), advise: |_| None };
+use cost::{Price, Shape, amount};
+use draw::Backward;
+use schedule::Schedule;
+use search::{Candidate, Outcome, Search, too_dense};
+use thresholds::Thresholds;
+
+use super::{Job, Method, Offer, Verdict};
+use crate::error::Result;
+
+pub(crate) const METHOD: Method = Method { name: "elimination", consider, advise };
+
+/// Advice names no more memory than this.
+const MOST_ADVISED: f64 = (1u64 << 40) as f64;
+
+fn consider(job: &Job) -> Result<Verdict> {
+    Ok(match search(job)? {
+        Outcome::Found(candidate) => Verdict::Offer(offer(job, candidate)),
+        Outcome::Later(needs, so_far) => Verdict::Undecided { needs, so_far },
+        Outcome::Refused(reason, _) => Verdict::Refusal(reason),
+    })
+}
+
+fn advise(job: &Job) -> Option<String> {
+    let Ok(Outcome::Refused(_, Some(bytes))) = search(&Job { budget: job.options.effort * 1e9, ..*job })
+    else {
+        return None;
+    };
+    let bytes = bytes + (job.options.memory - job.memory) as f64;
+    (bytes <= MOST_ADVISED)
+        .then(|| format!("elimination with --memory {}", amount(bytes.max(1024.0)).replace(' ', "")))
+}
+
+fn search(job: &Job) -> Result<Outcome> {
+    let system = job.system;
+    if let Some(reason) = too_dense(system) {
+        return Ok(Outcome::Refused(reason, None));
+    }
+    if system.len() as f64 * (100.0 + 0.5 * job.rows as f64) > job.ceiling() {
+        return Ok(Outcome::Refused("even the narrowest order would be slower".into(), None));
+    }
+    let graph = match system.interactions() {
+        Ok(graph) => graph,
+        Err(error) => return Ok(Outcome::Refused(error.to_string(), None)),
+    };
+    let (memory, ceiling, effort) = (job.memory as f64, job.ceiling(), job.options.effort);
+    let price = &|shape: &Shape| terms(job, shape).0;
+    Search { system, graph, price, memory, ceiling, effort, control: job.control }.run(job.budget)
+}
+
+/// The rows of a block: enough to use each table well while it is in the cache, in a bounded amount of memory.
+fn block_rows(variables: usize) -> usize {
+    1 << ((1 << 23) / variables).clamp(1, 1024).ilog2()
+}
+
+/// The price of a job, and whether its thresholds come from wide numbers. Their smaller error pays on long chains.
+fn terms(job: &Job, shape: &Shape) -> (Price, bool) {
+    let block = (block_rows(job.system.len()) as u64).min(job.rows) as f64;
+    let [narrow, wide] = [false, true].map(|wide| shape.sampling(job.rows as f64, block, wide));
+    if shape.wide || wide.cost < narrow.cost { (wide, !shape.wide) } else { (narrow, false) }
+}
+
+fn offer(job: &Job, Candidate { tree, sizes, shape, price }: Candidate) -> Offer {
+    let (system, wide) = (job.system.clone(), terms(job, &shape).1);
+    let kept = shape.records() + 4.0 * shape.thresholds();
+    let summary = format!("an order of width {}, with {} of tables", shape.width, amount(kept));
+    let offer = Offer::new(price.cost, block_rows(system.len()), summary, move |control| {
+        let schedule = Schedule { system: &system, tree: &tree, sizes: &sizes, given: &[] };
+        let thresholds = Thresholds::new(schedule, shape.thresholds() as usize, wide, control)?;
+        let (system, tree, sizes) = (system.clone(), tree.clone(), sizes.clone());
+        Ok(Backward { system, tree, sizes, thresholds, refiner: Default::default() })
+    });
+    Offer { memory: kept as u64, ..offer }.detail("width", shape.width)
+}
+
+#[cfg(test)]
+mod tests;
