@@ -1,0 +1,107 @@
+//! Outer eigenvalues of an operator that is known only by its action.
+
+use faer::{Mat, c64};
+
+use super::sparse::{add_multiple, dot};
+use crate::error::Result;
+
+/// Sets its second argument to the image of its first.
+pub(super) type Operator<'a> = &'a mut dyn FnMut(&[f64], &mut [f64]) -> Result<()>;
+
+/// A new direction this much shorter than the image that it came from is rounding noise.
+const EXHAUSTED: f64 = 1e-13;
+
+/// Scales a vector to length 1, unless it is zero, and returns its former length.
+pub(super) fn normalize(vector: &mut [f64]) -> f64 {
+    let length = faer::ColRef::from_slice(vector).norm_l2();
+    if length > 0.0 {
+        vector.iter_mut().for_each(|entry| *entry /= length);
+    }
+    length
+}
+
+/// Arnoldi's process: estimates of eigenvalues with the lengths of their residuals, the largest modulus first.
+/// `vector` starts the process, and is replaced by the estimate of the first eigenvector's real part.
+pub(super) fn arnoldi(operator: Operator<'_>, vector: &mut [f64], steps: usize) -> Result<Vec<(c64, f64)>> {
+    normalize(vector);
+    let (mut basis, mut projection) = (vec![vector.to_vec()], Mat::<f64>::zeros(steps + 1, steps));
+    for j in 0..steps {
+        let mut image = vec![0.0; vector.len()];
+        operator(&basis[j], &mut image)?;
+        // The second pass removes what rounding left of the earlier directions.
+        for (i, direction) in basis.iter().enumerate().chain(basis.iter().enumerate()) {
+            let overlap = dot(direction, &image);
+            add_multiple(&mut image, -overlap, direction);
+            projection[(i, j)] += overlap;
+        }
+        projection[(j + 1, j)] = normalize(&mut image);
+        if j + 1 == steps || projection[(j + 1, j)] <= EXHAUSTED * projection.col(j).norm_l2() {
+            break;
+        }
+        basis.push(image);
+    }
+    let (size, scale) = (basis.len(), projection.norm_max().max(f64::MIN_POSITIVE));
+    let scaled = Mat::from_fn(size, size, |i, j| projection[(i, j)] / scale);
+    let Some(eigen) = scaled.is_all_finite().then(|| scaled.eigen().ok()).flatten() else {
+        return Ok(Vec::new());
+    };
+    let mut order: Vec<usize> = (0..size).collect();
+    order.sort_by(|&i, &j| eigen.S()[j].norm().total_cmp(&eigen.S()[i].norm()));
+    vector.fill(0.0);
+    for (i, direction) in basis.iter().enumerate() {
+        add_multiple(vector, eigen.U()[(i, order[0])].re, direction);
+    }
+    let residual =
+        |i| projection[(size, size - 1)] * eigen.U()[(size - 1, i)].norm() / eigen.U().col(i).norm_l2();
+    Ok(order.into_iter().map(|i| (eigen.S()[i] * scale, residual(i))).collect())
+}
+
+/// Lanczos' process for a symmetric operator of norm at most 1. It keeps two vectors only: lost orthogonality
+/// repeats eigenvalues, but does not move the outer ones.
+pub(super) struct Lanczos {
+    previous: Vec<f64>,
+    current: Vec<f64>,
+    /// The tridiagonal projection: each diagonal entry with the one to its left.
+    rows: Vec<(f64, f64)>,
+    link: f64,
+}
+
+impl Lanczos {
+    pub fn new(mut start: Vec<f64>) -> Self {
+        normalize(&mut start);
+        Self { previous: vec![0.0; start.len()], current: start, rows: Vec::new(), link: 0.0 }
+    }
+
+    /// Goes on to a total of `steps` steps, and returns the largest modulus of an eigenvalue found so far.
+    pub fn radius(&mut self, operator: Operator<'_>, steps: usize) -> Result<f64> {
+        let mut image = vec![0.0; self.current.len()];
+        while self.rows.len() < steps && (self.rows.is_empty() || self.link > EXHAUSTED) {
+            operator(&self.current, &mut image)?;
+            add_multiple(&mut image, -self.link, &self.previous);
+            let diagonal = dot(&image, &self.current);
+            add_multiple(&mut image, -diagonal, &self.current);
+            self.rows.push((diagonal, self.link));
+            self.link = normalize(&mut image);
+            std::mem::swap(&mut self.previous, &mut self.current);
+            std::mem::swap(&mut self.current, &mut image);
+        }
+        let (mut low, mut high) = (0.0, 1.0);
+        for _ in 0..54 {
+            let middle = (low + high) / 2.0;
+            if self.is_below(1.0, middle) && self.is_below(-1.0, middle) {
+                high = middle
+            } else {
+                low = middle
+            }
+        }
+        Ok(low)
+    }
+
+    /// Whether all eigenvalues of the projection times `sign` are below `level`, by the signs of the pivots.
+    fn is_below(&self, sign: f64, level: f64) -> bool {
+        let next = |pivot: f64, &(diagonal, link): &(f64, f64)| {
+            Some(level - sign * diagonal - link * link / pivot).filter(|&pivot| pivot > 0.0)
+        };
+        self.rows.iter().try_fold(1.0, next).is_some()
+    }
+}

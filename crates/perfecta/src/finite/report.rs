@@ -1,0 +1,68 @@
+//! The findings in plain words.
+
+use std::fmt::{Display, Formatter, Result};
+
+use super::mixing::Mixing;
+use super::words::{count, number, some};
+
+/// The most lines of one list.
+const SHOWN: usize = 24;
+const NEXT_LINE: &str = "\n  ";
+
+impl Display for Mixing {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let label = |x: usize| self.labels[x].replace(char::is_control, " ");
+        let closed: Vec<_> = self.classes.iter().filter(|class| class.closed).collect();
+        write!(out, "{}: ", count(self.states, "state", "states"))?;
+        if self.irreducible {
+            write!(out, "irreducible")?;
+        } else {
+            write!(out, "not irreducible ({} classes, {} closed)", self.classes.len(), closed.len())?;
+        }
+        match self.period {
+            1 => write!(out, ", aperiodic")?,
+            period => write!(out, ", period {period}")?,
+        }
+        let scope = if closed.len() < self.classes.len() { " once in a closed class" } else { "" };
+        write!(out, ", {}reversible{scope}", if self.reversible { "" } else { "not " })?;
+        write!(out, "\nspectral gap: {}", number(self.spectral_gap))?;
+        if self.spectral_gap > 0.0 {
+            write!(out, " (relaxation time {})", number(1.0 / self.spectral_gap))?;
+        }
+        let start = self.start.as_ref().map_or("the worst start".into(), |start| format!("{start:?}"));
+        let time = self.mixing_time.map_or("none found".into(), |time| count(time as usize, "step", "steps"));
+        write!(out, "\nmixing time, to total variation {} from {start}: {time}", number(self.tv))?;
+        for (index, class) in closed.iter().enumerate().take(SHOWN / 3) {
+            let name =
+                if self.irreducible { String::new() } else { format!(" of closed class {}", index + 1) };
+            let mut states: Vec<usize> = class.states.iter().map(|&x| x as usize).collect();
+            let time = |x: usize| self.return_times[x].unwrap_or(f64::INFINITY);
+            let order = if states.len() > SHOWN { ", likeliest first" } else { "" };
+            if states.len() > SHOWN {
+                states.sort_by(|&x, &y| time(x).total_cmp(&time(y)));
+            }
+            let line = |&x: &usize| format!("{}: {} ({})", label(x), number(1.0 / time(x)), number(time(x)));
+            let lines = some(states.iter().map(line), SHOWN, NEXT_LINE);
+            write!(out, "\nstationary law{name} (and expected return times){order}:{NEXT_LINE}{lines}")?;
+        }
+        if closed.len() > SHOWN / 3 {
+            write!(
+                out,
+                "\nand {}",
+                count(closed.len() - SHOWN / 3, "more closed class", "more closed classes")
+            )?;
+        }
+        if !self.absorption.is_empty() {
+            let lines = self.absorption.iter().map(|fate| {
+                let chances = some(fate.probabilities.iter().map(|&chance| number(chance)), SHOWN / 3, ", ");
+                format!("{}: {chances} ({})", label(fate.state), number(fate.expected_steps))
+            });
+            let lines = some(lines, SHOWN, NEXT_LINE);
+            write!(
+                out,
+                "\nchance of ending in each closed class (and expected steps), by transient state:{NEXT_LINE}{lines}"
+            )?;
+        }
+        self.notes.iter().try_for_each(|note| write!(out, "\nnote: {note}"))
+    }
+}
