@@ -29,6 +29,8 @@ pub mod graph;
 
 pub mod model;
 
+mod chain;
+
 pub mod finite;
 
 mod sampler;
@@ -42,6 +44,7 @@ pub mod estimate;
 #[doc(hidden)]
 pub mod testing;
 
+pub use chain::chain_names;
 pub use control::Control;
 pub use error::{Error, Result};
 pub use graph::{LabelledGraph, Labels};

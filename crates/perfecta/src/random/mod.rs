@@ -2,11 +2,15 @@
 
 mod address;
 mod bits;
+mod choice;
+mod coins;
 mod stream;
 mod uniform;
 
 pub use address::{Address, Key, Purpose};
 pub use bits::Bits;
+pub(crate) use choice::{race, shares};
+pub use coins::Coins;
 pub(crate) use stream::Stream;
 pub use uniform::Uniform;
 

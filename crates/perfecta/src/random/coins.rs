@@ -1,0 +1,67 @@
+//! Exact coins and choices for code that runs forward once and never replays its draws.
+
+use super::{Bits, Key, Purpose, Uniform};
+use crate::control::Control;
+use crate::error::Result;
+use crate::real::{Enclosure, Interval};
+
+/// The randomness of one row.
+pub struct Coins<'a> {
+    /// Raw bits and uniform choices.
+    pub bits: Bits,
+    key: Key,
+    row: usize,
+    refinements: u64,
+    control: &'a Control,
+}
+
+impl<'a> Coins<'a> {
+    /// The coins of a row, below 4096, of the block that has this key.
+    pub fn new(key: Key, row: usize, control: &'a Control) -> Self {
+        let bits = Bits::new(key.address(Purpose::Update, 0, row as u64), control.simd);
+        Self { bits, key, row, refinements: 0, control }
+    }
+
+    /// The control that these coins were made with.
+    pub fn control(&self) -> &'a Control {
+        self.control
+    }
+
+    /// Bounds on a fresh uniform number from its first bits. If they do not settle the draw, [`Coins::refine`]
+    /// gives the whole number.
+    #[inline]
+    pub fn glimpse(&mut self) -> Interval {
+        let (units, unit) = (f64::from(self.bits.u32() >> (32 - self.length())), self.unit());
+        Interval { low: units * unit, high: (units + 1.0) * unit }
+    }
+
+    /// The uniform number of which this was a glimpse. Call it at most once per glimpse.
+    #[cold]
+    pub fn refine(&mut self, glimpse: Interval) -> Uniform<'a> {
+        self.refinements += 1;
+        let tail =
+            self.key.refinement(self.refinements as u32, (self.refinements >> 32) as usize, self.row, 0);
+        Uniform::new((glimpse.low / self.unit()) as u32, self.length(), tail, self.control)
+    }
+
+    /// A coin of chance exactly `p`. `rough` encloses `p`, and `refined` encloses it to a given precision.
+    #[inline]
+    pub fn flip(&mut self, rough: Interval, refined: impl FnMut(usize) -> Enclosure) -> Result<bool> {
+        let u = self.glimpse();
+        if u.high <= rough.low || u.low >= rough.high {
+            return Ok(u.high <= rough.low);
+        }
+        let mut refined = refined;
+        self.refine(u).is_below(rough, |precision| Ok(refined(precision)))
+    }
+
+    #[inline]
+    fn length(&self) -> u32 {
+        if self.control.coarse { 3 } else { 32 }
+    }
+
+    #[inline]
+    fn unit(&self) -> f64 {
+        if self.control.coarse { 0.125 } else { 1.0 / 4_294_967_296.0 }
+    }
+}
