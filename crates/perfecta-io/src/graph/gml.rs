@@ -1,0 +1,141 @@
+//! GML: nested lists of keys and values.
+
+use perfecta::Labels;
+
+use super::Edges;
+use super::vertices::Declared;
+use crate::error::{Result, ensure, quote};
+use crate::text::Text;
+
+/// The longest string that may span lines.
+const MAX_STRING: usize = 1 << 20;
+
+pub(super) fn is_gml(text: &Text) -> bool {
+    let words = text.head().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).take(100);
+    let opens =
+        |(word, next): (&str, &str)| word.starts_with("graph[") || word == "graph" && next.starts_with('[');
+    words.clone().zip(words.skip(1)).any(opens)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Token {
+    Open,
+    Close,
+    Word,
+    End,
+}
+
+/// Reads the next token. A word or a string goes to `word`.
+fn next(text: &mut Text, word: &mut String) -> Result<Token> {
+    word.clear();
+    if !text.find_word()? {
+        return Ok(Token::End);
+    }
+    let length = text.line().find(|symbol: char| symbol.is_whitespace() || "[]\"".contains(symbol));
+    match text.take_bytes(length.unwrap_or(text.line().len()).max(1)) {
+        "[" => return Ok(Token::Open),
+        "]" => return Ok(Token::Close),
+        "\"" => {
+            let first = text.number;
+            while !text.line().contains('"') {
+                word.extend([text.line(), "\n"]);
+                ensure!(word.len() < MAX_STRING && text.advance()?, text.origin => first, "a quote is not closed");
+            }
+            let length = text.line().find('"').unwrap_or(0);
+            word.push_str(text.take_bytes(length));
+            text.take_bytes(1);
+            // Writers that do not escape leave a bare `&`, which stands for itself.
+            if let Ok(std::borrow::Cow::Owned(plain)) = quick_xml::escape::unescape(word) {
+                *word = plain;
+            }
+        }
+        plain => word.push_str(plain),
+    }
+    Ok(Token::Word)
+}
+
+/// The keys of a node or an edge that matter. Newman's collection calls an edge's weight its `value`.
+const KEYS: [&str; 7] = ["id", "label", "name", "source", "target", "weight", "value"];
+
+pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
+    let (mut key, mut value, mut item) = (String::new(), String::new(), String::new());
+    let (mut nodes, mut found) = (Declared::new(), <[String; KEYS.len()]>::default());
+    let (mut depth, mut graphs, mut in_graph, mut line) = (0usize, 0, false, 0);
+    loop {
+        match next(&mut text, &mut key)? {
+            Token::End => break,
+            Token::Open => return Err(text.error("a `[` has no key before it")),
+            Token::Close => {
+                ensure!(depth > 0, text, "a `]` closes nothing");
+                depth -= 1;
+                if depth == 1 && in_graph {
+                    add(&item, &found, line, &mut nodes, edges)?;
+                }
+                continue;
+            }
+            Token::Word => key.make_ascii_lowercase(),
+        }
+        match next(&mut text, &mut value)? {
+            // A title may stand above the graph.
+            Token::Word
+                if depth == 0
+                    && value.eq_ignore_ascii_case("graph")
+                    && text.find_word()?
+                    && text.line().starts_with('[') =>
+            {
+                text.take_bytes(1);
+                (depth, in_graph, graphs) = (1, true, graphs + 1);
+            }
+            Token::Word => {
+                if let Some(slot) = KEYS.iter().position(|known| depth == 2 && *known == key) {
+                    found[slot].clone_from(&value);
+                }
+            }
+            Token::Open => {
+                if depth == 0 {
+                    in_graph = key == "graph";
+                    graphs += usize::from(in_graph);
+                } else if depth == 1 {
+                    item.clone_from(&key);
+                    found.iter_mut().for_each(String::clear);
+                    line = text.number;
+                }
+                depth += 1;
+            }
+            Token::Close | Token::End => {
+                return Err(text.error(format!("the key {} has no value", quote(&key))));
+            }
+        }
+        ensure!(graphs < 2, text, "the file holds more than one graph");
+    }
+    ensure!(depth == 0, text, "the file ends before its last `]`");
+    nodes.finish(edges)
+}
+
+fn add(
+    item: &str,
+    found: &[String; KEYS.len()],
+    line: u32,
+    nodes: &mut Declared,
+    edges: &mut Edges,
+) -> Result<()> {
+    let [id, label, name, source, target, weight, value] = found;
+    if item == "node" {
+        ensure!(!id.is_empty(), edges.origin => line, "a node has no id");
+        nodes.declare(id, edges, line)?;
+        if let Some(label) = [label, name].into_iter().find(|label| !label.is_empty()) {
+            nodes.label(label.clone());
+        }
+    } else if item == "edge" {
+        ensure!(!source.is_empty() && !target.is_empty(), edges.origin => line, "an edge lacks its source or target");
+        let weight = match [weight, value].into_iter().find(|weight| !weight.is_empty()) {
+            None => 1.0,
+            Some(weight) => weight.parse().map_err(|_| {
+                edges.origin.error(line, format!("the weight {} is not a number", quote(weight)))
+            })?,
+        };
+        let ends = [nodes.mention(source, edges, line)?, nodes.mention(target, edges, line)?];
+        edges.push(ends, weight, line)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! Matrix Market files, in coordinate or array form.
+
+use perfecta::Labels;
+
+use super::{Edges, check_declared, numbered_vertex};
+use crate::error::{Result, ensure, quote};
+use crate::matrix::{Entry, Matrix};
+use crate::text::{Decimals, Text};
+
+fn is_banner(line: &str) -> bool {
+    let start = line.trim_start().trim_start_matches('%').get(..12);
+    line.contains('%') && start.is_some_and(|start| start.eq_ignore_ascii_case("matrixmarket"))
+}
+
+pub(crate) fn is_market(text: &Text) -> bool {
+    text.origin.extension() == "mtx" || text.head().take(10).any(is_banner)
+}
+
+pub(super) fn list_edges(text: Text, edges: &mut Edges) -> Result<Labels> {
+    let size = read(text, false, |entry| edges.push(entry.cell, entry.value, entry.line))?;
+    Ok(Labels::numbered(1, size))
+}
+
+pub(crate) fn matrix(text: Text) -> Result<Matrix> {
+    let (origin, mut entries) = (text.origin.clone(), Vec::new());
+    let size = read(text, true, |entry| {
+        entries.push(entry);
+        Ok(())
+    })?;
+    Matrix::listed(origin, Labels::numbered(1, size), entries)
+}
+
+fn advance_to_data(text: &mut Text) -> Result<bool> {
+    while text.advance()? {
+        if text.line().trim_ascii_start().bytes().next().is_some_and(|first| !b"%#".contains(&first)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Visits the entries that are not zero, and returns the size. `mirror` asks for both halves of a symmetric matrix.
+fn read(mut text: Text, mirror: bool, mut visit: impl FnMut(Entry) -> Result<()>) -> Result<usize> {
+    while !is_banner(text.line()) {
+        ensure!(text.advance()?, text.origin => 0, "there is no line `%%MatrixMarket matrix ...`");
+    }
+    let banner = text.line().to_ascii_lowercase();
+    let [
+        _,
+        "matrix",
+        form @ ("coordinate" | "array"),
+        field @ ("real" | "double" | "integer" | "pattern"),
+        symmetry @ ("general" | "symmetric" | "skew-symmetric"),
+    ] = banner.trim_start_matches(['%', ' ', '\t']).split_whitespace().collect::<Vec<_>>()[..]
+    else {
+        return Err(
+            text.error(format!("expected a real, integer or pattern matrix, but found {}", quote(&banner)))
+        );
+    };
+    let (is_array, is_pattern) = (form == "array", field == "pattern");
+    let (is_general, is_skew) = (symmetry == "general", symmetry == "skew-symmetric");
+    ensure!(advance_to_data(&mut text)?, text, "the file ends where the sizes should be");
+    let mut words = text.line().split_ascii_whitespace();
+    let size: u128 = text.parse(words.next(), "the number of rows")?;
+    let columns: u128 = text.parse(words.next(), "the number of columns")?;
+    check_declared(size, 0).map_err(|error| text.error(error))?;
+    ensure!(size == columns, text, "the matrix is {size} x {columns}, but it must be square");
+    let expected = match (is_array, is_general) {
+        (false, _) => text.parse(words.next(), "the number of entries")?,
+        (true, true) => size * size,
+        (true, false) => size * (size + 1) / 2 - size * u128::from(is_skew),
+    };
+    check_declared(size, expected).map_err(|error| text.error(error))?;
+    // An array runs down each column, from the diagonal if only one half is stored.
+    let top = |column: u32| if is_general { 0 } else { column + u32::from(is_skew) };
+    let (size, mut next, mut decimals) = (size as usize, [top(0), 0], Decimals::default());
+    for listed in 0..expected {
+        ensure!(advance_to_data(&mut text)?, text, "the file ends after {listed} of its {expected} entries");
+        let (mut words, line, mut cell) = (text.line().split_ascii_whitespace(), text.number, next);
+        if is_array {
+            next = if cell[0] as usize + 1 < size {
+                [cell[0] + 1, cell[1]]
+            } else {
+                [top(cell[1] + 1), cell[1] + 1]
+            };
+        } else {
+            cell = [numbered_vertex(&text, words.next(), size)?, numbered_vertex(&text, words.next(), size)?];
+        }
+        let value = match words.next() {
+            None if is_pattern => 1.0,
+            None => return Err(text.error("the entry has no value")),
+            Some(word) => decimals.read(word, &text.origin, line)?,
+        };
+        ensure!(words.next().is_none(), text, "the line holds more than one entry");
+        if value != 0.0 {
+            visit(Entry { cell, value, line })?;
+            if cell[0] != cell[1] && (is_skew || mirror && !is_general) {
+                visit(Entry { cell: [cell[1], cell[0]], value: if is_skew { -value } else { value }, line })?;
+            }
+        }
+    }
+    ensure!(!advance_to_data(&mut text)?, text, "there are more entries than the declared {expected}");
+    decimals.finish(&text.origin)?;
+    Ok(size)
+}

@@ -1,0 +1,47 @@
+//! Files that hold a whole model.
+
+mod cnf;
+mod dimod;
+mod uai;
+
+use std::path::Path;
+
+use perfecta::Model;
+
+use crate::error::{Error, Result, ensure};
+use crate::reader::Reader;
+use crate::text::Text;
+
+impl Reader {
+    /// Reads a UAI network, a DIMACS formula or dimod's JSON, whichever the file holds.
+    ///
+    /// `beta` is the inverse temperature of a dimod model, 1 by default. The others have none.
+    pub fn model(&mut self, path: impl AsRef<Path>, beta: Option<f64>) -> Result<Model> {
+        let text = Text::new(self.open(path.as_ref())?)?;
+        let extension = text.origin.extension();
+        if extension == "json" || text.head().next().is_some_and(|line| line.starts_with('{')) {
+            return dimod::read(text, beta.unwrap_or(1.0));
+        }
+        ensure!(beta.is_none(), text.origin => 0, "only a dimod model has a beta");
+        if extension == "uai" || text.head().take(10).any(uai::is_preamble) {
+            uai::read(text)
+        } else if extension == "cnf" || text.head().any(cnf::is_problem_line) {
+            cnf::read(text, &mut self.notes)
+        } else {
+            Err(text.origin.error(0, "expected a UAI network, a DIMACS formula or dimod's JSON"))
+        }
+    }
+
+    /// The model conditioned on a file of UAI evidence, which gives variables and values by their positions.
+    pub fn evidence(&mut self, path: impl AsRef<Path>, model: &Model) -> Result<Model> {
+        uai::condition(Text::new(self.open(path.as_ref())?)?, model)
+    }
+
+    /// The column and the value that a text such as `dep=1` names.
+    pub fn clamp(model: &Model, text: &str) -> Result<(usize, i64)> {
+        let invalid = || Error::invalid(format!("expected LABEL=VALUE with a whole number, not {text:?}"));
+        let (label, value) = text.rsplit_once('=').ok_or_else(invalid)?;
+        let variable = model.variable(label).or_else(|_| model.variable(label.trim()))?;
+        Ok((variable, value.trim().parse().map_err(|_| invalid())?))
+    }
+}

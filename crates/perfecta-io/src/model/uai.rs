@@ -1,0 +1,88 @@
+//! The format of the UAI inference competitions: Markov and Bayesian networks, and evidence.
+
+use perfecta::limits::{MAX_TABLE_ENTRIES, check_graph_size};
+use perfecta::{FactorGraph, Labels, Model};
+
+use crate::error::{Result, ensure};
+use crate::text::Text;
+
+pub(super) fn is_preamble(line: &str) -> bool {
+    let first = line.split_whitespace().next().unwrap_or_default();
+    ["markov", "bayes"].iter().any(|kind| first.eq_ignore_ascii_case(kind))
+}
+
+/// Both kinds of network are the product of their tables.
+pub(super) fn read(mut text: Text) -> Result<Model> {
+    while !is_preamble(text.line()) {
+        ensure!(text.advance()?, text.origin => 0, "a UAI network begins with MARKOV or BAYES");
+    }
+    text.word::<String>("the kind of network")?;
+    let variables: u128 = text.word("the number of variables")?;
+    check_graph_size(variables, 0).map_err(|error| text.error(error))?;
+    let sizes = (0..variables).map(|_| text.word("a number of values")).collect::<Result<Vec<usize>>>()?;
+    let graph = FactorGraph::new(Labels::numbered(0, sizes.len()), &sizes);
+    let mut graph = graph.map_err(|error| text.error(error))?;
+    let factors: usize = text.word("the number of factors")?;
+    ensure!(
+        factors <= MAX_TABLE_ENTRIES,
+        text,
+        "{factors} factors are past the limit of {MAX_TABLE_ENTRIES}"
+    );
+    let mut scopes = Vec::new();
+    for _ in 0..factors {
+        let arity: usize = text.word("the size of a scope")?;
+        ensure!(arity <= sizes.len(), text, "a scope holds {arity} variables, but there are {variables}");
+        let scope = (0..arity).map(|_| text.word("a variable")).collect::<Result<Vec<usize>>>()?;
+        graph.table_size(&scope).map_err(|error| text.error(error))?;
+        scopes.push(scope);
+    }
+    for scope in scopes {
+        let count: usize = text.word("the size of a table")?;
+        let (line, size) = (text.number, graph.table_size(&scope).map_err(|error| text.error(error))?);
+        ensure!(count == size, text, "a table has {count} entries, but its variables have {size} states");
+        let entries = (0..size).map(|_| entry(&mut text)).collect::<Result<Vec<f64>>>()?;
+        graph.add_table(&scope, &entries).map_err(|error| text.origin.error(line, error))?;
+    }
+    ensure!(!text.find_word()?, text, "there is more after the last of the {factors} tables");
+    graph.build().map_err(|error| text.origin.error(0, error))
+}
+
+fn entry(text: &mut Text) -> Result<f64> {
+    text.find_word()?;
+    let mut digits = text.line().bytes().take_while(|byte| byte.is_ascii_digit() || b"+.".contains(byte));
+    let is_positive = digits.any(|digit| (b'1'..=b'9').contains(&digit));
+    let value: f64 = text.word("a table entry")?;
+    // Rounding to zero would turn an unlikely state into an impossible one.
+    ensure!(
+        value != 0.0 || !is_positive,
+        text,
+        "a table entry is too small for a 64-bit float; rescale its table"
+    );
+    Ok(value)
+}
+
+pub(super) fn condition(mut text: Text, model: &Model) -> Result<Model> {
+    let (variables, mut numbers) = (model.labels().len(), Vec::<(usize, u32)>::new());
+    while text.find_word()? {
+        numbers.push((text.word("a whole number")?, text.number));
+        ensure!(numbers.len() <= 4 * variables + 2, text, "there is more evidence than there are variables");
+    }
+    // The older format starts with the number of cases, so that one case takes an even count of numbers.
+    let pairs = match &numbers[..] {
+        [] => &[][..],
+        [(count, _), pairs @ ..] if count.checked_mul(2) == Some(pairs.len()) => pairs,
+        [(1, _), (count, _), pairs @ ..] if count.checked_mul(2) == Some(pairs.len()) => pairs,
+        _ => {
+            return Err(text
+                .origin
+                .error(0, "expected one case: a count, then that many variables with their values"));
+        }
+    };
+    let clamp = |&[(variable, line), (index, _)]: &[(usize, u32); 2]| {
+        ensure!(variable < variables, text.origin => line, "there is no variable {variable} among {variables}, which count from 0");
+        let values = model.values(variable);
+        ensure!(index < values.len(), text.origin => line, "variable {variable} has no state {index} among {}, which count from 0", values.len());
+        Ok((variable, values[index].into()))
+    };
+    Ok(model.given(pairs.as_chunks().0.iter().map(clamp).collect::<Result<Vec<_>>>()?)?)
+}

@@ -1,0 +1,138 @@
+//! Numbers that belong to vertices: fields, fugacities, and the fields of Potts models.
+
+use std::path::Path;
+
+use perfecta::{LabelledGraph, Labels, PerVertex};
+
+use super::Table;
+use crate::error::{Result, ensure, quote};
+use crate::label::{are_counters, match_labels};
+use crate::reader::Reader;
+
+impl Reader {
+    /// One number for all variables, or the path of a file with one for each: a column or a row, with labels or in
+    /// column order, or a table in the `shape` of a lattice.
+    pub fn per_vertex(
+        &mut self,
+        number_or_path: impl AsRef<Path>,
+        labels: &Labels,
+        shape: Option<&[usize]>,
+    ) -> Result<PerVertex> {
+        let path = number_or_path.as_ref();
+        if let Some(value) = path.to_str().and_then(|text| text.trim().parse().ok()) {
+            return Ok(PerVertex::Uniform(value));
+        }
+        let mut table = Table::read(self.open(path)?)?;
+        let count = labels.len();
+        if let Some(own) = &table.shape {
+            let fits = table.values.len() == count
+                && (own.contains(&count) || shape.is_none_or(|shape| shape == own));
+            ensure!(fits, table.origin => 0, "the array has the shape {own:?}, but {count} values are needed{}", or_lattice(shape, &[]));
+            table.width = 1;
+        } else if let Some(&[height @ (2..), width @ (2..)]) =
+            shape.filter(|_| table.height() < count && table.width < count)
+        {
+            table.strip_to(height, width, &mut self.notes);
+            let found = (table.height(), table.width);
+            ensure!(found == (height, width), table.origin => 0, "the table is {} x {}, but the lattice is {height} x {width}", found.0, found.1);
+            (table.width, table.names, table.lines) = (1, None, Vec::new());
+        } else if table.height() < count
+            && table.height() <= 2
+            && table.width > 1
+            && (table.width > 2 || count == 2)
+        {
+            table.strip_to(1, count, &mut self.notes);
+            ensure!(table.height() == 1, table.origin => 0, "expected one row or one column of {count} values");
+            table.lines = vec![table.lines[0]; table.width];
+            (table.width, table.names) = (1, table.header.take());
+        } else {
+            table.strip_to(count, 1, &mut self.notes);
+        }
+        table.by_vertex(labels, 1).map(PerVertex::Each)
+    }
+
+    /// The field of a Potts model: a row of `q` numbers per vertex, or an array of height x width x `q`.
+    pub fn potts_field(
+        &mut self,
+        path: impl AsRef<Path>,
+        graph: &LabelledGraph,
+        q: usize,
+    ) -> Result<Vec<f64>> {
+        let mut table = Table::read(self.open(path.as_ref())?)?;
+        let count = graph.labels().len();
+        if let Some(own) = &table.shape {
+            let sides = own.split_last().map_or(&[][..], |(_, sides)| sides);
+            let fits = table.width == q
+                && table.height() == count
+                && (sides.len() == 1 || graph.shape().is_none_or(|shape| shape == sides));
+            ensure!(fits, table.origin => 0, "the array has the shape {own:?}, but [{count}, {q}] is needed{}", or_lattice(graph.shape(), &[q]));
+        } else {
+            table.strip_to(count, q, &mut self.notes);
+        }
+        // Columns that are named by the values may come in any order.
+        let header = table.header.as_ref().filter(|header| header.len() == q);
+        if let Some(order) = header.and_then(|header| match_labels(&Labels::numbered(0, q), header).ok()) {
+            table
+                .values
+                .chunks_mut(q)
+                .for_each(|row| row.to_vec().iter().zip(&order).for_each(|(&value, &to)| row[to] = value));
+        }
+        table.by_vertex(graph.labels(), q)
+    }
+}
+
+fn or_lattice(shape: Option<&[usize]>, more: &[usize]) -> String {
+    shape.map_or_else(String::new, |shape| format!(", or the shape {:?}", [shape, more].concat()))
+}
+
+impl Table {
+    /// Takes the first row and the first column as labels, where that leaves the given size.
+    fn strip_to(&mut self, height: usize, width: usize, notes: &mut Vec<String>) {
+        let has_names = self.names.is_none() && self.width == width.saturating_add(1);
+        if self.height() == height + 1 && self.header.is_none() {
+            let names = &self.first_row[self.first_row.len().saturating_sub(width)..];
+            if are_counters(names) || width > 1 && height == 1 && self.may_have_numbered_header() {
+                if width == 1 && !has_names {
+                    notes.push(
+                        self.origin.say(
+                            self.lines[0],
+                            "there is one row too many, so this one is taken as a header",
+                        ),
+                    );
+                }
+                self.take_first_row();
+            }
+        }
+        if has_names {
+            self.take_first_column();
+        }
+    }
+
+    /// The rows in the order of the labels, each of `width` numbers.
+    fn by_vertex(self, labels: &Labels, width: usize) -> Result<Vec<f64>> {
+        self.check_numbers()?;
+        let (origin, count) = (&self.origin, labels.len());
+        ensure!(self.width == width, origin => 0, "a row has {} numbers, but it needs {width}", self.width);
+        let order = match self.names.as_ref().map(|names| (names, match_labels(labels, names))) {
+            Some((_, Ok(order))) => Some(order),
+            Some((names, Err(error))) if !are_counters(names) => {
+                let are_numbers = names.iter().all(|name| name.parse::<i64>().is_ok());
+                return Err(origin
+                    .error(0, format!("{error}{}", self.comma_advice(width + usize::from(are_numbers)))));
+            }
+            _ => None,
+        };
+        ensure!(self.height() == count, origin => 0, "there are values for {} variables, but the model has {count}", self.height());
+        if let Some(row) = self.values.iter().position(|value| value.is_nan()).map(|index| index / width) {
+            let label = quote(&labels.get(order.as_ref().map_or(row, |order| order[row])));
+            let line = self.lines.get(row).copied().unwrap_or(0);
+            return Err(origin.error(line, format!("the value of {label} is missing (NA or NaN)")));
+        }
+        let Some(order) = order else { return Ok(self.values) };
+        let mut values = vec![0.0; self.values.len()];
+        for (row, column) in self.values.chunks(width).zip(order) {
+            values[column * width..][..width].copy_from_slice(row);
+        }
+        Ok(values)
+    }
+}

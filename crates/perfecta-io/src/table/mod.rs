@@ -1,0 +1,206 @@
+//! Tables of numbers, and what is read from them.
+//!
+//! Names can be numbers too, so a table cannot always tell its labels from its data. It keeps the text of its first
+//! row and column, and each use, which knows the shape that it needs, takes them as labels or not.
+
+mod fields;
+mod lists;
+mod npy;
+mod samples;
+
+use perfecta::Labels;
+use perfecta::limits::MAX_TABLE_ENTRIES;
+
+use crate::error::{Origin, Result, ensure, quote};
+use crate::label::are_counters;
+use crate::matrix::Matrix;
+use crate::reader::Source;
+use crate::text::{Cells, Decimals, Records, Text, is_number, number};
+
+#[derive(Default)]
+pub(crate) struct Table {
+    origin: Origin,
+    /// The names of the columns of `values`.
+    header: Option<Vec<String>>,
+    /// The names of the rows of `values`.
+    names: Option<Vec<String>>,
+    width: usize,
+    values: Vec<f64>,
+    /// The line of each row of a text file.
+    lines: Vec<u32>,
+    /// The shape of a NumPy array, which has no labels.
+    shape: Option<Vec<usize>>,
+    first_row: Vec<String>,
+    /// The first cell of each row, each followed by a NUL, which no text holds.
+    first_column: String,
+    /// The line and the text of the first cell in the first column that is not a number.
+    first_word: Option<(u32, String)>,
+    separator: u8,
+}
+
+impl Table {
+    fn read(source: Source) -> Result<Self> {
+        if source.is_npy {
+            Self::from_npy(source)
+        } else {
+            Self::from_records(Records::new(Text::new(source)?)?)
+        }
+    }
+
+    pub fn from_npy(source: Source) -> Result<Self> {
+        let mut array = npy::Array::open(source)?;
+        let values = array.read_all()?;
+        ensure!(!values.is_empty(), array.origin => 0, "the array is empty");
+        let width = array.shape.last().copied().unwrap_or(1);
+        Ok(Self { origin: array.origin, width, values, shape: Some(array.shape), ..Self::default() })
+    }
+
+    pub fn from_records(mut records: Records) -> Result<Self> {
+        let (origin, separator) = (records.origin().clone(), records.separator);
+        let (header, width) = take_header(&mut records);
+        ensure!(!records.ahead.is_empty(), origin => 0, "the file holds no numbers");
+        let first_row = records.ahead[0].iter().map(String::from).collect();
+        let mut table = Self { origin, width, first_row, separator, ..Self::default() };
+        let mut decimals = Decimals::new(separator);
+        while records.advance()? {
+            let cells = &records.cells;
+            let is_padded =
+                cells.len() < width && separator != b' ' && width == 2 && !is_number(cells.get(0));
+            ensure!(
+                cells.len() == width || is_padded,
+                records,
+                "there are {} cells, but {width} in other rows{}",
+                cells.len(),
+                table.comma_advice(width.max(cells.len()))
+            );
+            ensure!(
+                table.values.len() + width <= MAX_TABLE_ENTRIES,
+                records,
+                "the table is past the limit of {MAX_TABLE_ENTRIES} numbers"
+            );
+            let first = cells.get(0);
+            table.first_column.extend([first, "\0"]);
+            if number(first).is_some() {
+                table.values.push(decimals.read(first, &table.origin, cells.line)?);
+            } else {
+                table.first_word.get_or_insert_with(|| (cells.line, first.into()));
+                table.values.push(f64::NAN);
+            }
+            for column in 1..width {
+                table.values.push(decimals.read(cells.get(column), &table.origin, cells.line)?);
+            }
+            table.lines.push(cells.line);
+        }
+        decimals.finish(&table.origin)?;
+        if let Some(header) = header {
+            let has_corner = header.len() == width && header[0].is_empty();
+            let is_short = header.len() < width;
+            // The line above two columns is as likely to be a title as to be R's header.
+            if is_short && width > 2 || has_corner && width > 1 {
+                table.take_first_column();
+                table.header = Some(header[usize::from(has_corner)..].to_vec());
+            } else if !is_short {
+                table.header = Some(header);
+            }
+        }
+        Ok(table)
+    }
+
+    fn height(&self) -> usize {
+        self.values.len() / self.width.max(1)
+    }
+
+    fn comma_advice(&self, width: usize) -> &'static str {
+        if self.separator == b',' && width == 2 {
+            "; if the commas are decimal marks, write points"
+        } else {
+            ""
+        }
+    }
+
+    fn take_first_row(&mut self) {
+        let names = self.first_row.split_off(self.first_row.len() - self.width);
+        self.header = Some(names);
+        self.values.drain(..self.width);
+        let line = self.lines.remove(0);
+        self.first_word.take_if(|(first, _)| *first == line);
+        self.first_column.drain(..self.first_column.find('\0').map_or(0, |end| end + 1));
+        self.names.iter_mut().for_each(|names| drop(names.remove(0)));
+    }
+
+    fn take_first_column(&mut self) {
+        self.names = Some(self.first_column.split_terminator('\0').map(String::from).collect());
+        let mut columns = (0..self.width).cycle();
+        self.values.retain(|_| columns.next() != Some(0));
+        self.header.iter_mut().for_each(|header| drop(header.remove(0)));
+        (self.width, self.first_word) = (self.width - 1, None);
+    }
+
+    /// Whether the first row holds distinct whole numbers, as a header of numbered columns does.
+    fn may_have_numbered_header(&self) -> bool {
+        let names = &self.first_row[self.first_row.len().saturating_sub(self.width)..];
+        let names = &names[usize::from(self.first_word.is_some()).min(names.len())..];
+        self.header.is_none()
+            && !names.is_empty()
+            && names.iter().all(|name| name.parse::<i64>().is_ok())
+            && Labels::named(names.to_vec()).is_ok()
+    }
+
+    /// Fails if a word is left among the numbers.
+    fn check_numbers(&self) -> Result<()> {
+        match &self.first_word {
+            Some((line, word)) => Err(self.origin.error(*line, format!("{} is not a number", quote(word)))),
+            None => Ok(()),
+        }
+    }
+
+    /// The table as a square matrix, with labels on either side or both.
+    pub fn square(mut self) -> Result<Matrix> {
+        if let Some(shape) = &self.shape {
+            ensure!(shape.len() == 2, self.origin => 0, "the array has the shape {shape:?}, but a matrix is needed");
+        } else {
+            let has_names = self.first_word.is_some();
+            if self.height() + usize::from(has_names) == self.width + 1 && self.may_have_numbered_header() {
+                self.take_first_row();
+            }
+            let counters: Vec<&str> = self.first_column.split_terminator('\0').collect();
+            let is_named =
+                has_names || self.header.is_some() || counters.len() > 2 && are_counters(&counters);
+            if self.names.is_none() && self.width == self.height() + 1 && is_named {
+                self.take_first_column();
+            }
+        }
+        let (height, width) = (
+            self.height(),
+            self.width - usize::from(self.first_word.is_some() && self.width != self.height()),
+        );
+        ensure!(height == width, self.origin => 0, "the matrix is {height} x {width}, but it must be square");
+        self.check_numbers()?;
+        let Self { origin, header, names, values, lines, .. } = self;
+        match (names.as_ref().or(header.as_ref()), header.as_ref().or(names.as_ref())) {
+            (Some(rows), Some(columns)) => Matrix::from_frame(origin, rows, columns, &values, &lines),
+            _ => Matrix::from_cells(origin, Labels::numbered(0, width), &values, |row| {
+                (row, lines.get(row).copied().unwrap_or(0))
+            }),
+        }
+    }
+}
+
+/// Takes the titles and the header off the records. Returns the header, if it is plainly one, and the width.
+fn take_header(records: &mut Records) -> (Option<Vec<String>>, usize) {
+    let width = records.ahead.back().map_or(0, Cells::len);
+    let width = if records.ahead.len() > 6 { records.width() } else { width };
+    let is_data = |cells: &Cells| {
+        let mut numbers = cells.iter().skip(usize::from(width > 1));
+        let has_corner = width > 1 && cells.get(0).is_empty();
+        let is_numeric = |cell: &str| number(cell).is_some();
+        // Numbers in a row of the wrong width are data gone wrong, unless they are R's quoted header.
+        let is_broken = cells.iter().all(is_number) && !(cells.starts_quoted && cells.len() + 1 == width);
+        !has_corner && (cells.len() == width && numbers.all(is_numeric) || is_broken)
+    };
+    // With no row of numbers, the last row is the one to complain about.
+    let first = records.ahead.iter().position(is_data).unwrap_or(records.ahead.len().saturating_sub(1));
+    let header = records.ahead.drain(..first).next_back();
+    let header = header.filter(|header| header.len() == width || header.len() + 1 == width);
+    (header.map(|header| header.iter().map(String::from).collect()), width)
+}

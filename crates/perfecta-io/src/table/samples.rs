@@ -1,0 +1,181 @@
+//! Files of states, read in batches.
+
+use std::path::Path;
+
+use perfecta::{Model, Rows, Values};
+use serde_json::Value;
+
+use super::npy::Array;
+use crate::error::{Error, Origin, Result, ensure, quote};
+use crate::label::{find, match_labels};
+use crate::reader::Reader;
+use crate::text::{Cells, Records, Text, is_number, number};
+
+const BATCH_CELLS: usize = 1 << 20;
+
+impl Reader {
+    /// Reads states of a model from a table, `.npy` or JSON Lines, and hands them to `sink` in batches.
+    ///
+    /// Columns that have labels are matched by them. Every value is one that its variable has.
+    pub fn samples(
+        &mut self,
+        path: impl AsRef<Path>,
+        model: &Model,
+        sink: impl FnMut(Rows) -> Result<()>,
+    ) -> Result<()> {
+        let source = self.open(path.as_ref())?;
+        let is_read = !matches!(source.origin.extension().as_str(), "parquet" | "png");
+        ensure!(is_read, source.origin => 0, "samples are read from CSV, .npy and .jsonl");
+        let mut batches = Batches { model, origin: source.origin.clone(), cells: Vec::new(), rows: 0, sink };
+        if source.is_npy {
+            batches.read_array(Array::open(source)?)?;
+        } else {
+            let text = Text::new(source)?;
+            if text.origin.extension() == "jsonl"
+                || text.head().next().is_some_and(|line| line.starts_with(['{', '[']))
+            {
+                batches.read_json(text)?;
+            } else {
+                batches.read_records(Records::new(text)?)?;
+            }
+        }
+        batches.flush()
+    }
+}
+
+struct Batches<'a, F> {
+    model: &'a Model,
+    origin: Origin,
+    cells: Vec<i32>,
+    rows: u64,
+    sink: F,
+}
+
+impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
+    fn push(&mut self, row: &[f64], line: u32) -> Result<()> {
+        self.rows += 1;
+        for (variable, &value) in row.iter().enumerate() {
+            let checked = if f64::from(value as i32) == value {
+                self.model.index_of(variable, value as i64).map(drop).map_err(|error| error.to_string())
+            } else {
+                Err(format!("variable {} has no value {value}", self.model.labels().get(variable)))
+            };
+            checked.map_err(|fault| match line {
+                0 => self.origin.error(0, format!("in row {}, {fault}", self.rows - 1)),
+                line => self.origin.error(line, fault),
+            })?;
+            self.cells.push(value as i32);
+        }
+        if self.cells.len() >= BATCH_CELLS { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if self.cells.is_empty() {
+            return Ok(());
+        }
+        (self.sink)(Rows::new(self.model.labels().len(), Values::I32(std::mem::take(&mut self.cells)))?)
+    }
+
+    fn read_array(&mut self, mut array: Array) -> Result<()> {
+        let (width, shape) = (self.model.labels().len(), &array.shape[..]);
+        let is_state = |sides: &[usize]| sides == [width] || Some(sides) == self.model.shape();
+        let fits = is_state(shape) || shape.split_first().is_some_and(|(_, sides)| is_state(sides));
+        ensure!(fits, self.origin => 0, "the array has the shape {shape:?}, but the model has {width} variables");
+        (0..array.len / width).try_for_each(|_| self.push(&array.read(width)?, 0))
+    }
+
+    fn read_json(&mut self, mut text: Text) -> Result<()> {
+        let labels = self.model.labels();
+        let value =
+            |value: &Value| value.as_f64().or_else(|| value.as_bool().map(f64::from)).unwrap_or(f64::NAN);
+        while text.advance()? {
+            if text.line().trim().is_empty() {
+                continue;
+            }
+            let row: Vec<f64> = match serde_json::from_str(text.line()) {
+                Ok(Value::Array(cells)) if cells.len() == labels.len() => cells.iter().map(value).collect(),
+                Ok(Value::Object(cells)) => {
+                    let missing = |label: &str| text.error(format!("the label {} is missing", quote(label)));
+                    let cell = |label: std::borrow::Cow<str>| {
+                        cells.get(&*label).map(value).ok_or_else(|| missing(&label))
+                    };
+                    labels.iter().map(cell).collect::<Result<_>>()?
+                }
+                _ => {
+                    return Err(
+                        text.error(format!("expected a JSON object, or a list of {} values", labels.len()))
+                    );
+                }
+            };
+            self.push(&row, text.number)?;
+        }
+        Ok(())
+    }
+
+    fn read_records(&mut self, mut records: Records) -> Result<()> {
+        let (columns, width) = self.take_header(&mut records)?;
+        let mut row = vec![0.0; columns.len()];
+        while records.advance()? {
+            let cells = &records.cells;
+            let fits = cells.len() == width
+                || cells.len() < width && columns.iter().all(|&column| column < cells.len());
+            ensure!(fits, records, "there are {} cells, but {width} are needed", cells.len());
+            for (value, &column) in row.iter_mut().zip(&columns) {
+                let cell = cells.get(column);
+                let parsed = cell.parse::<i32>().ok().map(f64::from).or_else(|| number(cell));
+                *value = parsed.ok_or_else(|| records.error(format!("{} is not a number", quote(cell))))?;
+            }
+            self.push(&row, cells.line)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the titles and the header off the records. Returns each variable's column, and the number of columns.
+    fn take_header(&self, records: &mut Records) -> Result<(Vec<usize>, usize)> {
+        let (labels, width) = (self.model.labels(), records.width());
+        let in_order = ((0..labels.len()).collect(), labels.len());
+        let is_state = |cells: &Cells| {
+            let holds = |(v, cell): (usize, &str)| {
+                cell.parse().is_ok_and(|value| self.model.index_of(v, value).is_ok())
+            };
+            cells.len() == labels.len() && cells.iter().enumerate().all(holds)
+        };
+        let mut complaint: Option<Error> = None;
+        while let Some(cells) = records.ahead.front() {
+            // Columns that name no variable, such as an index, are left aside.
+            let known: Vec<(usize, &str)> =
+                cells.iter().enumerate().filter(|(_, cell)| find(labels, cell).is_some()).collect();
+            match match_labels(labels, &known.iter().map(|(_, cell)| cell).collect::<Vec<_>>()) {
+                Ok(variables) => {
+                    ensure!(
+                        variables.is_sorted() || cells.starts_quoted || !is_state(cells),
+                        self.origin => cells.line,
+                        "this line could be a header or a state; put the labels first, in their order or in quotes"
+                    );
+                    // R leaves the column of row names out of the header.
+                    let shift = usize::from(cells.len() + 1 == width);
+                    let mut columns = vec![0; labels.len()];
+                    variables
+                        .iter()
+                        .zip(&known)
+                        .for_each(|(&variable, (column, _))| columns[variable] = column + shift);
+                    let width = cells.len() + shift;
+                    records.ahead.pop_front();
+                    return Ok((columns, width));
+                }
+                Err(_) if cells.iter().all(is_number) => break,
+                Err(error)
+                    if cells.len() + 1 >= width
+                        && cells.len() <= width
+                        && (cells.len() > 1 || width == 1) =>
+                {
+                    complaint = Some(self.origin.error(cells.line, format!("in the header, {error}")));
+                }
+                Err(_) => {}
+            }
+            records.ahead.pop_front();
+        }
+        ensure!(complaint.is_some() || !records.ahead.is_empty(), self.origin => 0, "the file holds no states");
+        complaint.map_or(Ok(in_order), Err)
+    }
+}

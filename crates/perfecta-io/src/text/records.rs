@@ -1,0 +1,111 @@
+//! The rows of a delimited text file.
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+
+use super::Text;
+use super::separator::{self, BLANKS, Cells};
+use crate::error::{Error, Origin, Result, ensure};
+
+/// The records that are read ahead to tell the layout, and the bytes after which fewer will do.
+const SAMPLE: usize = 40;
+const SAMPLE_BYTES: usize = 1 << 22;
+/// The most lines that one quoted cell may span.
+const MAX_SPAN: u32 = 1000;
+
+/// A cursor over records. It skips empty rows, empty columns at either side, and lines that begin with `#` or `%`.
+pub(crate) struct Records {
+    /// The current record.
+    pub cells: Cells,
+    /// The next records. At first, enough to tell the layout.
+    pub ahead: VecDeque<Cells>,
+    pub separator: u8,
+    /// The line of the last comment so far.
+    pub last_comment: u32,
+    text: Text,
+    margin: usize,
+    raw: String,
+}
+
+impl Records {
+    pub fn new(text: Text) -> Result<Self> {
+        let (cells, ahead, raw) = Default::default();
+        let mut records = Self { cells, ahead, separator: BLANKS, last_comment: 0, text, margin: 0, raw };
+        let (mut sample, mut bytes, mut declared) = (Vec::new(), 0, None);
+        while sample.len() < SAMPLE && (bytes < SAMPLE_BYTES || sample.len() < 4) {
+            let Some(line) = records.read_raw()? else { break };
+            match records.raw.as_bytes() {
+                // Spreadsheets name their separator in this way.
+                [b's', b'e', b'p', b'=', separator @ 0..128] if sample.is_empty() => {
+                    declared = Some(*separator)
+                }
+                _ => sample.push((line, records.raw.clone())),
+            }
+            bytes += records.raw.len();
+        }
+        let lines: Vec<&str> = sample.iter().map(|(_, raw)| raw.as_str()).collect();
+        records.separator = declared.unwrap_or_else(|| separator::detect(&lines));
+        for (line, raw) in sample {
+            let mut cells = Cells::default();
+            cells.split(&raw, records.separator);
+            cells.line = line;
+            records.ahead.push_back(cells);
+        }
+        records.margin =
+            records.ahead.iter().skip(records.ahead.len() / 2).map(Cells::margin).min().unwrap_or(0);
+        records.ahead.iter_mut().for_each(|cells| cells.drop_margin(records.margin));
+        Ok(records)
+    }
+
+    /// Reads the text of the next record into `raw`, and returns its line.
+    fn read_raw(&mut self) -> Result<Option<u32>> {
+        while self.text.advance()? {
+            let (line, first) = (self.text.line(), self.text.number);
+            if line.trim_start().starts_with(['#', '%']) {
+                self.last_comment = first;
+            } else if !line.bytes().all(|byte| b",;|\t \"".contains(&byte)) {
+                self.raw.clear();
+                self.raw.push_str(line);
+                let mut open = line.contains('"') && separator::ends_in_quotes(line, false);
+                while open {
+                    let more = self.text.number - first < MAX_SPAN && self.text.advance()?;
+                    ensure!(more, self.text.origin => first, "a quote is not closed");
+                    self.raw.extend(["\n", self.text.line()]);
+                    open = separator::ends_in_quotes(self.text.line(), true);
+                }
+                return Ok(Some(first));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Moves to the next record, if there is one.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool> {
+        if let Some(cells) = self.ahead.pop_front() {
+            self.cells = cells;
+        } else {
+            let Some(line) = self.read_raw()? else { return Ok(false) };
+            self.cells.split(&self.raw, self.separator);
+            self.cells.drop_margin(self.margin);
+            self.cells.line = line;
+        }
+        Ok(true)
+    }
+
+    /// The commonest number of cells among the later records that were read ahead, or the larger in a tie.
+    pub fn width(&self) -> usize {
+        let widths = self.ahead.iter().skip(self.ahead.len() / 2).map(Cells::len);
+        let votes = |width: &usize| (widths.clone().filter(|other| other == width).count(), *width);
+        widths.clone().max_by_key(votes).unwrap_or(0)
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.text.origin
+    }
+
+    /// An error at the current record.
+    pub fn error(&self, message: impl Display) -> Error {
+        self.origin().error(self.cells.line, message)
+    }
+}

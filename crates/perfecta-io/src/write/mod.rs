@@ -1,0 +1,216 @@
+//! Writing rows, or their observables, as a stream.
+
+mod file;
+mod parquet;
+mod picture;
+mod text;
+
+use std::io::Write;
+use std::path::Path;
+
+pub use file::OutputFile;
+use perfecta::model::Observer;
+use perfecta::{Labels, Model, Observable, Rows, with_values};
+pub use picture::picture;
+
+use crate::error::{Error, Result};
+
+/// A format of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Comma-separated values under a header of labels.
+    Csv,
+    /// A NumPy array of rows x columns.
+    Npy,
+    /// One JSON object a line, keyed by label.
+    Jsonl,
+    /// Apache Parquet.
+    Parquet,
+    /// A picture of each row of a lattice model.
+    Png,
+}
+
+impl Format {
+    /// The format that a file's extension names. Without an extension it is CSV.
+    pub fn of(path: &Path) -> Result<Self> {
+        path.extension().map_or(Ok(Self::Csv), |extension| extension.to_string_lossy().parse())
+    }
+}
+
+impl std::str::FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "csv" | "txt" => Ok(Self::Csv),
+            "npy" => Ok(Self::Npy),
+            "jsonl" | "ndjson" => Ok(Self::Jsonl),
+            "parquet" => Ok(Self::Parquet),
+            "png" => Ok(Self::Png),
+            _ => Err(Error::invalid(format!(
+                "{name:?} is not one of the formats csv, npy, jsonl, parquet, png"
+            ))),
+        }
+    }
+}
+
+/// The part of writing that can be done for each batch apart, on any thread.
+pub struct Encoder<'a> {
+    format: Format,
+    model: &'a Model,
+    observer: Option<Observer<'a>>,
+    columns: Labels,
+    lines: Option<text::Lines>,
+}
+
+/// Encoded rows, for the [`Writer`] of the same [`Encoder`].
+pub struct Batch {
+    rows: usize,
+    content: Content,
+}
+
+enum Content {
+    Text(Vec<u8>),
+    States(Rows),
+    Numbers(Vec<f64>),
+}
+
+impl Batch {
+    /// The number of rows.
+    pub fn rows(&self) -> u64 {
+        self.rows as u64
+    }
+}
+
+impl<'a> Encoder<'a> {
+    /// Encodes the observables of each row, or its state if none is named.
+    pub fn new(format: Format, model: &'a Model, observables: &[Observable]) -> Self {
+        let is_first =
+            |(index, observable): &(usize, &Observable)| !observables[..*index].contains(observable);
+        let distinct: Vec<Observable> =
+            observables.iter().enumerate().filter(is_first).map(|(_, &own)| own).collect();
+        let observer = (!distinct.is_empty()).then(|| model.observer(&distinct));
+        let columns = match observer {
+            None => model.labels().clone(),
+            Some(_) => Labels::named(distinct.iter().map(|own| own.name().into()).collect())
+                .expect("they are distinct"),
+        };
+        let lines = matches!(format, Format::Csv | Format::Jsonl).then(|| text::Lines::new(&columns, format));
+        Self { format, model, observer, columns, lines }
+    }
+
+    /// Encodes some rows of the model. It is meant for the `map` of [`perfecta::Run::stream`].
+    pub fn encode(&self, rows: Rows) -> perfecta::Result<Batch> {
+        let count = rows.len();
+        let numbers = self.observer.as_ref().map(|observer| observer.observe(&rows)).transpose()?;
+        let content = match (&self.lines, numbers) {
+            (Some(lines), Some(numbers)) => Content::Text(lines.of_numbers(&numbers)),
+            (Some(lines), None) => Content::Text(lines.of_states(&rows)),
+            (None, Some(numbers)) => Content::Numbers(numbers),
+            (None, None) => Content::States(rows),
+        };
+        Ok(Batch { rows: count, content })
+    }
+
+    /// Fails if this many rows cannot be written in the format, so that no work is spent on them.
+    pub fn check(&self, rows: u64) -> Result<()> {
+        match self.format {
+            Format::Png if self.observer.is_some() => {
+                Err(Error::invalid("a picture shows states, not observables"))
+            }
+            Format::Png => picture::Sheet::new(self.model, rows).map(drop),
+            Format::Parquet => parquet::check(self.columns.len()),
+            _ => Ok(()),
+        }
+    }
+
+    /// The bytes of a state's value, or `None` for observables.
+    fn integer_size(&self) -> Option<usize> {
+        fn size<T>(_: &[T]) -> usize {
+            size_of::<T>()
+        }
+        self.observer.is_none().then(|| with_values!(self.model.blank_rows(0).values(), cells => size(cells)))
+    }
+}
+
+/// Writes batches in the order given.
+pub struct Writer<'a, W: Write + Send> {
+    target: Target<'a, W>,
+    rows_left: u64,
+}
+
+enum Target<'a, W: Write + Send> {
+    Plain(W),
+    Parquet(Box<parquet::Groups<W>>),
+    Picture(picture::Sheet<'a>, W),
+}
+
+impl<'a, W: Write + Send> Writer<'a, W> {
+    /// Starts a file of exactly this many rows.
+    pub fn new(encoder: &Encoder<'a>, rows: u64, mut out: W) -> Result<Self> {
+        encoder.check(rows)?;
+        let header = match encoder.format {
+            Format::Csv => text::csv_header(&encoder.columns),
+            Format::Npy => npy_header(encoder.integer_size(), rows, encoder.columns.len()),
+            _ => Vec::new(),
+        };
+        out.write_all(&header).map_err(Error::Write)?;
+        let target = match encoder.format {
+            Format::Parquet => {
+                Target::Parquet(parquet::Groups::new(&encoder.columns, encoder.integer_size(), out)?.into())
+            }
+            Format::Png => Target::Picture(picture::Sheet::new(encoder.model, rows)?, out),
+            _ => Target::Plain(out),
+        };
+        Ok(Self { target, rows_left: rows })
+    }
+
+    /// Writes the next rows.
+    pub fn write(&mut self, batch: Batch) -> Result<()> {
+        let left = self.rows_left.checked_sub(batch.rows());
+        self.rows_left = left.ok_or_else(|| Error::invalid("more rows were written than announced"))?;
+        match (&mut self.target, &batch.content) {
+            (Target::Plain(out), content) => {
+                let bytes = match content {
+                    Content::Text(bytes) => bytes,
+                    Content::States(rows) => {
+                        with_values!(rows.values(), cells => bytemuck::cast_slice(cells))
+                    }
+                    Content::Numbers(numbers) => bytemuck::cast_slice::<_, u8>(numbers),
+                };
+                out.write_all(bytes).map_err(Error::Write)
+            }
+            (Target::Parquet(groups), _) => groups.push(batch),
+            (Target::Picture(sheet, _), Content::States(rows)) => sheet.push(rows),
+            (Target::Picture(..), _) => Err(Error::invalid("the batch comes from another encoder")),
+        }
+    }
+
+    /// Ends the file.
+    pub fn finish(self) -> Result<()> {
+        if self.rows_left > 0 {
+            return Err(Error::invalid("fewer rows were written than announced"));
+        }
+        match self.target {
+            Target::Plain(mut out) => out.flush().map_err(Error::Write),
+            Target::Parquet(groups) => groups.finish(),
+            Target::Picture(sheet, mut out) => {
+                out.write_all(&sheet.png()?).and_then(|()| out.flush()).map_err(Error::Write)
+            }
+        }
+    }
+}
+
+/// The header of version 1.0, padded to 64 bytes. The cells follow it as they lie in memory.
+fn npy_header(integer_size: Option<usize>, rows: u64, columns: usize) -> Vec<u8> {
+    let order = if cfg!(target_endian = "little") { '<' } else { '>' };
+    let kind = match integer_size {
+        Some(1) => "|i1".into(),
+        Some(size) => format!("{order}i{size}"),
+        None => format!("{order}f8"),
+    };
+    let fields = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({rows}, {columns}), }}");
+    let width = (fields.len() + 11).next_multiple_of(64) - 11;
+    [b"\x93NUMPY\x01\x00", &(width as u16 + 1).to_le_bytes()[..], format!("{fields:width$}\n").as_bytes()]
+        .concat()
+}

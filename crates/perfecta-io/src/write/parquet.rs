@@ -1,0 +1,120 @@
+//! Parquet, a column per variable.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
+use parquet::data_type::{DoubleType, Int32Type};
+use parquet::errors::ParquetError;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::Type;
+use perfecta::{Labels, with_values};
+
+use super::{Batch, Content};
+use crate::error::{Error, Result};
+
+/// Every column costs about a kilobyte in each row group, so wider tables belong in `.npy`.
+const MAX_COLUMNS: usize = 100_000;
+const GROUP_CELLS: usize = 1 << 26;
+const GROUP_ROWS: usize = 1 << 20;
+/// Columns that are gathered together, so that each cache line of the rows is read once.
+const BAND: usize = 16;
+
+pub(super) fn check(columns: usize) -> Result<()> {
+    if columns > MAX_COLUMNS {
+        return Err(Error::invalid(format!(
+            "{columns} columns are past the limit of {MAX_COLUMNS} for Parquet; write .npy"
+        )));
+    }
+    Ok(())
+}
+
+/// Keeps the system's error, by which a closed pipe is known.
+fn failure(error: ParquetError) -> Error {
+    Error::Write(match error {
+        ParquetError::External(cause) => cause.downcast().map_or_else(io::Error::other, |cause| *cause),
+        other => io::Error::other(other),
+    })
+}
+
+/// Collects batches into row groups.
+pub(super) struct Groups<W: Write + Send> {
+    file: SerializedFileWriter<W>,
+    width: usize,
+    waiting: Vec<Content>,
+    rows: usize,
+}
+
+impl<W: Write + Send> Groups<W> {
+    pub fn new(columns: &Labels, integer_size: Option<usize>, out: W) -> Result<Self> {
+        let physical = if integer_size.is_some() { Physical::INT32 } else { Physical::DOUBLE };
+        let field = |label: std::borrow::Cow<str>| {
+            let logical = integer_size.map(|size| LogicalType::integer(8 * size as i8, true));
+            let field = Type::primitive_type_builder(&label, physical).with_logical_type(logical);
+            field.with_repetition(Repetition::REQUIRED).build().map(Arc::new)
+        };
+        let fields = columns.iter().map(field).collect::<Result<_, _>>().map_err(failure)?;
+        let schema = Type::group_type_builder("schema").with_fields(fields).build().map_err(failure)?;
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .set_statistics_enabled(EnabledStatistics::None);
+        let file =
+            SerializedFileWriter::new(out, schema.into(), properties.build().into()).map_err(failure)?;
+        Ok(Self { file, width: columns.len(), waiting: Vec::new(), rows: 0 })
+    }
+
+    pub fn push(&mut self, batch: Batch) -> Result<()> {
+        self.rows += batch.rows;
+        self.waiting.push(batch.content);
+        if self.rows >= GROUP_ROWS.min(GROUP_CELLS / self.width) {
+            self.flush().map_err(failure)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn flush(&mut self) -> Result<(), ParquetError> {
+        if std::mem::take(&mut self.rows) == 0 {
+            return Ok(());
+        }
+        let (mut group, waiting) = (self.file.next_row_group()?, std::mem::take(&mut self.waiting));
+        for left in (0..self.width).step_by(BAND) {
+            let count = BAND.min(self.width - left);
+            let (mut integers, mut numbers) =
+                (vec![Vec::<i32>::new(); count], vec![Vec::<f64>::new(); count]);
+            for content in &waiting {
+                match content {
+                    Content::States(rows) => {
+                        with_values!(rows.values(), cells => gather(cells, self.width, left, &mut integers))
+                    }
+                    Content::Numbers(cells) => gather(cells, self.width, left, &mut numbers),
+                    Content::Text(_) => {
+                        return Err(ParquetError::General("the batch comes from another encoder".into()));
+                    }
+                }
+            }
+            for (integers, numbers) in integers.iter().zip(&numbers) {
+                let mut column = group.next_column()?.expect("the schema has a field per column");
+                if numbers.is_empty() {
+                    column.typed::<Int32Type>().write_batch(integers, None, None)?;
+                } else {
+                    column.typed::<DoubleType>().write_batch(numbers, None, None)?;
+                }
+                column.close()?;
+            }
+        }
+        group.close().map(drop)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.flush().and_then(|()| self.file.close()).map(drop).map_err(failure)
+    }
+}
+
+/// Appends the columns from `left` on.
+fn gather<T: Copy + Into<U>, U>(cells: &[T], width: usize, left: usize, columns: &mut [Vec<U>]) {
+    for row in cells.chunks(width) {
+        columns.iter_mut().zip(&row[left..]).for_each(|(column, &cell)| column.push(cell.into()));
+    }
+}
