@@ -1,0 +1,44 @@
+//! `perfecta score`.
+
+use std::path::PathBuf;
+
+use indicatif::ProgressBar;
+use perfecta::Observable;
+use perfecta_io::{Batch, Reader, Result};
+
+use crate::options::ControlArgs;
+use crate::output::{OutputArgs, check_not_read};
+use crate::{ModelArgs, status};
+
+#[derive(clap::Args)]
+pub(crate) struct Score {
+    /// The states, as CSV, .npy or .jsonl
+    #[arg(long, value_name = "FILE")]
+    samples: PathBuf,
+    #[command(flatten)]
+    control: ControlArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Score {
+    pub fn run(self) -> Result<u8> {
+        let mut reader = Reader::new(&self.control.control()?);
+        let model = self.model.load(&mut reader)?;
+        let mut output = self.output.open(&model, &[Observable::LogWeight], None, &reader)?;
+        output.encoder.check(1)?;
+        // The scores are kept until the end, so that a bad row leaves no output and their number is known.
+        let mut scores = Vec::new();
+        reader.samples(&self.samples, &model, |rows| {
+            scores.push(output.encoder.encode(rows)?);
+            Ok(())
+        })?;
+        self.output.path().map_or(Ok(()), |path| check_not_read(path, &reader))?;
+        let rows = scores.iter().map(Batch::rows).sum();
+        output.write(rows, &ProgressBar::hidden(), |_, sink| scores.into_iter().try_for_each(sink))?;
+        output.commit(&serde_json::Value::Null)?;
+        Ok(status::DONE)
+    }
+}

@@ -1,0 +1,204 @@
+//! The arguments that name a model.
+
+use std::path::{Path, PathBuf};
+
+use perfecta::{BlumeCapel, Ising, LabelledGraph, Model, PerVertex, Potts, Spins};
+use perfecta_io::{Diagonal, Error, Reader, Result};
+
+use crate::terminal;
+
+/// Each model with its arguments. This is both the help and the list of the options that a model accepts.
+const MODELS: [(&str, &str); 8] = [
+    ("coloring", "--graph G -q Q [--lists FILE]"),
+    ("hardcore", "--graph G --fugacity L"),
+    ("ising", "(--graph G | --matrix FILE) [--coupling J] [--field H] [--beta B] [--spins pm1|01]"),
+    ("potts", "--graph G -q Q --coupling K [--field FILE] [--beta B]"),
+    ("blume-capel", "(--graph G | --matrix FILE) --values -1,0,1 [--coupling J] [--field H] [--quadratic A]"),
+    ("two-spin", "--graph G --beta B --gamma C --lambda L"),
+    ("matching", "--graph G --fugacity L"),
+    ("file", "PATH [--beta B]"),
+];
+
+fn models_help() -> String {
+    let lines = MODELS.iter().map(|(name, usage)| format!("\n  {name:12} {usage}"));
+    format!("One of:{}", lines.collect::<String>())
+}
+
+/// A model's name and parameters. They are plain options, so they may come in any order.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Model", about = None, long_about = None)]
+pub struct ModelArgs {
+    /// The model's name, as typed.
+    #[arg(value_name = "MODEL", help = models_help())]
+    pub name: String,
+    /// For `file`: a UAI network, a DIMACS formula or dimod's JSON
+    pub path: Option<PathBuf>,
+    /// A graph file, or torus:AxB, grid:AxB, triangular:AxB, path:N, cycle:N, complete:N, petersen,
+    /// regular:N,D[,SEED] or gnp:N,P[,SEED]
+    #[arg(long, value_name = "G")]
+    #[allow(rustdoc::broken_intra_doc_links)]
+    graph: Option<PathBuf>,
+    /// A symmetric or triangular matrix of couplings
+    #[arg(long, value_name = "FILE", conflicts_with = "graph")]
+    matrix: Option<PathBuf>,
+    /// The number of colours or states
+    #[arg(short, long = "colors", aliases = ["q", "colours"], value_name = "Q", allow_negative_numbers = true)]
+    q: Option<usize>,
+    /// Rows of a vertex's label and the colours that it may take
+    #[arg(long, value_name = "FILE")]
+    lists: Option<PathBuf>,
+    /// The weight of an occupied vertex or edge: a number, or a file with one for each
+    #[arg(long, value_name = "L", allow_hyphen_values = true)]
+    fugacity: Option<PathBuf>,
+    /// Multiplies every edge weight; positive is ferromagnetic [default: 1, but potts needs it]
+    #[arg(long, value_name = "J", allow_hyphen_values = true)]
+    coupling: Option<f64>,
+    /// A number, or a file with one per vertex; for potts, a file with Q per vertex [default: 0]
+    #[arg(long, value_name = "H", allow_hyphen_values = true)]
+    field: Option<PathBuf>,
+    /// The inverse temperature [default: 1]; for two-spin, the weight of a 1-1 edge
+    #[arg(long, value_name = "B", allow_hyphen_values = true)]
+    beta: Option<f64>,
+    /// The values of a spin: pm1 or 01 [default: pm1, but a matrix needs it]
+    #[arg(long, value_name = "CODING")]
+    spins: Option<Spins>,
+    /// The values of every variable
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true, value_parser = |text: &str| text.trim().parse::<i32>())]
+    values: Option<Vec<i32>>,
+    /// Multiplies a value's square: a number, or a file with one per vertex [default: 0]
+    #[arg(long, value_name = "A", allow_hyphen_values = true)]
+    quadratic: Option<PathBuf>,
+    /// The weight of a 0-0 edge
+    #[arg(long, value_name = "C", allow_hyphen_values = true)]
+    gamma: Option<f64>,
+    /// The weight of a 1: a number, or a file with one per vertex
+    #[arg(long, value_name = "L", allow_hyphen_values = true)]
+    lambda: Option<PathBuf>,
+    /// Condition on a variable's value; may be repeated
+    #[arg(long, value_name = "LABEL=VALUE", allow_hyphen_values = true)]
+    given: Vec<String>,
+    /// Condition on a file of UAI evidence
+    #[arg(long, value_name = "FILE")]
+    evidence: Option<PathBuf>,
+}
+
+impl ModelArgs {
+    /// Reads the files, builds the model and conditions it. The reader's notes go to standard error.
+    pub fn load(&self, reader: &mut Reader) -> Result<Model> {
+        let mut model = self.build(self.kind()?, reader)?;
+        if let Some(path) = &self.evidence {
+            model = reader.evidence(path, &model)?;
+        }
+        let clamps = self.given.iter().map(|text| Reader::clamp(&model, text)).collect::<Result<Vec<_>>>()?;
+        let model = model.given(clamps)?;
+        terminal::say_notes(reader);
+        Ok(model)
+    }
+
+    /// The model's proper name, after checking that it has a use for every option that was given.
+    fn kind(&self) -> Result<&'static str> {
+        let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "").replace("colour", "color");
+        let (name, usage) =
+            MODELS.into_iter().find(|(name, _)| plain(name) == plain(&self.name)).ok_or_else(|| {
+                let names = MODELS.map(|(name, _)| name).join(", ");
+                Error::invalid(format!("there is no model {:?}; choose one of {names}", self.name))
+            })?;
+        let options = [
+            ("PATH", self.path.is_some()),
+            ("--graph", self.graph.is_some()),
+            ("--matrix", self.matrix.is_some()),
+            ("-q", self.q.is_some()),
+            ("--lists", self.lists.is_some()),
+            ("--fugacity", self.fugacity.is_some()),
+            ("--coupling", self.coupling.is_some()),
+            ("--field", self.field.is_some()),
+            ("--beta", self.beta.is_some()),
+            ("--spins", self.spins.is_some()),
+            ("--values", self.values.is_some()),
+            ("--quadratic", self.quadratic.is_some()),
+            ("--gamma", self.gamma.is_some()),
+            ("--lambda", self.lambda.is_some()),
+        ];
+        let accepts = |option: &str| usage.split([' ', '[', '(']).any(|word| word == option);
+        match options.into_iter().find(|&(option, is_given)| is_given && !accepts(option)) {
+            Some((option, _)) => Err(Error::invalid(format!("{name} has no {option}; it takes {usage}"))),
+            None => Ok(name),
+        }
+    }
+
+    fn build(&self, kind: &'static str, reader: &mut Reader) -> Result<Model> {
+        let missing = |option: &str| Error::invalid(format!("{kind} needs {option}"));
+        let graph =
+            |reader: &mut Reader| reader.graph(self.graph.as_ref().ok_or_else(|| missing("--graph"))?);
+        let network = |reader: &mut Reader, diagonal: Diagonal| match (&self.matrix, &self.graph) {
+            (Some(path), _) => reader.matrix(path)?.couplings(diagonal),
+            (None, Some(name)) => reader.graph(name),
+            (None, None) => Err(missing("--graph or --matrix")),
+        };
+        let q = || self.q.ok_or_else(|| missing("-q"));
+        let fugacity = || self.fugacity.as_deref().ok_or_else(|| missing("--fugacity"));
+        let (coupling, beta) = (self.coupling.unwrap_or(1.0), self.beta.unwrap_or(1.0));
+        Ok(match kind {
+            "coloring" => {
+                let (q, graph) = (q()?, graph(reader)?);
+                match &self.lists {
+                    Some(path) => {
+                        Model::list_coloring(&graph, q, &reader.color_lists(path, graph.labels())?)?
+                    }
+                    None => Model::coloring(&graph, q)?,
+                }
+            }
+            "hardcore" => {
+                let (fugacity, graph) = (fugacity()?, graph(reader)?);
+                Model::hard_core(&graph, per_vertex(reader, Some(fugacity), &graph)?)?
+            }
+            "ising" => {
+                let spins = self.spins.or_else(|| self.matrix.is_none().then(Spins::default));
+                let spins = spins.ok_or_else(|| {
+                    missing(
+                        "--spins pm1 or --spins 01 with a matrix, since networks are fitted in both codings",
+                    )
+                })?;
+                let graph = network(reader, spins.into())?;
+                let field = per_vertex(reader, self.field.as_deref(), &graph)?;
+                Model::ising(&graph, &Ising { coupling, field, beta, spins })?
+            }
+            "potts" => {
+                let coupling = self.coupling.ok_or_else(|| missing("--coupling"))?;
+                let (q, graph) = (q()?, graph(reader)?);
+                let field =
+                    self.field.as_ref().map(|path| reader.potts_field(path, &graph, q)).transpose()?;
+                Model::potts(&graph, &Potts { q, coupling, field, beta })?
+            }
+            "blume-capel" => {
+                let values = self.values.clone().ok_or_else(|| missing("--values"))?;
+                let graph = network(reader, Diagonal::Zero)?;
+                let field = per_vertex(reader, self.field.as_deref(), &graph)?;
+                let quadratic = per_vertex(reader, self.quadratic.as_deref(), &graph)?;
+                Model::blume_capel(&graph, &BlumeCapel { values, coupling, field, quadratic })?
+            }
+            "two-spin" => {
+                let beta = self.beta.ok_or_else(|| missing("--beta"))?;
+                let gamma = self.gamma.ok_or_else(|| missing("--gamma"))?;
+                let (lambda, graph) =
+                    (self.lambda.as_deref().ok_or_else(|| missing("--lambda"))?, graph(reader)?);
+                Model::two_spin(&graph, beta, gamma, per_vertex(reader, Some(lambda), &graph)?)?
+            }
+            "matching" => {
+                let (fugacity, graph) = (fugacity()?, graph(reader)?);
+                // A file names the edges by the labels that the model gives them.
+                let edges = Model::matching(&graph, 1.0)?.labels().clone();
+                Model::matching(&graph, reader.per_vertex(fugacity, &edges, None)?)?
+            }
+            _ => reader.model(self.path.as_ref().ok_or_else(|| missing("a PATH"))?, self.beta)?,
+        })
+    }
+}
+
+fn per_vertex(
+    reader: &mut Reader,
+    number_or_path: Option<&Path>,
+    graph: &LabelledGraph,
+) -> Result<PerVertex> {
+    number_or_path.map_or(Ok(0.0.into()), |text| reader.per_vertex(text, graph.labels(), graph.shape()))
+}
