@@ -1,0 +1,9 @@
+//! Charts as SVG or PNG bytes. The font, DejaVu Sans, is built in, so no system font is needed.
+//!
+//! A [`Chart`] is a grid of [`Panel`]s, each with some [`Series`]. [`Chart::mixing`] makes that of a chain's report.
+
+mod chains;
+mod chart;
+mod draw;
+
+pub use chart::{Chart, Format, Mark, Panel, Series};
