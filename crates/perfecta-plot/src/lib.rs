@@ -1,6 +1,7 @@
 //! Charts as SVG or PNG bytes. The font, DejaVu Sans, is built in, so no system font is needed.
 //!
-//! A [`Chart`] is a grid of [`Panel`]s, each with some [`Series`]. [`Chart::mixing`] makes that of a chain's report.
+//! A [`Chart`] is a grid of [`Panel`]s, each with some [`Series`]. [`Chart::mixing`] and
+//! [`Chart::coupling`] make those of the reports on chains.
 
 mod chains;
 mod chart;

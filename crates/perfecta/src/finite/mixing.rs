@@ -7,6 +7,7 @@ use super::classes::{Class, Classes};
 use super::curve::{Curve, Extent, MAX_CURVE_STEPS, MAX_WORST_START_STATES};
 use super::gap::Gap;
 use super::matrix::TransitionMatrix;
+use super::path_coupling::Bound;
 use super::stationary::Weights;
 use super::words::number;
 use crate::control::Control;
@@ -71,19 +72,24 @@ pub struct Mixing {
     pub distance: Vec<f64>,
     /// `(time, distance)` at some later times, if the curve is too long to list step by step.
     pub distance_later: Vec<(u64, f64)>,
+    /// The name of the chain, if it is a model's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chain: Option<&'static str>,
+    /// A proved bound on the distance, if the chain is a model's and one applies.
+    pub bound: Option<Bound>,
     /// Remarks for the user.
     pub notes: Vec<String>,
+}
+
+pub(super) fn check_tolerance(tv: f64) -> Result<()> {
+    require!((1e-300..1.0).contains(&tv), "a total variation tolerance must be in [1e-300, 1), not {tv}");
+    Ok(())
 }
 
 impl TransitionMatrix {
     /// Finds the classes, stationary laws, gap, distance curve and mixing time.
     pub fn mixing(&self, options: &MixingOptions, control: &Control) -> Result<Mixing> {
-        for level in [options.tv].into_iter().chain(options.floor) {
-            require!(
-                (1e-300..1.0).contains(&level),
-                "a total variation tolerance must be in [1e-300, 1), not {level}"
-            );
-        }
+        [options.tv].into_iter().chain(options.floor).try_for_each(check_tolerance)?;
         let find = |label: &String| {
             self.labels().position(label).ok_or_else(|| {
                 Error::Invalid(format!(
@@ -137,6 +143,8 @@ impl TransitionMatrix {
             mixing_time: None,
             distance: Vec::new(),
             distance_later: Vec::new(),
+            chain: None,
+            bound: None,
             notes: self.notes().to_vec(),
         };
         if !gap.is_settled() {

@@ -14,6 +14,7 @@
 
 mod absorption;
 mod classes;
+mod coupling;
 mod curve;
 mod elimination;
 mod front;
@@ -21,6 +22,8 @@ mod gap;
 mod krylov;
 mod matrix;
 mod mixing;
+mod model_chain;
+mod path_coupling;
 mod report;
 mod resolvent;
 mod screen;
@@ -34,9 +37,12 @@ mod words;
 
 pub use absorption::Absorption;
 pub use classes::Class;
+pub use coupling::{Coupling, CouplingOptions, MAX_RUNS};
 pub use curve::{MAX_CURVE_STEPS, MAX_WORST_START_STATES};
 pub use matrix::{MAX_ENTRIES, MAX_STATES, TransitionMatrix};
 pub use mixing::{Mixing, MixingOptions};
+pub use model_chain::MAX_MODEL_STATES;
+pub use path_coupling::Bound;
 pub use variation::{optimal_coupling, total_variation};
 
 #[cfg(test)]

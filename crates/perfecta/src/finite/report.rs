@@ -13,6 +13,7 @@ impl Display for Mixing {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let label = |x: usize| self.labels[x].replace(char::is_control, " ");
         let closed: Vec<_> = self.classes.iter().filter(|class| class.closed).collect();
+        self.chain.iter().try_for_each(|chain| write!(out, "{chain} chain on "))?;
         write!(out, "{}: ", count(self.states, "state", "states"))?;
         if self.irreducible {
             write!(out, "irreducible")?;
@@ -32,6 +33,7 @@ impl Display for Mixing {
         let start = self.start.as_ref().map_or("the worst start".into(), |start| format!("{start:?}"));
         let time = self.mixing_time.map_or("none found".into(), |time| count(time as usize, "step", "steps"));
         write!(out, "\nmixing time, to total variation {} from {start}: {time}", number(self.tv))?;
+        self.bound.iter().try_for_each(|bound| write!(out, "\n{bound}"))?;
         for (index, class) in closed.iter().enumerate().take(SHOWN / 3) {
             let name =
                 if self.irreducible { String::new() } else { format!(" of closed class {}", index + 1) };

@@ -13,20 +13,26 @@ pub fn total_variation(first: &[f64], second: &[f64]) -> Result<f64> {
 pub fn optimal_coupling(first: &[f64], second: &[f64]) -> Result<Vec<(usize, usize, f64)>> {
     let [first, second] = checked([first, second])?;
     let mut joint = Vec::new();
+    optimal_pairs(&first, &second, |x, y, chance| joint.push((x, y, chance)));
+    joint.sort_by_key(|entry| (entry.0, entry.1));
+    Ok(joint)
+}
+
+/// Keeps the common mass in place, and moves each surplus to the earliest deficits.
+pub(super) fn optimal_pairs(first: &[f64], second: &[f64], mut emit: impl FnMut(usize, usize, f64)) {
     let mut deficits = (0..first.len()).map(|y| (y, second[y] - first[y])).filter(|deficit| deficit.1 > 0.0);
     let mut open = deficits.next();
     for x in 0..first.len() {
-        joint.push((x, x, first[x].min(second[x])));
+        if first[x].min(second[x]) > 0.0 {
+            emit(x, x, first[x].min(second[x]));
+        }
         let mut surplus = first[x] - second[x];
         while let Some((y, deficit)) = open.filter(|_| surplus > 0.0) {
-            joint.push((x, y, surplus.min(deficit)));
+            emit(x, y, surplus.min(deficit));
             open = if deficit > surplus { Some((y, deficit - surplus)) } else { deficits.next() };
             surplus -= deficit;
         }
     }
-    joint.retain(|entry| entry.2 > 0.0);
-    joint.sort_by_key(|entry| (entry.0, entry.1));
-    Ok(joint)
 }
 
 /// The laws, rescaled if rounding has moved their sums.
