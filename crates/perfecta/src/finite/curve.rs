@@ -60,7 +60,9 @@ impl Curve {
         let arrivals = if dense.is_some() { Sparse::with_capacity(0) } else { moves.transposed() };
         let row_cost = (if dense.is_some() { 2 * n * n } else { 24 * moves.entry_count() } + 100 * n) as f64;
         // Stepping is worth as much as the dozen products that squaring would take instead.
-        let mut budget = if squarable { STEP_BUDGET.max(24.0 * (n as f64).powi(3)) } else { STEP_BUDGET };
+        // Where squaring cannot take over, stepping gets longer.
+        let mut budget =
+            if squarable { STEP_BUDGET.max(24.0 * (n as f64).powi(3)) } else { 4.0 * STEP_BUDGET };
         let lightest = starts.iter().map(|&x| target[x]).fold(1.0, f64::min);
         let mut curve = Self { distance: vec![1.0 - lightest], ..Self::default() };
         let (mut rows, mut spare, mut last) = (Stack::default(), Stack::default(), MAX_CURVE_STEPS);

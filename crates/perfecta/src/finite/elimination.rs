@@ -124,6 +124,15 @@ impl Elimination {
         Ok(Some(Self { turn, fronts }))
     }
 
+    /// The same, for callers that have no better root to offer if a state traps the chain.
+    pub fn attempt(moves: &Sparse, root: Option<usize>, control: &Control) -> crate::Result<Option<Self>> {
+        match Self::new(moves, root, control) {
+            Ok(factors) => Ok(factors),
+            Err(Halt::Trapped(_)) => Ok(None),
+            Err(Halt::Failed(error)) => Err(error),
+        }
+    }
+
     /// The expected sum of `reward` over the steps before the chain leaves, from each state.
     pub fn expected_total(&self, reward: &[f64]) -> Vec<f64> {
         let mut totals = self.by_turn(reward);

@@ -1,12 +1,11 @@
 //! The spectral gap of one class: one minus the largest modulus of an eigenvalue, leaving out a closed class's 1.
 
-use faer::Mat;
-
-use super::krylov::{Lanczos, arnoldi, normalize};
-use super::resolvent::{nearest_one, wedge};
-use super::sparse::{Sparse, add_multiple, dot, probe};
-use super::stationary::{ITERATION_BUDGET, Weights};
-use super::wide::Wide;
+use super::perron::transient_gap;
+use super::resolvent::Nearest;
+use super::sparse::Sparse;
+use super::spectrum::Form;
+use super::stationary::Weights;
+use super::words::number;
 use crate::control::Control;
 use crate::error::Result;
 
@@ -15,34 +14,46 @@ const SMALL: usize = 128;
 /// Up to this many, all eigenvalues are the last resort.
 const MEDIUM: usize = 2500;
 /// The relative error at which a gap counts as settled.
-const SETTLED: f64 = 1e-6;
+pub(super) const SETTLED: f64 = 1e-6;
 /// What rounding does to an eigenvalue of size 1.
-const NOISE: f64 = 1e-14;
+pub(super) const NOISE: f64 = 1e-14;
 
 /// A gap with an estimate of its absolute error.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gap {
     pub value: f64,
     pub error: f64,
+    /// Whether the truth cannot be above the value.
+    pub at_most: bool,
 }
 
 impl Gap {
     pub const fn exactly(value: f64) -> Self {
-        Self { value, error: 0.0 }
+        Self { value, error: 0.0, at_most: false }
     }
 
-    fn from_radius(radius: f64, error: f64) -> Self {
-        Self { value: (1.0 - radius).max(0.0), error: (error + NOISE).min(1.0) }
+    pub fn from_radius(radius: f64, error: f64) -> Self {
+        Self { value: (1.0 - radius).max(0.0), error: (error + NOISE).min(1.0), at_most: false }
     }
 
     pub fn is_settled(&self) -> bool {
         self.error <= SETTLED * self.value
     }
 
+    /// What the user should know about a gap that is not settled.
+    pub fn caveat(&self) -> Option<String> {
+        let low = number((self.value - self.error).max(0.0));
+        (!self.is_settled()).then(|| if self.at_most {
+        format!("the spectral gap shown is that of the eigenvalues nearest to 1 and -1; a complex one elsewhere could lower it as far as {low}")
+    } else {
+        format!("the spectral gap is not settled to six digits: a rough estimate of its error is {:.0e}", self.error)
+    })
+    }
+
     /// The smaller of two gaps, with an error that allows for the other being the smaller in truth.
     pub fn min(self, other: Self) -> Self {
         let (low, high) = if self.value <= other.value { (self, other) } else { (other, self) };
-        Self { value: low.value, error: low.error.max(high.error - (high.value - low.value)) }
+        Self { error: low.error.max(high.error - (high.value - low.value)), ..low }
     }
 
     /// The gap of a class that is transient, or closed and aperiodic.
@@ -51,135 +62,34 @@ impl Gap {
         if n == 1 {
             return Ok(Self::exactly(if closed { 1.0 } else { moves.leak[0] }));
         }
+        // Without symmetry, only Noda's bounds on a transient class can be trusted.
+        if !closed
+            && !weights.balanced
+            && let Some(gap) = transient_gap(moves, control)?
+        {
+            return Ok(gap);
+        }
         let form = Form::new(moves, weights, closed, control);
-        let (quick, away) = if n <= SMALL { form.all_eigenvalues() } else { (form.iterate(false)?, 0.0) };
-        if quick.error <= 1e-3 * SETTLED * quick.value {
-            return Ok(quick);
+        let (mut direct, mut away) =
+            if n <= SMALL { form.all_eigenvalues() } else { (form.iterate(false)?, 0.0) };
+        if direct.error <= 1e-3 * SETTLED * direct.value {
+            return Ok(direct);
         }
-        let near = nearest_one(moves, weights, closed, away, control)?;
-        let thorough = match near {
-            Some(near) if near.is_settled() => return Ok(near),
-            _ if n <= SMALL || quick.is_settled() => quick,
-            _ if n <= MEDIUM => form.all_eigenvalues().0,
-            Some(near) => return Ok(near),
-            None => form.iterate(true)?,
-        };
-        // An eigenvalue near 1 that the whole spectrum confirms as the outermost is known to more digits.
-        let confirmed = near.filter(|near| (near.value - thorough.value).abs() <= thorough.error);
-        Ok(confirmed
-            .map_or(thorough, |near| Self { value: near.value, error: thorough.error.min(near.error) }))
-    }
-}
-
-/// The matrix in coordinates scaled by the square roots of the weights. There a reversible chain is symmetric, and
-/// no closed class has a norm above 1, which keeps a drift from making its eigenvalues ill-conditioned.
-struct Form<'a> {
-    scaled: Sparse,
-    /// The left and right eigenvector of a closed class's 1.
-    top: Option<Vec<f64>>,
-    symmetric: bool,
-    control: &'a Control,
-}
-
-impl<'a> Form<'a> {
-    fn new(moves: &Sparse, weights: &Weights, closed: bool, control: &'a Control) -> Self {
-        let roots: Vec<Wide> = weights.shares.iter().map(|share| share.sqrt()).collect();
-        let plain: Vec<f64> = roots.iter().map(|root| root.to_f64()).collect();
-        let scaled = if plain.iter().all(|&root| root > 1e-150) {
-            moves.map(|x, y, p| p * (plain[x] / plain[y]))
-        } else {
-            // A weight that underflowed to zero belongs to a state that the chain all but never visits.
-            moves.map(|x, y, p| {
-                Some((roots[x] / roots[y] * p.into()).to_f64()).filter(|p| *p <= 2.0).unwrap_or(0.0)
-            })
-        };
-        Self { scaled, top: closed.then_some(plain), symmetric: weights.balanced, control }
-    }
-
-    fn apply(&self, vector: &[f64], image: &mut [f64]) -> Result<()> {
-        self.scaled.times(vector, image);
-        self.top.iter().for_each(|top| add_multiple(image, -dot(top, image), top));
-        self.control.check()
-    }
-
-    fn start(&self) -> Vec<f64> {
-        let mut start = probe(self.scaled.len());
-        if let Some(top) = &self.top {
-            let overlap = dot(top, &start);
-            add_multiple(&mut start, -overlap, top);
+        let near = if closed { Nearest::find(moves, weights, control)? } else { None };
+        let inverse = if closed { near.map(|near| near.gap(away)) } else { transient_gap(moves, control)? };
+        if let Some(gap) = inverse.filter(Self::is_settled) {
+            return Ok(gap);
         }
-        start
-    }
-
-    /// The gap, and a lower bound on that of the eigenvalues that are not close to 1.
-    fn all_eigenvalues(&self) -> (Gap, f64) {
-        let (n, unknown) = (self.scaled.len(), (Gap::from_radius(1.0, 1.0), 0.0));
-        let mut dense = Mat::from_fn(n, n, |x, y| self.top.as_ref().map_or(0.0, |top| -top[x] * top[y]));
-        (0..n).for_each(|x| self.scaled.row(x).for_each(|(y, p)| dense[(x, y)] += p));
-        if self.symmetric {
-            let found = dense.self_adjoint_eigenvalues(faer::Side::Lower);
-            return found.map_or(unknown, |all| (Gap::from_radius(all[n - 1].max(-all[0]), 0.0), 0.0));
-        }
-        // Eigenvalues of a matrix that is far from normal move with the last bit of its entries. This shows how far.
-        let jitter = probe(n * n);
-        let shaken = Mat::from_fn(n, n, |x, y| dense[(x, y)] + jitter[x * n + y] * 1e-15);
-        let (Ok(mut found), Ok(moved)) = (dense.eigenvalues(), shaken.eigenvalues()) else { return unknown };
-        let radius = |all: &[faer::c64]| all.iter().fold(0.0, |most, z| z.norm().max(most));
-        let gap = Gap::from_radius(radius(&found), 4.0 * (radius(&found) - radius(&moved)).abs());
-        found.retain(|z| (1.0 - z).norm() > wedge(n));
-        (gap, 1.0 - radius(&found) - gap.error)
-    }
-
-    fn iterate(&self, patient: bool) -> Result<Gap> {
-        let work = self.scaled.entry_count() + 4 * self.scaled.len();
-        let steps = if patient { (2 * ITERATION_BUDGET / work).clamp(512, 1 << 17) } else { 256 };
-        if self.symmetric { self.lanczos(steps) } else { self.powers(steps) }
-    }
-
-    /// The error is taken to be the change over the second half of the steps.
-    fn lanczos(&self, most: usize) -> Result<Gap> {
-        let (mut process, mut steps) = (Lanczos::new(self.start()), 16);
-        let mut radius = process.radius(&mut |from, to| self.apply(from, to), steps)?;
-        loop {
-            steps *= 2;
-            let next = process.radius(&mut |from, to| self.apply(from, to), steps)?;
-            let gap = Gap::from_radius(next, (next - radius).abs());
-            let wanted = if steps < 4096 { 1e-3 * SETTLED } else { SETTLED };
-            if gap.error <= wanted * gap.value + 2.0 * NOISE || 2 * steps > most {
-                return Ok(gap);
+        if n > SMALL && !direct.is_settled() {
+            match inverse {
+                _ if n <= MEDIUM => (direct, away) = form.all_eigenvalues(),
+                Some(gap) if gap.at_most => return Ok(gap),
+                _ => direct = form.iterate(true)?,
             }
-            radius = next;
         }
-    }
-
-    /// Arnoldi's process on ever higher powers, which keep the order of the moduli and pull them apart.
-    fn powers(&self, most: usize) -> Result<Gap> {
-        const WIDTH: usize = 40;
-        let (mut vector, mut spare) = (self.start(), self.start());
-        let (mut power, mut radius, mut gap) = (1, 1.0, Gap::from_radius(1.0, 1.0));
-        while WIDTH * power * 3 / 2 <= most && gap.error > 1e-3 * SETTLED * gap.value + 2.0 * NOISE {
-            let mut raised = |from: &[f64], to: &mut [f64]| {
-                to.copy_from_slice(from);
-                for _ in 0..power {
-                    self.apply(to, &mut spare)?;
-                    to.iter_mut().zip(&spare).for_each(|(entry, image)| *entry = image / radius);
-                }
-                Ok(())
-            };
-            let Some(&(outer, residual)) = arnoldi(&mut raised, &mut vector, WIDTH)?.first() else { break };
-            let next = radius * outer.norm().powf(1.0 / power as f64);
-            let doubt = (residual / outer.norm().max(f64::MIN_POSITIVE)).min(1.0);
-            // A small residual alone can mislead when the matrix is far from normal, so two rounds must agree too.
-            let change = if power == 1 && doubt <= 1e-12 { 0.0 } else { (next - radius).abs() };
-            gap = Gap::from_radius(next, (next * doubt / power as f64).max(change));
-            if next < NOISE {
-                return Ok(Gap::from_radius(next, 0.0));
-            }
-            // Fresh noise gives every eigenvector another chance.
-            normalize(&mut vector);
-            add_multiple(&mut vector, 0.1 / (spare.len() as f64).sqrt(), &self.start());
-            (power, radius) = (power * 3, next);
-        }
-        Ok(gap)
+        let inverse = near.map(|near| near.gap(away)).or(inverse);
+        Ok(inverse
+            .filter(|gap| gap.error < direct.error || gap.at_most && direct.error > direct.value)
+            .unwrap_or(direct))
     }
 }

@@ -85,23 +85,26 @@ impl Lanczos {
             std::mem::swap(&mut self.previous, &mut self.current);
             std::mem::swap(&mut self.current, &mut image);
         }
-        let (mut low, mut high) = (0.0, 1.0);
-        for _ in 0..54 {
-            let middle = (low + high) / 2.0;
-            if self.is_below(1.0, middle) && self.is_below(-1.0, middle) {
-                high = middle
-            } else {
-                low = middle
-            }
-        }
-        Ok(low)
+        Ok(tridiagonal_radius(&self.rows, 0))
     }
+}
 
-    /// Whether all eigenvalues of the projection times `sign` are below `level`, by the signs of the pivots.
-    fn is_below(&self, sign: f64, level: f64) -> bool {
-        let next = |pivot: f64, &(diagonal, link): &(f64, f64)| {
-            Some(level - sign * diagonal - link * link / pivot).filter(|&pivot| pivot > 0.0)
-        };
-        self.rows.iter().try_fold(1.0, next).is_some()
+/// The largest modulus of an eigenvalue, leaving out the `skipped` greatest, of a symmetric tridiagonal matrix of norm
+/// at most 1. Each row is its diagonal entry and the one to the left.
+pub(super) fn tridiagonal_radius(rows: &[(f64, f64)], skipped: usize) -> f64 {
+    // By Sylvester's law, each negative pivot is an eigenvalue above the level.
+    let above = |sign: f64, level: f64| {
+        let pivots = rows.iter().scan(1.0, |pivot: &mut f64, &(diagonal, link)| {
+            *pivot = level - sign * diagonal - link * link / *pivot;
+            *pivot = if *pivot == 0.0 { f64::MIN_POSITIVE } else { *pivot };
+            Some(*pivot)
+        });
+        pivots.filter(|&pivot| pivot < 0.0).count()
+    };
+    let (mut low, mut high) = (0.0, 1.0);
+    for _ in 0..54 {
+        let middle = (low + high) / 2.0;
+        if above(1.0, middle) <= skipped && above(-1.0, middle) == 0 { high = middle } else { low = middle }
     }
+    low
 }

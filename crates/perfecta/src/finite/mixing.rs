@@ -9,7 +9,6 @@ use super::gap::Gap;
 use super::matrix::TransitionMatrix;
 use super::path_coupling::Bound;
 use super::stationary::Weights;
-use super::words::number;
 use crate::control::Control;
 use crate::error::{Error, Result, require};
 
@@ -147,11 +146,7 @@ impl TransitionMatrix {
             bound: None,
             notes: self.notes().to_vec(),
         };
-        if !gap.is_settled() {
-            let [low, high] =
-                [-gap.error, gap.error].map(|error| number((gap.value + error).clamp(0.0, 1.0)));
-            report.notes.push(format!("the spectral gap is not settled to six digits: it is estimated to lie between {low} and {high}"));
-        }
+        report.notes.extend(gap.caveat());
         if closed * n > MAX_TABLE {
             report.notes.push(format!(
                 "{closed} closed classes are too many to list stationary laws and absorption probabilities; a state's \

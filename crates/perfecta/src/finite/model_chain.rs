@@ -104,6 +104,12 @@ pub(super) fn column(reduced: &Reduced, v: usize) -> usize {
     reduced.variables.as_ref().map_or(v, |variables| variables[v] as usize)
 }
 
+/// Refuses a move that would be rounded away, and with it perhaps the only path between two states.
+fn check_range(chance: f64) -> Result<()> {
+    let message = "the weights are too extreme to write out the chain: some moves have chances below 1e-290";
+    if (1e-290..2.0).contains(&chance) { Ok(()) } else { Err(Error::OutOfReach(message.into())) }
+}
+
 /// The feasible states, numbered.
 struct Listed<'a> {
     states: &'a [Vec<u16>],
@@ -125,12 +131,7 @@ impl Listed<'_> {
                     row.push((y, (chance.low + chance.high) / 2.0));
                 }
             });
-            // Such a move would be rounded away, and with it perhaps the only path between two states.
-            if row.iter().any(|&(y, chance)| y != x && !(1e-290..2.0).contains(&chance)) {
-                return Err(Error::OutOfReach(
-                    "the weights are too extreme to write out the chain: some moves have chances below 1e-290".into(),
-                ));
-            }
+            row.iter().filter(|entry| entry.0 != x).try_for_each(|entry| check_range(entry.1))?;
             moves.push_unsorted_row(&mut row);
             TransitionMatrix::check_size(self.states.len(), moves.entry_count())?;
         }
@@ -142,6 +143,7 @@ impl Listed<'_> {
         let count = self.states.len();
         let (mut product, mut spare) =
             (Stack::from_matrix(faer::Mat::identity(count, count).as_ref()), Stack::default());
+        let mut updates = Vec::new();
         for v in system.interactions()?.scan().order.iter().rev().map(|&v| v as usize) {
             let update = self.moves(|state, emit| {
                 let chances = shares::<Interval>(&conditional(system, v, |u| Some(state[u])), 0);
@@ -149,6 +151,14 @@ impl Listed<'_> {
             })?;
             product.times_sparse(&update, &mut spare, self.control)?;
             std::mem::swap(&mut product, &mut spare);
+            updates.push(update);
+        }
+        // A sweep can make any one move alone. As long as those survive, so do the classes.
+        for (update, x) in updates.iter().flat_map(|update| (0..count).map(move |x| (update, x))) {
+            update
+                .row(x)
+                .filter(|entry| entry.0 != x)
+                .try_for_each(|(y, _)| check_range(product.entries[x * count + y]))?;
         }
         let mut moves = Sparse::with_capacity(0);
         product.entries.chunks(count).for_each(|row| moves.push_row(row.iter().copied().enumerate(), 0.0));

@@ -5,8 +5,9 @@ use super::stack::{Stack, largest};
 use crate::control::Control;
 use crate::error::Result;
 
-/// The most bytes of stored powers. Beyond it, some are dropped and computed again when needed.
-const MEMORY: usize = 1 << 30;
+/// The most bytes of stored powers. Beyond it, some are dropped and computed again when needed, which tests
+/// make happen on small matrices.
+const MEMORY: usize = if cfg!(test) { 8 << 10 } else { 1 << 30 };
 /// The highest power is 2 to this.
 const TOP_LEVEL: usize = 62;
 

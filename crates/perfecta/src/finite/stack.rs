@@ -117,9 +117,6 @@ impl Stack {
     }
 
     fn sums(&self) -> Vec<f64> {
-        if self.height == 1 {
-            return vec![self.entries.iter().sum()];
-        }
         let mut sums = vec![0.0; self.height];
         self.entries.chunks(self.height).for_each(|column| add_multiple(&mut sums, 1.0, column));
         sums
@@ -130,6 +127,11 @@ impl Stack {
     /// That turns a law into its deviation from the target, with its total variation distance. On a deviation it
     /// removes the one part of the rounding error that the chain would never shrink.
     pub fn center(&mut self, target: &[f64]) -> Vec<f64> {
+        if self.height == 1 {
+            let sum = total(&self.entries, |entry| entry);
+            add_multiple(&mut self.entries, -sum, target);
+            return vec![total(&self.entries, f64::abs) / 2.0];
+        }
         let (sums, mut distances) = (self.sums(), vec![0.0; self.height]);
         for (column, share) in self.entries.chunks_mut(self.height).zip(target) {
             for ((entry, sum), distance) in column.iter_mut().zip(&sums).zip(&mut distances) {
@@ -156,6 +158,13 @@ impl Stack {
             column.iter_mut().zip(&sums).for_each(|(p, sum)| *p = if *p < 1e-150 { 0.0 } else { *p / sum });
         }
     }
+}
+
+/// The sum of a function of some numbers, in several running sums so that it vectorises.
+fn total(numbers: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    let ((chunks, rest), mut sums) = (numbers.as_chunks::<8>(), [0.0; 8]);
+    chunks.iter().for_each(|chunk| (0..8).for_each(|lane| sums[lane] += term(chunk[lane])));
+    sums.iter().sum::<f64>() + rest.iter().map(|&number| term(number)).sum::<f64>()
 }
 
 pub(super) fn largest(numbers: &[f64]) -> f64 {

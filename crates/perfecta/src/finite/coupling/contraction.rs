@@ -8,7 +8,7 @@ use crate::control::Control;
 use crate::error::Result;
 
 /// The most terms that the check reads: a few seconds.
-const BUDGET: f64 = 1e9;
+const BUDGET: f64 = 2.5e9;
 
 /// The worst expected distance and the variable where it occurs, or `None` if there are too many pairs.
 pub(super) fn worst_contraction(rule: &Rule, control: &Control) -> Result<Option<(f64, usize)>> {

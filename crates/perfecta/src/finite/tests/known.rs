@@ -119,6 +119,24 @@ fn gamblers_ruin() {
 }
 
 #[test]
+fn gaps_far_from_normal_are_right_or_flagged() {
+    // Going up by 2 or down by 1 until 0. The radius of the transient class rises to min (z^2 + 4/z)/5 from below.
+    let walk = chain(300, |x| {
+        if x == 0 { vec![(0, 1.0)] } else { vec![(if x < 298 { x + 2 } else { 0 }, 1.0), (x - 1, 4.0)] }
+    });
+    let (found, limit) = (study(&walk, 0.25), 1.0 - 0.6 * 4f64.cbrt());
+    assert!(found.notes.is_empty() && (limit..limit + 2e-4).contains(&found.spectral_gap), "{found}");
+    // In a shift register and in a winning streak, every eigenvalue but the first is 0.
+    for n in [64, 256] {
+        let register = chain(n, |x| vec![(2 * x % n, 1.0), ((2 * x + 1) % n, 1.0)]);
+        for matrix in [register, chain(n, |x| vec![((x + 1).min(n - 1), 1.0), (0, 1.0)])] {
+            let found = study(&matrix, 0.25);
+            assert!(found.spectral_gap > 1.0 - 1e-6 || found.notes[0].contains("not settled"), "{found}");
+        }
+    }
+}
+
+#[test]
 fn gaps_of_large_slow_chains() {
     let n = 20_001;
     let angle = 2.0 * PI / n as f64;
@@ -146,7 +164,7 @@ fn a_drift_spreads_the_law_over_thousands_of_decades() {
     let options = MixingOptions { start: Some((n - 1).to_string()), ..Default::default() };
     let found = queue.mixing(&options, &Control::default()).unwrap();
     (1..900).for_each(|k| assert_close(found.stationary[0][n - k], 0.5f64.powi(k as i32), 1e-12));
-    assert_close(found.spectral_gap, 0.75 - 0.5f64.sqrt() * (PI / n as f64).cos(), 1e-6);
+    assert_close(found.spectral_gap, 0.75 - 0.5f64.sqrt() * (PI / n as f64).cos(), 1e-12);
     assert_eq!((found.distance[0], found.mixing_time), (0.5, Some(1)));
     // Climbing by one or falling to the bottom is not reversible.
     let streak = chain(n, |x| vec![((x + 1).min(n - 1), 1.0), (0, 1.0)]);
