@@ -54,24 +54,38 @@ impl Series {
         Self { name: name.into(), mark, points: points.into_iter().collect() }
     }
 
-    /// The share of the finite `values` in each of some equal bins.
-    pub fn histogram(name: impl Into<String>, values: &[f64], bins: usize) -> Self {
-        let values: Vec<f64> = values.iter().copied().filter(|value| value.is_finite()).collect();
-        let (low, high) = extremes(values.iter().copied()).unwrap_or((0.0, 0.0));
-        let mut width = if high > low { (high - low) / bins.max(1) as f64 } else { 1.0 };
-        let mut edge = low;
-        // Bins of a fractional width would hold unequal numbers of integers, and show a false comb.
-        if high == low || values.iter().all(|value| value.fract() == 0.0) {
-            (width, edge) = (width.floor() + 1.0, low - 0.5);
-        }
-        let mut shares = vec![0.0; bins.max(1) + 1];
-        let last = (((high - edge) / width).ceil() as usize).clamp(1, shares.len()) - 1;
-        for value in &values {
-            shares[(((value - edge) / width) as usize).min(last)] += 1.0 / values.len() as f64;
-        }
-        let bars = (0..=last).map(|bin| (edge + (bin as f64 + 0.5) * width, shares[bin]));
-        Self::new(name, Mark::Bars(width), bars)
+    /// A histogram of each named sample, all on the same bins, of which there are about `bins`. A bar is the share of
+    /// the sample's finite values that fall in its bin.
+    pub fn histograms(samples: &[(&str, &[f64])], bins: usize) -> Vec<Self> {
+        let finite =
+            |values: &[f64]| values.iter().copied().filter(|value| value.is_finite()).collect::<Vec<_>>();
+        let (edge, width, count) =
+            equal_bins(samples.iter().flat_map(|sample| finite(sample.1)).collect(), bins.max(1));
+        let histogram = |&(name, values): &(&str, &[f64])| {
+            let (values, mut counts) = (finite(values), vec![0.0; count]);
+            values.iter().for_each(|value| counts[(((value - edge) / width) as usize).min(count - 1)] += 1.0);
+            let bar =
+                |bin: usize| (edge + (bin as f64 + 0.5) * width, counts[bin] / values.len().max(1) as f64);
+            Self::new(name, Mark::Bars(width), (0..count).map(bar))
+        };
+        samples.iter().map(histogram).collect()
     }
+}
+
+/// The left edge, the width and the number of at most `bins` bins that cover the values.
+fn equal_bins(mut values: Vec<f64>, bins: usize) -> (f64, f64, usize) {
+    values.sort_by(f64::total_cmp);
+    let (low, span) = values.first().zip(values.last()).map_or((0.0, 0.0), |(low, high)| (*low, high - low));
+    let gaps = values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 1e-9 * span);
+    let spacing = gaps.reduce(f64::min).unwrap_or(1.0);
+    let is_whole = |steps: f64| (steps - steps.round()).abs() < 1e-6;
+    if !values.iter().all(|value| is_whole((value - low) / spacing)) {
+        return (low, span / bins as f64, bins);
+    }
+    // Values on a lattice, such as energies, show a false comb unless each bin holds equally many of its points.
+    let points = (span / spacing).round() as usize + 1;
+    let per_bin = points.div_ceil(bins);
+    (low - spacing / 2.0, spacing * per_bin as f64, points.div_ceil(per_bin))
 }
 
 /// One pair of axes.
@@ -115,9 +129,13 @@ mod tests {
 
     #[test]
     fn a_histogram_counts_every_finite_value_once() {
-        let whole = Series::histogram("", &[1.0, 2.0, 2.0, 4.0, f64::NAN], 10);
-        assert_eq!(whole.points, [(1.0, 0.25), (2.0, 0.5), (3.0, 0.0), (4.0, 0.25)]);
-        assert_eq!(Series::histogram("", &[0.5, 0.75, 1.25, 1.5], 2).points, [(0.75, 0.5), (1.25, 0.5)]);
-        assert_eq!(Series::histogram("", &[0.25], 0).points.len(), 1);
+        let even = Series::histograms(&[("a", &[0.0, 2.0, 2.0, 6.0, f64::NAN]), ("b", &[4.0])], 10);
+        assert_eq!(even[0].points, [(0.0, 0.25), (2.0, 0.5), (4.0, 0.0), (6.0, 0.25)]);
+        assert_eq!(even[1].points, [(0.0, 0.0), (2.0, 0.0), (4.0, 1.0), (6.0, 0.0)]);
+        assert_eq!(
+            Series::histograms(&[("", &[0.5, 0.8, 1.27, 1.5])], 2)[0].points,
+            [(0.75, 0.5), (1.25, 0.5)]
+        );
+        assert_eq!(Series::histograms(&[("", &[0.25]), ("", &[])], 0)[0].points, [(0.25, 1.0)]);
     }
 }
