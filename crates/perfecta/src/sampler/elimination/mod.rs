@@ -2,28 +2,33 @@
 //!
 //! A [`search`] for an order gives a [`tree`] of steps. A [`pass`] sums the variables out along it, one [`bucket`]
 //! at a time, and leaves [`thresholds`], from which rows are [`draw`]n. The rare draw that they cannot settle goes
-//! to [`refine`].
+//! to [`refine`]. The same passes give the [`partition`] function and the marginal [`beliefs`].
 
+mod beliefs;
 mod bucket;
 mod cost;
 mod draw;
 mod min_fill;
 mod number;
 mod order;
+mod partition;
 mod pass;
 mod refine;
 mod schedule;
 mod search;
 mod sweep;
+mod task;
 mod thresholds;
 mod tiling;
 mod tree;
 mod wide;
 
+pub(crate) use beliefs::Beliefs;
 use cost::{Price, Shape, amount};
 use draw::Backward;
 use schedule::Schedule;
 use search::{Candidate, Outcome, Search, too_dense};
+pub(crate) use task::Task;
 use thresholds::Thresholds;
 
 use super::{Job, Method, Offer, Verdict};

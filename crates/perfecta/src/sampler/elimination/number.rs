@@ -5,7 +5,7 @@
 
 use dashu_int::UBig;
 
-use super::wide::Wide;
+use super::wide::{Wide, shifted};
 use crate::real::{self, Bounds, Enclosure, Exact, Weight};
 
 /// The most roundings in [`Number::of`] and one multiplication by its result.
@@ -174,10 +174,18 @@ impl Number for Enclosure {
     }
 }
 
-/// For counting problems, whose weights are all 0 or 1.
+/// The weight, if it is a whole number.
+pub(super) fn whole(weight: &Weight) -> Option<UBig> {
+    let (mantissa, exponent) = weight.factor().parts();
+    let zeros = mantissa.trailing_zeros().map_or(isize::MAX, |zeros| zeros as isize);
+    let number = (weight.exponent().is_zero() && -exponent <= zeros).then(|| shifted(mantissa, exponent));
+    number.and_then(|number| number.try_into().ok())
+}
+
+/// For counting problems, whose weights are all whole numbers.
 impl Number for UBig {
     fn of(weight: &Weight, _: usize) -> Self {
-        u8::from(!weight.is_zero()).into()
+        whole(weight).expect("the weights have been checked")
     }
 
     #[inline]

@@ -50,8 +50,7 @@ impl Refiner {
         let chances: Arc<[Enclosure]> = match depth {
             Depth::Wide => {
                 let (sums, roundings) = running_sums::<Wide>(schedule, step, 0, control)?;
-                let error = Exact::from(if control.coarse { 0.02 } else { Wide::error(2.0 * roundings) });
-                let doubt = Enclosure::between(&(&Exact::ONE - &error), &(&Exact::ONE + &error), 128);
+                let doubt = around_one(if control.coarse { 0.02 } else { Wide::error(2.0 * roundings) });
                 let sums: Vec<_> = sums.iter().map(|sum| Bounds::of(&sum.to_exact(), 128)).collect();
                 shares(&sums).map(|share| share.mul(&doubt)).collect()
             }
@@ -85,4 +84,9 @@ fn running_sums<N: Number>(
 fn shares(sums: &[Enclosure]) -> impl Iterator<Item = Enclosure> {
     let (total, partial) = sums.split_last().expect("a variable has values");
     partial.iter().map(|sum| sum.div(total))
+}
+
+/// The numbers within `error` of 1.
+fn around_one(error: f64) -> Enclosure {
+    Enclosure::between(&(&Exact::ONE - &error.into()), &(&Exact::ONE + &error.into()), 128)
 }

@@ -41,6 +41,12 @@ pub(super) struct Candidate {
     pub price: Price,
 }
 
+impl Candidate {
+    pub fn schedule<'a>(&'a self, system: &'a System) -> Schedule<'a> {
+        Schedule { system, tree: &self.tree, sizes: &self.sizes, given: &[] }
+    }
+}
+
 /// The result of a search.
 pub(super) enum Outcome {
     Found(Candidate),
@@ -143,7 +149,7 @@ impl Search<'_> {
         }
         loop {
             let worth = self.worth(&best, round);
-            if spent + last > worth {
+            if spent + last >= worth {
                 return Ok(self.conclude(best));
             }
             if spent + last > budget {
@@ -163,15 +169,6 @@ impl Search<'_> {
             }
             (spent, round) = (spent + last, round + 1);
         }
-    }
-
-    /// Searches for as long as it is worth while.
-    pub fn finish(&self) -> Result<Result<Candidate, (String, Option<f64>)>> {
-        Ok(match self.run(f64::INFINITY)? {
-            Outcome::Found(candidate) => Ok(candidate),
-            Outcome::Refused(reason, bytes) => Err((reason, bytes)),
-            Outcome::Later(_, reason) => Err((reason, None)),
-        })
     }
 
     fn candidate(&self, tree: Arc<Tree>, sizes: &Arc<[u16]>) -> Candidate {

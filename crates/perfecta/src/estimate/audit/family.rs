@@ -1,0 +1,75 @@
+//! Tests that share one check's part of the false-alarm rate.
+
+use super::Check;
+use super::two_sample::{Event, Means, detectable};
+
+/// The number of checks that can raise a false alarm. The check of feasibility cannot.
+const FAMILIES: f64 = 6.0;
+
+/// The tests of one check so far, with the most surprising of them.
+pub(super) struct Family {
+    name: &'static str,
+    false_alarm: f64,
+    tests: usize,
+    ln_p: f64,
+    finding: String,
+}
+
+impl Family {
+    pub fn new(name: &'static str, false_alarm: f64) -> Self {
+        Self { name, false_alarm, tests: 0, ln_p: f64::INFINITY, finding: "there is nothing to test".into() }
+    }
+
+    /// Adds a test. `describe` says what it compared, and is called only if it is the most surprising so far.
+    pub fn add(&mut self, ln_p: f64, describe: impl FnOnce() -> String) {
+        self.tests += 1;
+        if ln_p < self.ln_p {
+            (self.ln_p, self.finding) = (ln_p, describe());
+        }
+    }
+
+    /// Adds the test of an event, which `name` words so that "in 5% of the rows" can follow.
+    pub fn add_event(&mut self, event: Event, name: impl FnOnce() -> String) {
+        self.add(event.ln_p(), || {
+            let [own, exact] = event.shares().map(|share| 100.0 * share);
+            format!("{} in {own:.2}% of the rows, against {exact:.2}% of exact rows", name())
+        });
+    }
+
+    /// Adds the test of the mean of a number, which `name` words as a noun.
+    pub fn add_means(&mut self, means: &Means, name: impl FnOnce() -> String) {
+        self.add(means.ln_p, || {
+            let [own, exact] = means.means;
+            let digits = (1.5 - means.standard_error.log10()).clamp(0.0, 9.0) as usize;
+            format!("{} is {own:.digits$}, against {exact:.digits$} for exact rows", name())
+        });
+    }
+
+    /// Whether the check fails on the tests so far, were there no more.
+    pub fn fails(&self) -> bool {
+        self.p_value() <= self.false_alarm
+    }
+
+    /// Bonferroni's bound, over the tests and over the checks.
+    fn p_value(&self) -> f64 {
+        (self.ln_p.min(0.0).exp() * self.tests.max(1) as f64 * FAMILIES).min(1.0)
+    }
+
+    /// About the number of standard errors by which a bias must show for the check to fail nine times in ten.
+    pub fn detectable(&self) -> f64 {
+        detectable(self.false_alarm / FAMILIES / self.tests.max(1) as f64)
+    }
+
+    /// The check, given the size of bias that it could miss and the words for what that measures.
+    pub fn finish(self, unseen: f64, unit: &'static str) -> Check {
+        let unseen = Some(unseen).filter(|size| size.is_finite() && *size > 0.0 && self.tests > 0);
+        Check {
+            name: self.name,
+            passed: !self.fails(),
+            p_value: self.p_value(),
+            finding: self.finding,
+            unseen,
+            unit,
+        }
+    }
+}

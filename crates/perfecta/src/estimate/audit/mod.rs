@@ -1,0 +1,227 @@
+//! Testing someone's samples against exact rows.
+
+mod coding;
+mod dependence;
+mod family;
+mod law;
+mod plot;
+mod summary;
+mod two_sample;
+
+use std::fmt;
+
+pub use plot::{Histogram, Plot};
+use serde::Serialize;
+
+use super::{Estimator, Marginals};
+use crate::error::{Error, Result, require};
+use crate::limits::MAX_TABLE_ENTRIES;
+use crate::model::{Model, Observable, Rows, Values};
+use crate::random::{Bits, Key, Purpose};
+use summary::{Batch, Summary};
+
+/// The most exact rows, of which a few numbers each are kept.
+const MOST_EXACT_ROWS: u64 = 20_000_000;
+/// Every pair of values is counted on an edge that has at most so many, while all edges together have so many.
+const TABLED_CELLS: (usize, usize) = (256, 4_000_000);
+
+/// How an audit is made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AuditSettings {
+    /// The largest chance that independent exact rows fail, over all checks together.
+    pub false_alarm: f64,
+    /// The exact rows to compare with. The default is four times the audited ones, and at least 1000.
+    pub exact_rows: Option<u64>,
+    /// Whether the rows are in the order in which they were drawn. Sorted or aggregated rows are not, and skip the
+    /// check of dependence between neighbours.
+    pub ordered: bool,
+}
+
+impl Default for AuditSettings {
+    fn default() -> Self {
+        Self { false_alarm: 0.001, exact_rows: None, ordered: true }
+    }
+}
+
+/// The result of an audit.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Audit {
+    /// Whether every check passed.
+    pub passed: bool,
+    /// The largest chance that independent exact rows fail.
+    pub false_alarm: f64,
+    /// The audited rows.
+    pub rows: u64,
+    /// The exact rows that they were compared with.
+    pub exact_rows: u64,
+    /// The seed of the exact rows.
+    pub seed: u64,
+    /// The checks.
+    pub checks: Vec<Check>,
+    /// The numbers for a picture.
+    pub plot: Plot,
+}
+
+/// One aspect of the samples.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Check {
+    /// `feasibility`, `energy`, `magnetization`, `marginals`, `edge correlations`, `dependence` or `repeats`.
+    pub name: &'static str,
+    /// Whether it found nothing wrong.
+    pub passed: bool,
+    /// The least false-alarm rate of the whole audit at which this check would fail.
+    pub p_value: f64,
+    /// Its most surprising comparison, in words and figures.
+    pub finding: String,
+    /// About the least bias that it finds nine times in ten. A smaller one could go unseen.
+    pub unseen: Option<f64>,
+    /// What `unseen` measures, such as `in the mean`.
+    pub unit: &'static str,
+}
+
+impl Estimator {
+    /// Tests whether the samples, whose columns are in the model's order, are independent draws from the model.
+    ///
+    /// A value that the model does not have is an [`Error::Invalid`], which names a wrong coding as such.
+    pub fn audit(
+        &self,
+        model: &Model,
+        samples: &Rows,
+        settings: AuditSettings,
+        progress: impl FnMut(f64),
+    ) -> Result<Audit> {
+        self.audit_batches(model, |take| take(samples), settings, progress)
+    }
+
+    /// Like [`Estimator::audit`], for samples that `feed` hands over in batches. A few numbers are kept of each row.
+    pub fn audit_batches<E: From<Error>>(
+        &self,
+        model: &Model,
+        feed: impl FnOnce(&mut dyn FnMut(&Rows) -> Result<()>) -> Result<(), E>,
+        settings: AuditSettings,
+        mut progress: impl FnMut(f64),
+    ) -> Result<Audit, E> {
+        let false_alarm = settings.false_alarm;
+        require!(
+            false_alarm > 0.0 && false_alarm < 1.0,
+            "the false-alarm rate must lie between 0 and 1, not {false_alarm}"
+        );
+        let cells: usize = (0..model.labels().len()).map(|v| model.values(v).len()).sum();
+        require!(
+            cells <= MAX_TABLE_ENTRIES,
+            "{cells} probabilities are past the limit of {MAX_TABLE_ENTRIES}"
+        );
+        let edges = Marginals::edges(model)?;
+        let tabled = tabled_edges(model, &edges);
+        let observer = model.observer(&[Observable::Energy, Observable::Magnetization]);
+        let [mut own, mut exact] = [0, 1].map(|_| Summary::new(model, &edges, &tabled));
+        feed(&mut |samples| {
+            for batch in batches(samples) {
+                self.control.check()?;
+                let batch = Batch::new(model, &observer, &batch?);
+                own.add(batch.map_err(|error| coding::name_coding(model, samples, error))?);
+            }
+            Ok(())
+        })?;
+        let rows = own.rows();
+        require!(rows > 0, "there are no samples to audit");
+        let exact_rows = settings.exact_rows.unwrap_or((4 * rows).clamp(1000, MOST_EXACT_ROWS));
+        require!(
+            (4..=MOST_EXACT_ROWS).contains(&exact_rows),
+            "an audit takes from 4 to {MOST_EXACT_ROWS} exact rows, not {exact_rows}"
+        );
+        let plan = self.plan(model, exact_rows)?;
+        self.afford(exact_rows as f64, plan.seconds(), "audit fewer rows")?;
+        let measure = |rows: Rows| Batch::new(model, &observer, &rows);
+        self.run(plan, [u64::MAX, 0])?.stream(0..exact_rows, &self.control, measure, |batch| {
+            exact.add(batch);
+            progress(exact.rows() as f64 / exact_rows as f64);
+            Ok::<(), Error>(())
+        })?;
+        let (checks, plot) = self.compare(model, [&edges, &tabled], [&own, &exact], settings);
+        let passed = checks.iter().all(|check| check.passed);
+        Ok(Audit { passed, false_alarm, rows, exact_rows, seed: self.seed, checks, plot })
+    }
+
+    fn compare(
+        &self,
+        model: &Model,
+        edges: [&[[usize; 2]]; 2],
+        sides: [&Summary; 2],
+        AuditSettings { false_alarm, ordered, .. }: AuditSettings,
+    ) -> (Vec<Check>, Plot) {
+        let feasible: Vec<f64> =
+            sides[0].energy.iter().copied().filter(|energy| energy.is_finite()).collect();
+        let (energies, magnetizations) =
+            ([&feasible, &sides[1].energy[..]], sides.map(|side| &side.magnetization[..]));
+        let mut checks = vec![law::feasibility(sides[0])];
+        if !feasible.is_empty() {
+            let (mut energy, means) = law::distribution("energy", energies, false_alarm);
+            law::blame_temperature(&mut energy, &means);
+            checks.push(energy);
+        }
+        let (values, marginals) = law::marginals(model, sides, false_alarm);
+        let (pairs, correlations) = law::correlations(model, edges, sides, false_alarm);
+        checks.extend([law::distribution("magnetization", magnetizations, false_alarm).0, values, pairs]);
+        let series = [("energy", energies), ("magnetization", magnetizations)];
+        let (serial, autocorrelation) =
+            ordered.then(|| dependence::serial(sides, series, false_alarm)).unzip();
+        let mut bits = Bits::new(Key::new(self.seed, 0).address(Purpose::Finish, 0, 0), self.control.simd);
+        checks.extend(serial.into_iter().chain([dependence::repeats(sides, &mut bits, false_alarm)]));
+        let plot = Plot {
+            energy: Histogram::new(energies),
+            magnetization: Histogram::new(magnetizations),
+            marginals: plot::thin(marginals),
+            correlations: plot::thin(correlations),
+            autocorrelation: autocorrelation.unwrap_or_default(),
+        };
+        (checks, plot)
+    }
+}
+
+/// The edges on which every pair of values is counted. On two binary variables, agreement and marginals tell all.
+fn tabled_edges(model: &Model, edges: &[[usize; 2]]) -> Vec<[usize; 2]> {
+    let cells = |&[u, v]: &[usize; 2]| model.values(u).len() * model.values(v).len();
+    let mut total = 0;
+    let small = edges.iter().copied().filter(|edge| (5..=TABLED_CELLS.0).contains(&cells(edge)));
+    small
+        .take_while(|edge| {
+            total += cells(edge);
+            total <= TABLED_CELLS.1
+        })
+        .collect()
+}
+
+/// The rows, in pieces that fit the cache.
+fn batches(rows: &Rows) -> impl Iterator<Item = Result<Rows>> {
+    let (width, height) = (rows.columns(), ((1 << 18) / rows.columns()).max(16));
+    (0..rows.len()).step_by(height).map(move |top| {
+        let cells = (top..rows.len().min(top + height)).flat_map(|row| rows.row(row));
+        Rows::new(width, Values::I32(cells.collect()))
+    })
+}
+
+impl fmt::Display for Audit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { rows, exact_rows, false_alarm, .. } = self;
+        let verdict = if self.passed { "No bias found" } else { "Bias found" };
+        writeln!(out, "{verdict} in {rows} rows, compared with {exact_rows} exact rows.")?;
+        writeln!(out, "Independent exact rows fail this audit with chance at most {false_alarm}.")?;
+        for Check { name, passed, p_value, finding, unseen, unit } in &self.checks {
+            match (passed, unseen) {
+                (false, _) => {
+                    writeln!(out, "FAIL  {name:17}  {finding} (p < {:.0e})", (1.5 * p_value).max(1e-300))?
+                }
+                (true, None) => writeln!(out, "pass  {name:17}  nothing varies that could be compared")?,
+                (true, Some(size)) => {
+                    let digits = (2.0 - size.log10()).clamp(0.0, 12.0) as usize;
+                    writeln!(
+                        out,
+                        "pass  {name:17}  a bias below about {size:.digits$} {unit} could go unseen"
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,187 @@
+//! The partition function: exact by elimination, or else estimated along a path of models.
+
+mod betting;
+mod cooling;
+mod growth;
+mod path;
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::listing::Listing;
+use super::{Accuracy, Estimator, after_elimination, percent};
+use crate::error::{Error, Result};
+use crate::model::{Model, System};
+use crate::real::Weight;
+use cooling::Cooling;
+use growth::Growth;
+
+/// The logarithm of Z, the sum of the weights of all states that agree with the clamps.
+///
+/// If no state is feasible, `count` is `0` and the logarithms are minus infinity, which JSON shows as `null`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Count {
+    /// The middle of the interval.
+    pub ln_z: f64,
+    /// The lower end of an interval that holds ln Z.
+    pub ln_z_low: f64,
+    /// Its upper end.
+    pub ln_z_high: f64,
+    /// The least chance that the interval holds, which is 1 if the result is exact.
+    pub confidence: f64,
+    /// Whether the interval accounts for nothing but rounding.
+    pub exact: bool,
+    /// Z in decimal digits, if it is a whole number that is known exactly.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<String>,
+    /// `elimination`, `listing`, or the path of an estimate: `cooling`, `fugacity` or `growth`.
+    pub method: &'static str,
+    /// The width of the order of elimination.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<usize>,
+    /// The exact rows that an estimate took, its pilot rows included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<u64>,
+    /// The seed of those rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+}
+
+impl Count {
+    fn exact([low, high]: [f64; 2], count: Option<String>, width: Option<usize>) -> Self {
+        Self {
+            ln_z: (low + high) / 2.0,
+            ln_z_low: low,
+            ln_z_high: high,
+            confidence: 1.0,
+            exact: true,
+            count,
+            method: "elimination",
+            width,
+            rows: None,
+            seed: None,
+        }
+    }
+
+    fn listed(listing: &Listing, constants: &[Weight]) -> Self {
+        let ln = listing.law().0 + constants.iter().map(Weight::ln).sum::<f64>();
+        let all = || listing.weights.iter().chain(constants);
+        let size = |weight: &Weight| weight.factor().ln().abs() + weight.exponent().to_f64().abs();
+        let largest =
+            listing.weights.iter().map(size).fold(0.0, f64::max) + constants.iter().map(size).sum::<f64>();
+        let slack = rounding(largest, 1 + constants.len()) + rounding(0.0, 1) * listing.weights.len() as f64;
+        let count = all().all(Weight::is_one).then(|| listing.weights.len().to_string());
+        Self { method: "listing", ..Self::exact([ln - slack, ln + slack], count, None) }
+    }
+
+    /// The count times a number whose logarithm lies between two bounds.
+    fn times(self, [low, high]: [f64; 2]) -> Self {
+        let (ln_z_low, ln_z_high) = ((self.ln_z_low + low).next_down(), (self.ln_z_high + high).next_up());
+        Self { ln_z: (ln_z_low + ln_z_high) / 2.0, ln_z_low, ln_z_high, count: None, ..self }
+    }
+}
+
+impl Estimator {
+    /// The partition function of a model, its clamps applied.
+    pub fn count(&self, model: &Model, accuracy: Accuracy, mut progress: impl FnMut(f64)) -> Result<Count> {
+        accuracy.check()?;
+        match model.reduced().and_then(|reduced| self.count_system(&reduced.system, accuracy, &mut progress))
+        {
+            Err(Error::Infeasible(_)) => Ok(Count::exact([f64::NEG_INFINITY; 2], Some("0".into()), None)),
+            outcome => outcome,
+        }
+    }
+
+    fn count_system(
+        &self,
+        system: &System,
+        accuracy: Accuracy,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Count> {
+        let reason = match self.exactly(system, |task| task.partition(progress))? {
+            Ok(sum) => {
+                return Ok(Count::exact(sum.ln, sum.count.map(|count| count.to_string()), Some(sum.width)));
+            }
+            Err(reason) => reason,
+        };
+        if let Some(listing) = self.list(system)? {
+            return Ok(Count::listed(&listing, system.constants()));
+        }
+        // Components that elimination can do add neither work nor doubt to the estimate.
+        let (components, mut hard) = (system.components(), Vec::new());
+        let mut known = system.constants().iter().map(|constant| [constant.ln(); 2]).collect::<Vec<_>>();
+        for members in (0..components.count()).map(|index| components.members(index).collect::<Vec<_>>()) {
+            let part = (components.count() > 1).then(|| system.restrict(&members));
+            match part.map(|part| self.exactly(&part, |task| task.partition(progress))).transpose()? {
+                Some(Ok(sum)) if sum.ln[1] == f64::NEG_INFINITY => {
+                    return Err(Error::Infeasible(String::new()));
+                }
+                Some(Ok(sum)) => known.push(sum.ln),
+                _ => hard.extend(members),
+            }
+        }
+        hard.sort_unstable();
+        let count = if hard.is_empty() {
+            Count::exact([0.0; 2], None, None)
+        } else {
+            let estimate = self.estimate(&system.restrict(&hard), accuracy, progress);
+            estimate.map_err(|error| after_elimination(error, &reason))?
+        };
+        Ok(known.into_iter().fold(count, |count, [low, high]| {
+            count.times([low - rounding(low, 1), high + rounding(high, 1)])
+        }))
+    }
+
+    /// Estimates the partition function of a system without constants, along the path that suits it.
+    pub(super) fn estimate(
+        &self,
+        system: &System,
+        accuracy: Accuracy,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Count> {
+        let count = match Cooling::new(system, accuracy.error)? {
+            Some(cooling) => self.follow(&cooling, accuracy, progress)?,
+            None => self.follow(&Growth::new(system)?, accuracy, progress)?,
+        };
+        let slack = rounding(count.ln_z, system.len() + system.bonds().len() + system.factors().len());
+        Ok(count.times([-slack, slack]))
+    }
+}
+
+/// An allowance for the rounding of a log-weight of about this size that is a sum of this many terms.
+fn rounding(ln: f64, terms: usize) -> f64 {
+    let terms = terms as f64;
+    (256.0 + terms) * f64::EPSILON * (ln.abs() + terms)
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.ln_z == f64::NEG_INFINITY {
+            return writeln!(out, "count = 0: no state is feasible");
+        }
+        if let Some(count) = &self.count {
+            writeln!(out, "count = {count}")?;
+        }
+        let doubt = (self.ln_z_high - self.ln_z_low) / 2.0;
+        let digits = (f64::from(u8::from(!self.exact)) * 2.0 - doubt.log10()).clamp(1.0, 12.0) as usize;
+        let log10 = self.ln_z / std::f64::consts::LN_10;
+        writeln!(out, "ln Z = {:.digits$} (log10 Z = {log10:.digits$})", self.ln_z)?;
+        let Some(rows) = self.rows else {
+            return writeln!(
+                out,
+                "Exact, by {}: rounding moves ln Z by less than {:.0e}.",
+                self.method,
+                1.5 * doubt
+            );
+        };
+        let scale = 10f64.powi(digits as i32);
+        writeln!(
+            out,
+            "Estimated from {rows} exact rows: ln Z lies between {:.digits$} and {:.digits$} with confidence {}.",
+            (self.ln_z_low * scale).floor() / scale,
+            (self.ln_z_high * scale).ceil() / scale,
+            percent(self.confidence)
+        )
+    }
+}
