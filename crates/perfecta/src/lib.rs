@@ -33,11 +33,21 @@ mod chain;
 
 pub mod finite;
 
+mod kernel;
+
+mod bound;
+
 mod sampler;
 
 pub mod plan;
 
 mod run;
+
+pub mod custom;
+
+pub mod window;
+
+pub mod mcmc;
 
 pub mod estimate;
 

@@ -3,7 +3,9 @@
 mod block;
 mod factor_graph;
 mod hard;
+mod neighborhood;
 mod observe;
+mod odds;
 mod palette;
 mod reduce;
 mod rows;
@@ -16,6 +18,7 @@ use std::sync::Arc;
 pub use block::Block;
 pub use factor_graph::FactorGraph;
 pub use observe::{Observable, Observer};
+pub(crate) use odds::LogOdds;
 pub use palette::Palette;
 pub use reduce::Reduced;
 pub use rows::{Rows, Values};

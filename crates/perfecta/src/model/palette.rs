@@ -115,3 +115,14 @@ impl<T> std::ops::Index<usize> for Palette<T> {
         &self.shades[self.shade(position)]
     }
 }
+
+impl<T> Palette<Option<T>> {
+    /// The items, if all are there.
+    pub(crate) fn transpose(self) -> Option<Palette<T>> {
+        Some(Palette {
+            shades: self.shades.into_iter().collect::<Option<_>>()?,
+            shade_of: self.shade_of,
+            len: self.len,
+        })
+    }
+}

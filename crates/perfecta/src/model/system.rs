@@ -238,11 +238,20 @@ impl System {
 
     /// The weight of a state, without the constants.
     pub fn weight(&self, state: &[u16]) -> Weight {
+        self.terms(state).fold(Weight::ONE, |product, term| &product * &term)
+    }
+
+    /// Whether a state has positive weight.
+    pub fn is_feasible(&self, state: &[u16]) -> bool {
+        !self.terms(state).any(|term| term.is_zero())
+    }
+
+    fn terms(&self, state: &[u16]) -> impl Iterator<Item = Weight> {
         let sites = self.sites.iter().zip(state).map(|(site, &value)| site.weight(value));
         let bonds =
             self.graph.edges().zip(self.bonds.iter()).map(|((u, v), bond)| bond.weight(state[u], state[v]));
         let factors = self.factors.iter().map(|factor| factor.weight(|v| self.size(v), |v| state[v]));
-        sites.chain(bonds).chain(factors).fold(Weight::ONE, |product, term| &product * &term)
+        sites.chain(bonds).chain(factors)
     }
 
     /// A hash of the law's definition that is the same on every machine.

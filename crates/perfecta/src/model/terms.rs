@@ -144,6 +144,15 @@ impl Bond {
         }
     }
 
+    /// The numbers of values of the two ends. [`Bond::Equal`] fits any, and gives zeros.
+    pub(crate) fn table_shape(&self) -> [usize; 2] {
+        match self {
+            Self::Equal(_) => [0, 0],
+            Self::Product { spins, .. } => [spins.len(); 2],
+            Self::Table { columns, entries } => [entries.len() / columns, *columns],
+        }
+    }
+
     /// Whether every weight is 1.
     pub fn is_trivial(&self) -> bool {
         match self {

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::sampler::{Job, METHODS, Method, Offer, Verdict};
 
 /// The share of the best offer that one more try at planning may cost.
-const PLANNING_SHARE: f64 = 0.2;
+const PLANNING_SHARE: f64 = 0.25;
 /// What one try may cost at effort 1: a fixed amount, or this much per variable and edge of a huge model.
 const PATIENCE: (f64, f64) = (2e9, 3e3);
 /// The cost of a single row, at effort 1, past which an offer is of no use to anybody.

@@ -52,6 +52,12 @@ impl Key {
         Self { attempt: self.attempt + 1, ..self }
     }
 
+    /// A key for the `index`-th block that another method draws on behalf of this one, with attempts of its own.
+    pub fn delegated(self, index: usize) -> Self {
+        assert!(index < 1 << 10 && self.attempt == 0);
+        Self { attempt: (index as u32 + 1) << 20, ..self }
+    }
+
     /// The stream for a purpose, a sweep and a position below 2^56.
     pub fn address(self, purpose: Purpose, sweep: u32, position: u64) -> Address {
         assert!(position < 1 << 56);

@@ -11,6 +11,8 @@ pub struct Coins<'a> {
     pub bits: Bits,
     key: Key,
     row: usize,
+    /// Set for coins that belong to no row.
+    purpose: Option<Purpose>,
     refinements: u64,
     control: &'a Control,
 }
@@ -19,7 +21,13 @@ impl<'a> Coins<'a> {
     /// The coins of a row, below 4096, of the block that has this key.
     pub fn new(key: Key, row: usize, control: &'a Control) -> Self {
         let bits = Bits::new(key.address(Purpose::Update, 0, row as u64), control.simd);
-        Self { bits, key, row, refinements: 0, control }
+        Self { bits, key, row, purpose: None, refinements: 0, control }
+    }
+
+    /// Coins that are independent of those of every row of the block.
+    pub(crate) fn for_purpose(purpose: Purpose, key: Key, control: &'a Control) -> Self {
+        let bits = Bits::new(key.address(purpose, 0, 0), control.simd);
+        Self { bits, key, row: 0, purpose: Some(purpose), refinements: 0, control }
     }
 
     /// The control that these coins were made with.
@@ -39,8 +47,12 @@ impl<'a> Coins<'a> {
     #[cold]
     pub fn refine(&mut self, glimpse: Interval) -> Uniform<'a> {
         self.refinements += 1;
-        let tail =
-            self.key.refinement(self.refinements as u32, (self.refinements >> 32) as usize, self.row, 0);
+        let tail = match self.purpose {
+            Some(purpose) => self.key.address(purpose, 0, self.refinements),
+            None => {
+                self.key.refinement(self.refinements as u32, (self.refinements >> 32) as usize, self.row, 0)
+            }
+        };
         Uniform::new((glimpse.low / self.unit()) as u32, self.length(), tail, self.control)
     }
 

@@ -39,6 +39,11 @@ impl Enclosure {
         Interval { low: low.low, high: high.high }
     }
 
+    /// Encloses the square root.
+    pub fn sqrt(&self) -> Self {
+        Self { low: self.low.sqrt(), high: self.high.sqrt() }
+    }
+
     /// Encloses `-ln x` for an `x` of at most 1, or gives `None` while the lower bound is zero.
     pub fn minus_ln(&self) -> Option<Self> {
         let positive = !self.low.repr().significand().is_zero();

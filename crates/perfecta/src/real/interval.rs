@@ -29,6 +29,11 @@ impl Interval {
         Self::outward(low, exp(high) * (1.0 + 2.0 * ELEMENTARY_ERROR) + f64::MIN_POSITIVE)
     }
 
+    /// Encloses the square root.
+    pub fn sqrt(&self) -> Self {
+        Self::outward(self.low.sqrt(), self.high.sqrt())
+    }
+
     /// A lower and an upper bound on the logarithm.
     pub fn ln(&self) -> (f64, f64) {
         let widen = |x: f64, sign: f64| x * (1.0 + 2.0 * ELEMENTARY_ERROR * sign * x.signum());

@@ -58,6 +58,16 @@ fn bounds_hold_the_exact_result() {
 }
 
 #[test]
+fn square_roots_round_outward() {
+    let mut dice = Dice::new(4);
+    for _ in 0..5_000 {
+        let number = Exact::from(float(&mut dice).abs());
+        let [low, high] = Enclosure::of(&number, 2 + dice.below(200)).sqrt().bounds().map(|end| &end * &end);
+        assert!((&number - &low).sign().is_ge() && (&high - &number).sign().is_ge(), "{number:?}");
+    }
+}
+
+#[test]
 fn own_exp_and_ln_agree_with_correctly_rounded_ones() {
     let mut dice = Dice::new(3);
     for _ in 0..3_000 {

@@ -22,7 +22,7 @@ pub(crate) const LN_ERROR: f32 = 4e-6;
 pub(crate) fn ln<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
     const ROOT_HALF: i32 = 0x3f35_04f3;
     // x = 2^exponent m with m in [1/sqrt 2, sqrt 2), and ln m = 2 atanh((m - 1)/(m + 1)).
-    let shifted = x.bitcast::<fearless_simd::i32x16<S>>() - ROOT_HALF;
+    let shifted = x.bitcast::<i32x16<S>>() - ROOT_HALF;
     let exponent: f32x16<S> = (shifted >> 23).to_float();
     let m: f32x16<S> = ((shifted & 0x007f_ffff) + ROOT_HALF).bitcast();
     let z = (m - 1.0) / (m + 1.0);

@@ -3,12 +3,16 @@
 //! Kernels use 512-bit words at every level. A narrower processor takes several instructions per word, so
 //! the arithmetic, and with it every row, is the same everywhere.
 
+mod aligned;
 mod math;
 mod transpose;
 
+pub(crate) use aligned::Aligned;
 use fearless_simd::Level;
 pub(crate) use fearless_simd::prelude::*;
-pub(crate) use fearless_simd::{f32x16, mask32x16, u8x16, u8x64, u16x32, u32x16};
+pub(crate) use fearless_simd::{
+    f32x16, f64x8, i32x16, mask8x32, mask16x32, mask32x16, mask64x8, u8x16, u8x32, u16x32, u32x16,
+};
 pub(crate) use math::{LN_ERROR, ln, mul_high};
 pub(crate) use transpose::transpose_bytes;
 

@@ -1,7 +1,11 @@
 //! The harness that tests a law, and the random models that it is run on.
 
 mod dice;
+#[cfg(test)]
+mod kernels;
 mod law;
 
 pub use dice::Dice;
+#[cfg(test)]
+pub(crate) use kernels::{assert_exact_across_sites, rows_of};
 pub use law::{Law, assert_exact, assert_reproducible};

@@ -1,0 +1,96 @@
+//! Running a recursion on a vector of bounds until their sum is small enough.
+
+use super::SLACK;
+use crate::control::Control;
+use crate::error::Result;
+use crate::real::ln;
+
+/// What a certificate may spend, and what its answer is worth. Costs are nominal nanoseconds.
+pub(crate) struct Allowance<'a> {
+    /// What is left to spend.
+    pub budget: f64,
+    /// The cost to the run of one more certified sweep.
+    pub sweep_cost: f64,
+    /// More sweeps than this are of no use.
+    pub most_sweeps: f64,
+    pub control: &'a Control,
+}
+
+/// A certificate's answer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Outcome {
+    /// This many sweeps are enough.
+    Holds(f64),
+    /// The bounds grow, or fall too slowly.
+    Fails,
+    /// The budget ran out first.
+    Exhausted,
+}
+
+/// The sweeps after which the entries sum to at most `e^ln_target`, `done` having been run already.
+///
+/// `sweep` must bound from above a monotone map `F` with `F(c x) <= c F(x)` for `c <= 1`. Then entries may be raised
+/// or scaled up at will, and once a sweep multiplies each by at most `r < 1`, so does every later one.
+pub(super) fn decay(
+    entries: &mut [f64],
+    mut done: f64,
+    ln_target: f64,
+    cost: f64,
+    allowance: &mut Allowance,
+    mut sweep: impl FnMut(&mut [f64]),
+) -> Result<Outcome> {
+    let (mut before, mut ln_scale, mut best) = (vec![0.0; entries.len()], 0.0, f64::INFINITY);
+    let (mut sum, mut growing) = (entries.iter().sum::<f64>(), 0);
+    let (first_sum, settle) =
+        (sum, |best: f64, otherwise| if best.is_finite() { Outcome::Holds(best) } else { otherwise });
+    // The last factor covers the rounding of the sum.
+    let ln_excess = |sum: f64, ln_scale: f64| ln(sum) + ln_scale * (1.0 - SLACK) - ln_target + 1e-7;
+    loop {
+        if ln_excess(sum, ln_scale) <= 0.0 {
+            return Ok(Outcome::Holds(done.min(best)));
+        }
+        if !(sum <= 1e6 * first_sum && growing < 200) || done >= allowance.most_sweeps {
+            return Ok(settle(best, Outcome::Fails));
+        }
+        if allowance.budget < cost && best * allowance.sweep_cost < 100.0 * cost
+            || allowance.budget < cost && !best.is_finite()
+        {
+            return Ok(settle(best, Outcome::Exhausted));
+        }
+        allowance.control.check()?;
+        allowance.budget -= cost;
+        // Scaling keeps the entries from underflow, and the floor keeps those that fall fastest from it.
+        let scale = if sum < 1e-60 { (1u128 << 100) as f64 } else { 1.0 };
+        let floor = sum * scale * 1e-60;
+        for (entry, before) in entries.iter_mut().zip(&mut before) {
+            *entry = if *entry == 0.0 { 0.0 } else { (*entry * scale).max(floor) };
+            *before = *entry;
+        }
+        sweep(entries);
+        (done, ln_scale) = (done + 1.0, ln_scale - ln(scale));
+        let (previous, mut ratio) = (std::mem::take(&mut sum) * scale, 0f64);
+        for (&entry, &before) in entries.iter().zip(&before) {
+            sum += entry;
+            if entry > ratio * before {
+                ratio = entry / before;
+            }
+        }
+        growing = if sum < previous { 0 } else { growing + 1 };
+        let finish =
+            |ratio: f64| done + (ln_excess(sum, ln_scale) / -ln(ratio) * (1.0 + SLACK)).max(0.0).ceil();
+        if ratio < 1.0 - 1e-12 {
+            // The sum's own rate is about the best that waiting for the ratio to settle could give.
+            let certified = finish(ratio * (1.0 + SLACK));
+            let (gained, in_sight) = (best - certified, certified - finish(sum / previous));
+            best = best.min(certified);
+            let worth =
+                |sweeps: f64, more: f64| sweeps > 1e-3 * best && sweeps * allowance.sweep_cost > more * cost;
+            if !(worth(gained, 1.0)
+                || worth(in_sight, 10.0)
+                || sum * crate::real::exp(ln_scale) > 1e-3 && done < 0.1 * best && worth(best, 1e4))
+            {
+                return Ok(Outcome::Holds(best));
+            }
+        }
+    }
+}

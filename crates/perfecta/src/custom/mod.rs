@@ -1,0 +1,1 @@
+//! Exact samples from any chain whose mixing time is known.

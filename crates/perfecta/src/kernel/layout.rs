@@ -1,0 +1,172 @@
+//! How variables and rows are dealt to the lanes of a word.
+//!
+//! A *tile* is 32 cells that are updated at once: one variable in 32 rows, or 32 variables of one scan class in a
+//! single row. Its *slots* say where the first, second, ... neighbour of each lane lives.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::graph::{Graph, Scan};
+
+pub(super) const LANES: usize = 32;
+/// Marks a slot whose lanes are scattered. Any other slot is the first of 32 adjacent cells.
+const GATHERED: u32 = 1 << 31;
+/// Tiles that share a random stream, and so the unit of work for threads within one row.
+const SEGMENT: usize = 512;
+
+pub(super) struct Layout {
+    /// Whether the lanes are variables rather than rows.
+    pub across: bool,
+    scan: Arc<Scan>,
+    /// For each tile and one more: its first place in the scan, and its first slot.
+    starts: Vec<[u32; 2]>,
+    slots: Vec<u32>,
+    gathers: Vec<[u32; LANES]>,
+    /// Each variable's cell if the lanes are variables, else its tile.
+    homes: Vec<u32>,
+    /// Runs of tiles. If the lanes are variables, the runs of one stage do not read each other.
+    pub stages: Vec<Vec<Range<usize>>>,
+}
+
+struct AcrossRows(Arc<Layout>);
+struct AcrossSites(Option<Arc<Layout>>);
+
+impl Layout {
+    /// The cheaper layout for a run, given the cost of a tile and of a slot.
+    pub fn choose(graph: &Graph, rows: u64, tile_cost: f64, slot_cost: f64) -> Arc<Self> {
+        let (tiles, arcs) = (graph.vertex_count() as f64, 2.0 * graph.edge_count() as f64);
+        let by_rows = rows.div_ceil(LANES as u64) as f64 * (tiles * tile_cost + arcs * slot_cost);
+        // Thirty-two copies of a huge graph would take too much memory, however many rows there are.
+        let huge = graph.vertex_count() > 1 << 21;
+        let across = (rows < LANES as u64 || huge)
+            .then(|| graph.analysis(|| AcrossSites(Self::across_sites(graph))).0.clone());
+        let across = across
+            .flatten()
+            .filter(|across| huge || rows as f64 * across.cost(tile_cost, slot_cost) < by_rows);
+        across.unwrap_or_else(|| graph.analysis(|| AcrossRows(Self::across_rows(graph))).0.clone())
+    }
+
+    fn across_rows(graph: &Graph) -> Arc<Self> {
+        let scan = graph.scan();
+        let mut homes = vec![0; scan.order.len()];
+        scan.order.iter().zip(0..).for_each(|(&v, tile)| homes[v as usize] = tile);
+        let (mut starts, mut slots) = (vec![[0, 0]], Vec::new());
+        for (&v, next) in scan.order.iter().zip(1..) {
+            slots.extend(graph.neighbors(v as usize).iter().map(|&u| homes[u as usize] * LANES as u32));
+            starts.push([next, slots.len() as u32]);
+        }
+        let stages = vec![segments(0..homes.len())];
+        Arc::new(Self { across: false, scan, starts, slots, gathers: Vec::new(), homes, stages })
+    }
+
+    /// Gives up if most lanes would be padding, as on a dense graph.
+    fn across_sites(graph: &Graph) -> Option<Arc<Self>> {
+        let scan = graph.scan();
+        let groups = || scan.classes.iter().flat_map(|class| scan.order[class.clone()].chunks(LANES));
+        let width = |group: &[u32]| graph.degree(group[group.len() - 1] as usize);
+        if groups().map(|group| 1 + width(group)).sum::<usize>() * 4
+            > graph.vertex_count() + 2 * graph.edge_count()
+        {
+            return None;
+        }
+        let mut homes = vec![0; scan.order.len()];
+        for (tile, group) in groups().enumerate() {
+            group.iter().zip(tile * LANES..).for_each(|(&v, cell)| homes[v as usize] = cell as u32);
+        }
+        let spare = (groups().count() * LANES) as u32;
+        let (mut starts, mut slots, mut gathers) = (vec![[0, 0]], Vec::new(), Vec::new());
+        let mut table = Vec::new();
+        for group in groups() {
+            table.clear();
+            table.resize(width(group), [spare; LANES]);
+            for (lane, &v) in group.iter().enumerate() {
+                table
+                    .iter_mut()
+                    .zip(graph.neighbors(v as usize))
+                    .for_each(|(cells, &u)| cells[lane] = homes[u as usize]);
+            }
+            for cells in &table {
+                let adjacent = cells[..group.len()].iter().zip(cells[0]..).all(|(&cell, next)| cell == next);
+                slots.push(if adjacent { cells[0] } else { GATHERED | gathers.len() as u32 });
+                gathers.extend((!adjacent).then_some(*cells));
+            }
+            starts.push([starts[starts.len() - 1][0] + group.len() as u32, slots.len() as u32]);
+        }
+        let mut next = 0;
+        let tiles_of = |class: &Range<usize>| {
+            next += class.len().div_ceil(LANES);
+            segments(next - class.len().div_ceil(LANES)..next)
+        };
+        let stages = scan.classes.iter().map(tiles_of).collect();
+        Some(Arc::new(Self { across: true, scan, starts, slots, gathers, homes, stages }))
+    }
+
+    /// The cost of a sweep. Gathering a slot takes a load per lane.
+    pub fn cost(&self, tile_cost: f64, slot_cost: f64) -> f64 {
+        60.0 * self.stages.len() as f64
+            + self.tiles() as f64 * tile_cost
+            + self.slots.len() as f64 * slot_cost
+            + 14.0 * self.gathers.len() as f64
+    }
+
+    pub fn variables(&self) -> usize {
+        self.homes.len()
+    }
+
+    pub fn tiles(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The variables of a tile: one, or one per lane in use.
+    #[inline]
+    pub fn sites(&self, tile: usize) -> &[u32] {
+        &self.scan.order[self.starts[tile][0] as usize..self.starts[tile + 1][0] as usize]
+    }
+
+    /// The variable and the row of a lane in use.
+    #[inline]
+    pub fn place(&self, tile: usize, lane: usize) -> (usize, usize) {
+        if self.across { (self.sites(tile)[lane] as usize, 0) } else { (self.sites(tile)[0] as usize, lane) }
+    }
+
+    /// The lanes of a tile that are in use. The others compute nonsense, which nothing may depend on.
+    #[inline]
+    pub fn used(&self, tile: usize) -> u32 {
+        if self.across {
+            u32::MAX >> (LANES as u32 - (self.starts[tile + 1][0] - self.starts[tile][0]))
+        } else {
+            u32::MAX
+        }
+    }
+
+    /// The cell of a variable in a row.
+    #[inline]
+    pub fn cell(&self, v: usize, row: usize) -> usize {
+        if self.across { self.homes[v] as usize } else { self.homes[v] as usize * LANES + row }
+    }
+
+    /// The numbers of a tile's slots.
+    #[inline]
+    pub fn slots(&self, tile: usize) -> Range<usize> {
+        self.starts[tile][1] as usize..self.starts[tile + 1][1] as usize
+    }
+
+    /// The neighbours in a slot. A lane with fewer neighbours reads the spare tile after the last, which is absent.
+    #[inline(always)]
+    pub fn read<C: Copy>(&self, slot: usize, cells: &[C]) -> [C; LANES] {
+        let slot = self.slots[slot];
+        if slot & GATHERED == 0 {
+            return *cells[slot as usize..].first_chunk().expect("a spare tile ends the cells");
+        }
+        let mut lanes = [cells[0]; LANES];
+        lanes
+            .iter_mut()
+            .zip(&self.gathers[(slot ^ GATHERED) as usize])
+            .for_each(|(lane, &cell)| *lane = cells[cell as usize]);
+        lanes
+    }
+}
+
+fn segments(tiles: Range<usize>) -> Vec<Range<usize>> {
+    tiles.clone().step_by(SEGMENT).map(|first| first..tiles.end.min(first + SEGMENT)).collect()
+}

@@ -1,0 +1,273 @@
+//! Heat-bath bounds for binary systems with few kinds of bond, one bit per row and 512 rows per word.
+//!
+//! A visit first compares the rows' uniform numbers with *all* of the variable's thresholds, from the top bit down and
+//! only until every comparison is decided. How many bits that takes does not depend on the state, so a replay sees the
+//! same numbers. The neighbours then select, row by row, the comparison that counts.
+
+mod rules;
+
+use std::sync::Arc;
+
+use rules::{DEPTH, MOST_THRESHOLDS, Rule, Threshold};
+
+use super::{Kernel, Lanes, Start, Sweep, lanes_of};
+use crate::control::Control;
+use crate::error::Result;
+use crate::graph::Scan;
+use crate::model::{Block, Palette, System};
+use crate::random::{Key, Purpose, Stream};
+use crate::simd::*;
+
+const LANES: usize = 512;
+/// Bits that nearly every visit needs, and that are taken without asking.
+const SURE_PLANES: usize = 11;
+
+/// The kernel, if it applies and the run is of a size that could gain from it.
+pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>> {
+    if rows < 64 || system.len() > 1 << 19 {
+        return None;
+    }
+    let effects = rules::effects(system)?;
+    let rules = system.by_neighborhood(|v| Rule::new(system, &effects, v));
+    let rules = rules.transpose()?;
+    let scan = system.graph().scan();
+    let mut places = vec![0; system.len()];
+    scan.order.iter().zip(0..).for_each(|(&v, place)| places[v as usize] = place);
+    let (mut arcs, mut sweep_cost) = (Vec::new(), 100.0);
+    for v in scan.order.iter().map(|&v| v as usize) {
+        let links = rules::sorted_links(system, &effects, v);
+        arcs.extend(links.iter().map(|link| 2 * places[link.neighbor] + effects[link.view].favored as u32));
+        let Rule { groups, thresholds, .. } = &rules[v];
+        let planes = thresholds.iter().map(|threshold| threshold.length.min(SURE_PLANES + 2) as f64);
+        let counting: usize = groups.iter().map(|links| links * links).sum();
+        sweep_cost += 4.0 + 1.9 * planes.clone().fold(0.0, f64::max) + 0.25 * planes.sum::<f64>();
+        sweep_cost += links.len() as f64 + 0.2 * counting as f64;
+    }
+    Some(Arc::new(Sliced { scan, rules, arcs, sweep_cost }))
+}
+
+struct Sliced {
+    scan: Arc<Scan>,
+    rules: Palette<Rule>,
+    /// For each link in turn, the word that says where it is certainly favourable. Its twin says the opposite.
+    arcs: Vec<u32>,
+    sweep_cost: f64,
+}
+
+impl Kernel for Sliced {
+    fn name(&self) -> &'static str {
+        "bit-sliced"
+    }
+
+    fn lanes(&self) -> usize {
+        LANES
+    }
+
+    fn sweep_cost(&self) -> f64 {
+        self.sweep_cost
+    }
+
+    fn begin(&self, start: Start) -> Box<dyn Lanes + '_> {
+        let mut certain = vec![Word::default(); 2 * self.scan.order.len()];
+        if let Start::Rows(_) = start {
+            for (words, &v) in certain.chunks_exact_mut(2).zip(&self.scan.order) {
+                for lane in 0..LANES {
+                    words[1].0[lane / 32] |=
+                        u32::from(start.value(v as usize, lane).unwrap_or(0)) << (lane % 32);
+                }
+                words[0].0 = words[1].0.map(|ones| !ones);
+            }
+        }
+        Box::new(Planes { kernel: self, certain })
+    }
+}
+
+struct Planes<'a> {
+    kernel: &'a Sliced,
+    /// For each place in the scan, the rows that certainly hold 0, then those that certainly hold 1.
+    certain: Vec<Word>,
+}
+
+/// The leading bits of 512 uniform numbers, drawn on demand.
+struct Uniforms<'a, S: Simd> {
+    planes: [u32x16<S>; DEPTH],
+    drawn: usize,
+    stream: Stream,
+    site: usize,
+    sweep: &'a Sweep<'a>,
+}
+
+impl<S: Simd> Uniforms<'_, S> {
+    /// For each of `N` thresholds, the rows whose number is below it.
+    #[inline(always)]
+    fn compare<const N: usize>(
+        &mut self,
+        simd: S,
+        thresholds: &[Threshold],
+        below: &mut [u32x16<S>],
+    ) -> Result<()> {
+        let thresholds: &[Threshold; N] = thresholds.try_into().expect("the caller counts them");
+        let (mut less, mut tied) = ([u32x16::splat(simd, 0); N], [u32x16::splat(simd, u32::MAX); N]);
+        let length = thresholds.iter().map(|threshold| threshold.length).max().unwrap_or(0);
+        let depth = length.min(self.sweep.trusted_bits(DEPTH as u32) as usize).min(DEPTH);
+        let mut plane = 0;
+        let open = loop {
+            if plane >= SURE_PLANES.min(depth) {
+                let mut any = tied[0];
+                for index in 1..N {
+                    any |= tied[index];
+                }
+                if !any.simd_ne(0).any_true() {
+                    break false;
+                } else if plane >= depth {
+                    break length > depth;
+                }
+            }
+            if plane == self.drawn {
+                self.planes[plane] = self.stream.word(simd);
+                self.drawn += 1;
+            }
+            let bits = self.planes[plane];
+            for index in 0..N {
+                let own = u32x16::splat(simd, thresholds[index].planes[plane]);
+                less[index] |= tied[index] & own & !bits;
+                tied[index] &= !(own ^ bits);
+            }
+            plane += 1;
+        };
+        for index in 0..N {
+            below[index] = less[index];
+            if open && thresholds[index].length > depth {
+                below[index] |=
+                    break_ties(&thresholds[index], tied[index].to_array(), depth, self.site, self.sweep)?
+                        .load(simd);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Of the rows whose first `depth` bits equal the threshold's, those whose whole number is below it.
+#[cold]
+fn break_ties(
+    threshold: &Threshold,
+    tied: [u32; 16],
+    depth: usize,
+    site: usize,
+    sweep: &Sweep,
+) -> Result<Word> {
+    let mut below = Word::default();
+    for (word, lane) in (0..16).flat_map(|word| lanes_of(tied[word].into()).map(move |lane| (word, lane))) {
+        let u = sweep.uniform(threshold.bits >> (DEPTH - depth), depth as u32, [site, 32 * word + lane, 0]);
+        below.0[word] |= u32::from(u.is_below_share(&threshold.weights, 1)?) << lane;
+    }
+    Ok(below)
+}
+
+impl Planes<'_> {
+    /// Folds one group of links into the tables of rows that would certainly become 0 and certainly become 1.
+    ///
+    /// `at_least[j]` collects the rows where more than `j` links are certainly unfavourable, or certainly favourable.
+    #[inline(always)]
+    fn fold<S: Simd>(
+        &self,
+        simd: S,
+        arcs: &[u32],
+        at_least: &mut [[u32x16<S>; 2]],
+        tables: &mut [[u32x16<S>; 2]],
+    ) {
+        let links = at_least.len();
+        for (seen, &arc) in arcs[..links].iter().enumerate() {
+            let sides = [self.certain[arc as usize ^ 1].load(simd), self.certain[arc as usize].load(simd)];
+            at_least[seen] = [u32x16::splat(simd, 0); 2];
+            for side in 0..2 {
+                for count in (1..=seen).rev() {
+                    at_least[count][side] |= at_least[count - 1][side] & sides[side];
+                }
+                at_least[0][side] |= sides[side];
+            }
+        }
+        // More favourable links only raise the threshold, so the outcomes are nested.
+        for rest in 0..tables.len() / (links + 1) {
+            let line = &tables[rest * (links + 1)..][..links + 1];
+            let mut outcome = [line[links][0], line[0][1]];
+            for count in 0..links {
+                outcome[0] |= at_least[count][0] & line[links - 1 - count][0];
+                outcome[1] |= at_least[count][1] & line[count + 1][1];
+            }
+            tables[rest] = outcome;
+        }
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, sweep: &Sweep) -> Result<u64> {
+        let (kernel, zero) = (self.kernel, u32x16::splat(simd, 0));
+        let stream = Stream::new(sweep.key.address(Purpose::Update, sweep.index, 0));
+        let mut uniforms = Uniforms { planes: [zero; DEPTH], drawn: 0, stream, site: 0, sweep };
+        let most =
+            kernel.rules.shades().iter().map(|rule| rule.thresholds.len()).max().unwrap_or(MOST_THRESHOLDS);
+        let (mut below, mut tables, mut at_least) =
+            (vec![zero; most], vec![[zero; 2]; most], vec![[zero; 2]; most]);
+        let (mut arcs, mut undecided) = (&kernel.arcs[..], zero);
+        for (place, &v) in kernel.scan.order.iter().enumerate() {
+            sweep.poll(place)?;
+            let rule = &kernel.rules[v as usize];
+            (uniforms.drawn, uniforms.site) = (0, v as usize);
+            for (thresholds, below) in rule.thresholds.chunks(5).zip(below.chunks_mut(5)) {
+                match thresholds.len() {
+                    1 => uniforms.compare::<1>(simd, thresholds, below)?,
+                    2 => uniforms.compare::<2>(simd, thresholds, below)?,
+                    3 => uniforms.compare::<3>(simd, thresholds, below)?,
+                    4 => uniforms.compare::<4>(simd, thresholds, below)?,
+                    _ => uniforms.compare::<5>(simd, thresholds, below)?,
+                }
+            }
+            let mut size = rule.thresholds.len();
+            for (table, &below) in tables[..size].iter_mut().zip(&below) {
+                *table = [!below, below];
+            }
+            let gates = arcs.split_off(..rule.gates).expect("an arc per link");
+            for &links in &rule.groups {
+                let (group, tables) =
+                    (arcs.split_off(..links).expect("an arc per link"), &mut tables[..size]);
+                // A constant count keeps the counters in registers.
+                match links {
+                    3 => self.fold(simd, group, &mut [[zero; 2]; 3], tables),
+                    4 => self.fold(simd, group, &mut [[zero; 2]; 4], tables),
+                    6 => self.fold(simd, group, &mut [[zero; 2]; 6], tables),
+                    _ => self.fold(simd, group, &mut at_least[..links], tables),
+                }
+                size /= links + 1;
+            }
+            let [mut zeros, mut ones] = tables[0];
+            for &gate in gates {
+                zeros |= self.certain[gate as usize ^ 1].load(simd);
+                ones &= self.certain[gate as usize].load(simd);
+            }
+            (self.certain[2 * place], self.certain[2 * place + 1]) =
+                (Word(zeros.to_array()), Word(ones.to_array()));
+            undecided += (zeros | ones).count_zeros();
+        }
+        Ok(undecided.reduce_sum().into())
+    }
+}
+
+impl Lanes for Planes<'_> {
+    fn sweep(&mut self, sweep: Sweep) -> Result<u64> {
+        dispatch!(sweep.control.simd, simd => self.run(simd, &sweep))
+    }
+
+    fn rows(&self, rows: usize, _: Key, control: &Control) -> Block {
+        let mut block = Block::new(self.kernel.scan.order.len(), rows);
+        dispatch!(control.simd, simd => {
+            for (words, &v) in self.certain.chunks_exact(2).zip(&self.kernel.scan.order) {
+                let mut values = [0; LANES];
+                for (values, &ones) in values.chunks_exact_mut(32).zip(&words[1].0) {
+                    mask16x32::from_bitmask(simd, ones.into()).select(u16x32::splat(simd, 1), u16x32::splat(simd, 0)).store_slice(values);
+                }
+                block.column_mut(v as usize).copy_from_slice(&values[..rows]);
+            }
+        });
+        block
+    }
+}

@@ -1,0 +1,1 @@
+//! Approximate samples from running a chain.

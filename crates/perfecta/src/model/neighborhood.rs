@@ -1,0 +1,42 @@
+//! Variables that look alike from within, so that their tables can be shared.
+
+use std::hash::{Hash, Hasher};
+
+use super::{Palette, System};
+
+struct Neighborhood<'a> {
+    system: &'a System,
+    v: usize,
+}
+
+impl Neighborhood<'_> {
+    #[inline]
+    fn signature(&self) -> impl Iterator<Item = usize> {
+        let views = self.system.links(self.v).map(|link| link.view);
+        std::iter::once(self.system.sites().shade(self.v)).chain(views)
+    }
+}
+
+impl Hash for Neighborhood<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.signature().for_each(|part| hasher.write_usize(part + 1));
+    }
+}
+
+impl PartialEq for Neighborhood<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.signature().eq(other.signature())
+    }
+}
+
+impl Eq for Neighborhood<'_> {}
+
+impl System {
+    /// `describe(v)` for every variable, called once for all that have the same site and the same links in order.
+    pub(crate) fn by_neighborhood<T>(&self, mut describe: impl FnMut(usize) -> T) -> Palette<T> {
+        if self.sites().shades().len() == self.len() {
+            return Palette::distinct((0..self.len()).map(describe).collect());
+        }
+        Palette::keyed((0..self.len()).map(|v| Neighborhood { system: self, v }), |own| describe(own.v))
+    }
+}

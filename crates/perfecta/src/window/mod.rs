@@ -1,0 +1,1 @@
+//! Exact pieces of infinite lattices and huge graphs.
