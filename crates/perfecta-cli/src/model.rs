@@ -186,9 +186,12 @@ impl ModelArgs {
             }
             "matching" => {
                 let (fugacity, graph) = (fugacity()?, graph(reader)?);
-                // A file names the edges by the labels that the model gives them.
-                let edges = Model::matching(&graph, 1.0)?.labels().clone();
-                Model::matching(&graph, reader.per_vertex(fugacity, &edges, None)?)?
+                let fugacity = match fugacity.to_string_lossy().parse() {
+                    Ok(number) => PerVertex::Uniform(number),
+                    // A file names the edges by the labels that the model gives them.
+                    Err(_) => reader.per_vertex(fugacity, Model::matching(&graph, 1.0)?.labels(), None)?,
+                };
+                Model::matching(&graph, fugacity)?
             }
             _ => reader.model(self.path.as_ref().ok_or_else(|| missing("a PATH"))?, self.beta)?,
         })

@@ -1,8 +1,10 @@
 //! Labels as files spell them.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use perfecta::Labels;
+use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result, quote};
 
@@ -29,7 +31,7 @@ fn needs_guard(label: &str) -> bool {
         && label.parse::<i64>().is_err()
 }
 
-/// The label as a CSV cell that stays text in a spreadsheet. [`find`] undoes it.
+/// The label as a CSV cell that stays text in a spreadsheet. A [`Finder`] undoes it.
 pub(crate) fn to_cell(label: &str) -> Cow<'_, str> {
     let guard = if needs_guard(label) { "'" } else { "" };
     let is_plain = |symbol: char| symbol.is_alphanumeric() || "_-.".contains(symbol);
@@ -39,13 +41,41 @@ pub(crate) fn to_cell(label: &str) -> Cow<'_, str> {
     format!("\"{guard}{}\"", label.replace('"', "\"\"")).into()
 }
 
-/// The column that a cell names.
-pub(crate) fn find(labels: &Labels, cell: &str) -> Option<usize> {
-    let unguarded = cell.strip_prefix('\'').filter(|label| needs_guard(label));
-    unguarded
-        .and_then(|label| labels.position(label))
-        .or_else(|| labels.position(cell))
-        .or_else(|| labels.position(&whole_float(cell)?.to_string()))
+/// Finds the columns that cells name.
+pub(crate) struct Finder<'a> {
+    labels: &'a Labels,
+    /// By the label in lower case and without padding, its column, or `None` if several share that form.
+    folded: OnceCell<FxHashMap<String, Option<usize>>>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(labels: &'a Labels) -> Self {
+        Self { labels, folded: OnceCell::new() }
+    }
+
+    pub fn find(&self, cell: &str) -> Option<usize> {
+        let unguarded = cell.strip_prefix('\'').filter(|label| needs_guard(label));
+        unguarded
+            .and_then(|label| self.labels.position(label))
+            .or_else(|| self.labels.position(cell))
+            .or_else(|| self.labels.position(&whole_float(cell)?.to_string()))
+            .or_else(|| self.find_folded(cell))
+    }
+
+    fn find_folded(&self, cell: &str) -> Option<usize> {
+        let fold = |label: &str| label.trim().to_lowercase();
+        if self.labels.first_number().is_some() {
+            return self.labels.position(cell.trim());
+        }
+        let folded = self.folded.get_or_init(|| {
+            let mut folded = FxHashMap::default();
+            for (column, label) in self.labels.iter().enumerate() {
+                folded.entry(fold(&label)).and_modify(|known| *known = None).or_insert(Some(column));
+            }
+            folded
+        });
+        *folded.get(&fold(cell))?
+    }
 }
 
 /// Whether the names only count from 0 or 1, as those that R and pandas make up do.
@@ -56,10 +86,10 @@ pub(crate) fn are_counters<S: AsRef<str>>(names: &[S]) -> bool {
 
 /// The column of each name. Every label must be named exactly once.
 pub fn match_labels<S: AsRef<str>>(labels: &Labels, names: &[S]) -> Result<Vec<usize>> {
-    let mut named = vec![false; labels.len()];
+    let (finder, mut named) = (Finder::new(labels), vec![false; labels.len()]);
     let column = |name: &S| {
         let name = name.as_ref();
-        let Some(column) = find(labels, name) else {
+        let Some(column) = finder.find(name) else {
             check_encoding(name)?;
             return Err(Error::invalid(format!("no variable has the label {}", quote(name))));
         };

@@ -45,18 +45,12 @@ fn read(mut text: Text, mirror: bool, mut visit: impl FnMut(Entry) -> Result<()>
         ensure!(text.advance()?, text.origin => 0, "there is no line `%%MatrixMarket matrix ...`");
     }
     let banner = text.line().to_ascii_lowercase();
-    let [
-        _,
-        "matrix",
-        form @ ("coordinate" | "array"),
-        field @ ("real" | "double" | "integer" | "pattern"),
-        symmetry @ ("general" | "symmetric" | "skew-symmetric"),
-    ] = banner.trim_start_matches(['%', ' ', '\t']).split_whitespace().collect::<Vec<_>>()[..]
-    else {
-        return Err(
-            text.error(format!("expected a real, integer or pattern matrix, but found {}", quote(&banner)))
-        );
-    };
+    let words: Vec<&str> = banner.trim_start_matches(['%', ' ', '\t']).split_whitespace().collect();
+    let [form, field, symmetry] = [2, 3, 4].map(|index| words.get(index).copied().unwrap_or_default());
+    let is_known = ["coordinate", "array"].contains(&form)
+        && ["real", "double", "integer", "pattern"].contains(&field)
+        && ["general", "symmetric", "skew-symmetric"].contains(&symmetry);
+    ensure!(is_known, text, "expected a real, integer or pattern matrix, but found {}", quote(&banner));
     let (is_array, is_pattern) = (form == "array", field == "pattern");
     let (is_general, is_skew) = (symmetry == "general", symmetry == "skew-symmetric");
     ensure!(advance_to_data(&mut text)?, text, "the file ends where the sizes should be");

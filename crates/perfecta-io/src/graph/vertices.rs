@@ -28,19 +28,29 @@ impl Names {
         self.numbers.len()
     }
 
+    /// The number that a name spells, if it is small and spelt plainly.
     #[inline]
-    pub fn index(&mut self, name: &str) -> Result<u32> {
-        let next = self.len() as u32;
+    pub fn small_number(name: &str) -> Option<u32> {
         let is_plain = name.len() == 1 || !name.starts_with(['0', '+']);
-        if let Some(number) = name.parse::<u32>().ok().filter(|&number| is_plain && (number as usize) < SMALL)
-        {
-            let slot = &mut self.small[number as usize];
-            if *slot == 0 {
-                self.numbers.push(number);
-                *slot = next + 1;
-            }
-            return Ok(*slot - 1);
+        name.parse().ok().filter(|&number| is_plain && (number as usize) < SMALL)
+    }
+
+    /// The index of a number from [`Names::small_number`].
+    #[inline]
+    pub fn small_index(&mut self, number: u32) -> u32 {
+        let slot = &mut self.small[number as usize];
+        if *slot == 0 {
+            self.numbers.push(number);
+            *slot = self.numbers.len() as u32;
         }
+        *slot - 1
+    }
+
+    pub fn index(&mut self, name: &str) -> Result<u32> {
+        if let Some(number) = Self::small_number(name) {
+            return Ok(self.small_index(number));
+        }
+        let next = self.len() as u32;
         if let Some(&index) = self.others.get(name) {
             return Ok(index);
         }

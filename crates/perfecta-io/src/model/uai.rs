@@ -20,6 +20,8 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
     let variables: u128 = text.word("the number of variables")?;
     check_graph_size(variables, 0).map_err(|error| text.error(error))?;
     let sizes = (0..variables).map(|_| text.word("a number of values")).collect::<Result<Vec<usize>>>()?;
+    let values = sizes.iter().fold(0usize, |sum, &size| sum.saturating_add(size));
+    ensure!(values <= MAX_TABLE_ENTRIES, text, "{values} values are past the limit of {MAX_TABLE_ENTRIES}");
     let graph = FactorGraph::new(Labels::numbered(0, sizes.len()), &sizes);
     let mut graph = graph.map_err(|error| text.error(error))?;
     let factors: usize = text.word("the number of factors")?;

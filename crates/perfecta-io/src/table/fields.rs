@@ -60,6 +60,7 @@ impl Reader {
     ) -> Result<Vec<f64>> {
         let mut table = Table::read(self.open(path.as_ref())?)?;
         let count = graph.labels().len();
+        ensure!(q > 0, table.origin => 0, "a field needs q to be at least 1");
         if let Some(own) = &table.shape {
             let sides = own.split_last().map_or(&[][..], |(_, sides)| sides);
             let fits = table.width == q
@@ -117,8 +118,9 @@ impl Table {
             Some((_, Ok(order))) => Some(order),
             Some((names, Err(error))) if !are_counters(names) => {
                 let are_numbers = names.iter().all(|name| name.parse::<i64>().is_ok());
-                return Err(origin
-                    .error(0, format!("{error}{}", self.comma_advice(width + usize::from(are_numbers)))));
+                return Err(
+                    origin.error(0, format!("{error}{}", self.comma_advice(width == 1 && are_numbers)))
+                );
             }
             _ => None,
         };

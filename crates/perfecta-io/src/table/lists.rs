@@ -5,7 +5,7 @@ use std::path::Path;
 use perfecta::Labels;
 
 use crate::error::{Result, ensure, quote};
-use crate::label::{find, whole_float};
+use crate::label::Finder;
 use crate::reader::Reader;
 use crate::text::{Records, Text, is_number};
 
@@ -18,6 +18,7 @@ impl Reader {
     ) -> Result<Vec<Option<Vec<usize>>>> {
         let mut records = Records::new(Text::new(self.open(path.as_ref())?)?)?;
         let (mut lists, mut begun) = (vec![None; labels.len()], false);
+        let finder = Finder::new(labels);
         while records.advance()? {
             let first = records.cells.get(0);
             // With `a: 0, 1` or `a 0,1`, the first cell holds a colour too.
@@ -26,7 +27,7 @@ impl Reader {
             let found = splits
                 .into_iter()
                 .flatten()
-                .find_map(|(label, rest)| Some((find(labels, label.trim_end())?, rest)));
+                .find_map(|(label, rest)| Some((finder.find(label.trim_end())?, rest)));
             let words = std::iter::once(found.map_or("", |(_, rest)| rest))
                 .chain(records.cells.iter().skip(1))
                 .flat_map(|cell| {
@@ -40,7 +41,11 @@ impl Reader {
                 continue;
             };
             let color = |word: &str| {
-                let color = word.parse().ok().or_else(|| whole_float(word)?.try_into().ok());
+                let color = word
+                    .parse()
+                    .ok()
+                    .filter(|color: &f64| *color >= 0.0 && color.fract() == 0.0)
+                    .map(|color| color as usize);
                 color.ok_or_else(|| {
                     records.error(format!("{} is not a colour; colours count from 0", quote(word)))
                 })

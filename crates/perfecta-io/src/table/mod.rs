@@ -4,6 +4,7 @@
 //! row and column, and each use, which knows the shape that it needs, takes them as labels or not.
 
 mod fields;
+mod header;
 mod lists;
 mod npy;
 mod samples;
@@ -15,7 +16,7 @@ use crate::error::{Origin, Result, ensure, quote};
 use crate::label::are_counters;
 use crate::matrix::Matrix;
 use crate::reader::Source;
-use crate::text::{Cells, Decimals, Records, Text, is_number, number};
+use crate::text::{Decimals, Records, Text, is_number, number};
 
 #[derive(Default)]
 pub(crate) struct Table {
@@ -57,13 +58,14 @@ impl Table {
 
     pub fn from_records(mut records: Records) -> Result<Self> {
         let (origin, separator) = (records.origin().clone(), records.separator);
-        let (header, width) = take_header(&mut records);
+        let (header, width) = header::take_header(&mut records);
         ensure!(!records.ahead.is_empty(), origin => 0, "the file holds no numbers");
         let first_row = records.ahead[0].iter().map(String::from).collect();
         let mut table = Self { origin, width, first_row, separator, ..Self::default() };
         let mut decimals = Decimals::new(separator);
         while records.advance()? {
             let cells = &records.cells;
+            // A label without its value is left for the caller to name.
             let is_padded =
                 cells.len() < width && separator != b' ' && width == 2 && !is_number(cells.get(0));
             ensure!(
@@ -71,7 +73,7 @@ impl Table {
                 records,
                 "there are {} cells, but {width} in other rows{}",
                 cells.len(),
-                table.comma_advice(width.max(cells.len()))
+                table.comma_advice(width.max(cells.len()) == 2)
             );
             ensure!(
                 table.values.len() + width <= MAX_TABLE_ENTRIES,
@@ -110,8 +112,9 @@ impl Table {
         self.values.len() / self.width.max(1)
     }
 
-    fn comma_advice(&self, width: usize) -> &'static str {
-        if self.separator == b',' && width == 2 {
+    /// For a fault that could come from one column of numbers with decimal commas.
+    fn comma_advice(&self, is_plausible: bool) -> &'static str {
+        if self.separator == b',' && is_plausible {
             "; if the commas are decimal marks, write points"
         } else {
             ""
@@ -119,13 +122,11 @@ impl Table {
     }
 
     fn take_first_row(&mut self) {
-        let names = self.first_row.split_off(self.first_row.len() - self.width);
-        self.header = Some(names);
+        self.header = Some(std::mem::take(&mut self.first_row));
         self.values.drain(..self.width);
         let line = self.lines.remove(0);
         self.first_word.take_if(|(first, _)| *first == line);
         self.first_column.drain(..self.first_column.find('\0').map_or(0, |end| end + 1));
-        self.names.iter_mut().for_each(|names| drop(names.remove(0)));
     }
 
     fn take_first_column(&mut self) {
@@ -138,8 +139,7 @@ impl Table {
 
     /// Whether the first row holds distinct whole numbers, as a header of numbered columns does.
     fn may_have_numbered_header(&self) -> bool {
-        let names = &self.first_row[self.first_row.len().saturating_sub(self.width)..];
-        let names = &names[usize::from(self.first_word.is_some()).min(names.len())..];
+        let names = &self.first_row[usize::from(self.first_word.is_some()).min(self.first_row.len())..];
         self.header.is_none()
             && !names.is_empty()
             && names.iter().all(|name| name.parse::<i64>().is_ok())
@@ -184,23 +184,4 @@ impl Table {
             }),
         }
     }
-}
-
-/// Takes the titles and the header off the records. Returns the header, if it is plainly one, and the width.
-fn take_header(records: &mut Records) -> (Option<Vec<String>>, usize) {
-    let width = records.ahead.back().map_or(0, Cells::len);
-    let width = if records.ahead.len() > 6 { records.width() } else { width };
-    let is_data = |cells: &Cells| {
-        let mut numbers = cells.iter().skip(usize::from(width > 1));
-        let has_corner = width > 1 && cells.get(0).is_empty();
-        let is_numeric = |cell: &str| number(cell).is_some();
-        // Numbers in a row of the wrong width are data gone wrong, unless they are R's quoted header.
-        let is_broken = cells.iter().all(is_number) && !(cells.starts_quoted && cells.len() + 1 == width);
-        !has_corner && (cells.len() == width && numbers.all(is_numeric) || is_broken)
-    };
-    // With no row of numbers, the last row is the one to complain about.
-    let first = records.ahead.iter().position(is_data).unwrap_or(records.ahead.len().saturating_sub(1));
-    let header = records.ahead.drain(..first).next_back();
-    let header = header.filter(|header| header.len() == width || header.len() + 1 == width);
-    (header.map(|header| header.iter().map(String::from).collect()), width)
 }

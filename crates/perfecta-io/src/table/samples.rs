@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::npy::Array;
 use crate::error::{Error, Origin, Result, ensure, quote};
-use crate::label::{find, match_labels};
+use crate::label::{Finder, match_labels};
 use crate::reader::Reader;
 use crate::text::{Cells, Records, Text, is_number, number};
 
@@ -140,11 +140,11 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
             };
             cells.len() == labels.len() && cells.iter().enumerate().all(holds)
         };
-        let mut complaint: Option<Error> = None;
+        let (finder, mut complaint) = (Finder::new(labels), None::<Error>);
         while let Some(cells) = records.ahead.front() {
             // Columns that name no variable, such as an index, are left aside.
             let known: Vec<(usize, &str)> =
-                cells.iter().enumerate().filter(|(_, cell)| find(labels, cell).is_some()).collect();
+                cells.iter().enumerate().filter(|(_, cell)| finder.find(cell).is_some()).collect();
             match match_labels(labels, &known.iter().map(|(_, cell)| cell).collect::<Vec<_>>()) {
                 Ok(variables) => {
                     ensure!(

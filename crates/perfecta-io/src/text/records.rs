@@ -24,13 +24,16 @@ pub(crate) struct Records {
     pub last_comment: u32,
     text: Text,
     margin: usize,
+    /// The columns to keep, in their new order. Empty keeps all.
+    selection: Vec<usize>,
     raw: String,
 }
 
 impl Records {
     pub fn new(text: Text) -> Result<Self> {
-        let (cells, ahead, raw) = Default::default();
-        let mut records = Self { cells, ahead, separator: BLANKS, last_comment: 0, text, margin: 0, raw };
+        let (cells, ahead, selection, raw) = Default::default();
+        let mut records =
+            Self { cells, ahead, separator: BLANKS, last_comment: 0, text, margin: 0, selection, raw };
         let (mut sample, mut bytes, mut declared) = (Vec::new(), 0, None);
         while sample.len() < SAMPLE && (bytes < SAMPLE_BYTES || sample.len() < 4) {
             let Some(line) = records.read_raw()? else { break };
@@ -61,7 +64,7 @@ impl Records {
     fn read_raw(&mut self) -> Result<Option<u32>> {
         while self.text.advance()? {
             let (line, first) = (self.text.line(), self.text.number);
-            if line.trim_start().starts_with(['#', '%']) {
+            if is_comment(line.trim_start()) {
                 self.last_comment = first;
             } else if !line.bytes().all(|byte| b",;|\t \"".contains(&byte)) {
                 self.raw.clear();
@@ -88,9 +91,16 @@ impl Records {
             let Some(line) = self.read_raw()? else { return Ok(false) };
             self.cells.split(&self.raw, self.separator);
             self.cells.drop_margin(self.margin);
+            self.cells.select(&self.selection);
             self.cells.line = line;
         }
         Ok(true)
+    }
+
+    /// Keeps only these columns, in this order, in all records to come.
+    pub fn select(&mut self, columns: Vec<usize>) {
+        self.ahead.iter_mut().for_each(|cells| cells.select(&columns));
+        self.selection = columns;
     }
 
     /// The commonest number of cells among the later records that were read ahead, or the larger in a tie.
@@ -108,4 +118,10 @@ impl Records {
     pub fn error(&self, message: impl Display) -> Error {
         self.origin().error(self.cells.line, message)
     }
+}
+
+/// A spreadsheet's error values begin like comments, but stand where data should be.
+fn is_comment(line: &str) -> bool {
+    const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
+    line.starts_with(['#', '%']) && !ERRORS.iter().any(|error| line.starts_with(error))
 }

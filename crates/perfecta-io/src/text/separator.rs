@@ -44,6 +44,14 @@ impl Cells {
         }
     }
 
+    /// Keeps only these columns, if any are named and the record reaches them all.
+    #[inline]
+    pub(super) fn select(&mut self, columns: &[usize]) {
+        if columns.iter().max().is_some_and(|&last| last < self.len()) {
+            self.ranges = columns.iter().map(|&column| self.ranges[column].clone()).collect();
+        }
+    }
+
     /// Splits a line, and drops the empty cells at its end.
     pub(super) fn split(&mut self, line: &str, separator: u8) {
         self.text.clear();
@@ -135,7 +143,10 @@ pub(super) fn detect(lines: &[&str]) -> u8 {
     let is_padded =
         |line: &String| line.contains(",\t") || line.contains(";\t") || !line.trim_end().contains('\t');
     if is_common(b'\t') && !holding(b'\t').all(is_padded) {
-        let is_mixed = body.iter().any(|line| is_aligned(line) || !line.contains('\t') && line.contains(' '));
+        let is_even = |count: fn(&str) -> usize| lines.iter().all(|line| count(line) == count(lines[0]));
+        let is_mixed = body.iter().any(|line| is_aligned(line) || !line.contains('\t') && line.contains(' '))
+            || is_even(|line| line.split_whitespace().count())
+                && !is_even(|line| line.trim().split('\t').count());
         if is_mixed { BLANKS } else { b'\t' }
     } else if is_common(b';') {
         b';'

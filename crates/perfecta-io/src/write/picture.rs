@@ -11,7 +11,7 @@ const COMFORTABLE: usize = 512;
 /// The palette index of the gaps between states. The indices below it are values.
 const GAP: u8 = 255;
 const TWO_TONES: [[u8; 3]; 2] = [[24, 32, 56], [246, 240, 224]];
-/// Okabe and Ito's colours, which stay apart for colour-blind readers.
+/// From Okabe and Ito, "Color Universal Design": they stay apart for colour-blind readers.
 const DISTINCT: [[u8; 3]; 8] = [
     [0, 114, 178],
     [230, 159, 0],

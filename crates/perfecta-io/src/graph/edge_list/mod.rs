@@ -5,6 +5,7 @@ mod layout;
 use layout::{Layout, Weight};
 pub(super) use layout::{explain_matrix, is_matrix};
 use perfecta::Labels;
+use rustc_hash::FxHashMap;
 
 use super::vertices::{Names, arrange, compact};
 use super::{Edges, check_declared};
@@ -20,40 +21,64 @@ struct Opening {
     sizes: Option<[u128; 2]>,
 }
 
+/// Edges between small numbers wait in groups of this size. Looked up together, their cache misses overlap.
+const GROUP: usize = 1024;
+
 pub(super) fn list_edges(mut records: Records, edges: &mut Edges, notes: &mut Vec<String>) -> Result<Labels> {
-    let layout = Layout::take(&mut records, notes)?;
-    let opening = take_opening(&mut records, &layout)?;
-    let (mut names, mut decimals) = (Names::new(), Decimals::new(records.separator));
-    let (first_line, mut listed) = (records.ahead.front().map_or(u32::MAX, |cells| cells.line), 0);
-    while records.advance()? {
-        let cells = &records.cells;
-        let mut ends = [0; 2];
-        for (end, column) in ends.iter_mut().zip(layout.ends) {
-            ensure!(!cells.get(column).is_empty(), records, "an edge needs two vertices");
-            *end = vertex(&mut names, cells.get(column)).map_err(|error| records.error(error))?;
+    let labels = list_and_label(&mut records, edges, notes)?;
+    if labels.first_number().is_none() {
+        let mut folded = FxHashMap::default();
+        let mut words = labels.iter().filter(|label| label.contains(char::is_alphabetic));
+        if let Some((a, b)) =
+            words.find_map(|label| Some((folded.insert(label.to_lowercase(), label.clone())?, label)))
+        {
+            notes
+                .push(edges.origin.say(0, format!("{} and {} are different vertices", quote(&a), quote(&b))));
         }
-        ensure!(
-            cells.len() <= layout.width,
-            records,
-            "there are {} cells, but {} in other rows",
-            cells.len(),
-            layout.width
-        );
-        let weight = match layout.weight {
-            Weight::Absent => None,
-            Weight::Column(column) => Some(cells.get(column)),
-            Weight::Dictionary => {
-                let mut rest = cells.iter().skip_while(|cell| !cell.ends_with("'weight':"));
-                rest.nth(1)
-                    .map(|value| value.trim_start_matches("np.float64(").trim_end_matches([',', '}', ')']))
-            }
+    }
+    Ok(labels)
+}
+
+/// Lists the edges of all remaining records, and returns their vertices and their number.
+fn list_body(records: &mut Records, layout: &Layout, edges: &mut Edges) -> Result<(Names, u128)> {
+    let (mut names, mut decimals, mut listed) = (Names::new(), Decimals::new(records.separator), 0);
+    let mut waiting: Vec<([u32; 2], f64, u32)> = Vec::with_capacity(GROUP);
+    let flush = |waiting: &mut Vec<([u32; 2], f64, u32)>, names: &mut Names, edges: &mut Edges| {
+        waiting.iter_mut().flat_map(|(ends, ..)| ends).for_each(|end| *end = names.small_index(*end));
+        waiting.drain(..).try_for_each(|(ends, weight, line)| edges.push(ends, weight, line))
+    };
+    while records.advance()? {
+        let (cells, width) = (&records.cells, layout.width);
+        let [u, v] = layout.ends.map(|column| cells.get(column));
+        ensure!(!u.is_empty() && !v.is_empty(), records, "an edge needs two vertices");
+        ensure!(cells.len() <= width, records, "there are {} cells, but {width} in other rows", cells.len());
+        let weight = match layout.weight.cell(cells) {
+            Some("") => return Err(records.error("this edge has no weight, but others have")),
+            Some(cell) => decimals.read(cell, records.origin(), cells.line)?,
+            None => 1.0,
         };
-        ensure!(weight != Some(""), records, "this edge has no weight, but others have");
-        let weight = weight.map_or(Ok(1.0), |weight| decimals.read(weight, records.origin(), cells.line))?;
-        edges.push(ends, weight, cells.line)?;
+        if let Some(numbers) = Names::small_number(u).zip(Names::small_number(v)) {
+            waiting.push((numbers.into(), weight, cells.line));
+            if waiting.len() == GROUP {
+                flush(&mut waiting, &mut names, edges)?;
+            }
+        } else {
+            flush(&mut waiting, &mut names, edges)?;
+            let mut index = |cell| vertex(&mut names, cell).map_err(|error| records.error(error));
+            edges.push([index(u)?, index(v)?], weight, cells.line)?;
+        }
         listed += 1;
     }
+    flush(&mut waiting, &mut names, edges)?;
     decimals.finish(records.origin())?;
+    Ok((names, listed))
+}
+
+fn list_and_label(records: &mut Records, edges: &mut Edges, notes: &mut Vec<String>) -> Result<Labels> {
+    let layout = Layout::take(records, notes)?;
+    let opening = take_opening(records, &layout)?;
+    let first_line = records.ahead.front().map_or(u32::MAX, |cells| cells.line);
+    let (mut names, listed) = list_body(records, &layout, edges)?;
     if records.last_comment > first_line {
         notes.push(records.origin().say(records.last_comment, "a line that begins with # or % is a comment"));
     }
@@ -155,14 +180,11 @@ impl Opening {
 
 /// Orders the columns: ascending if all labels are integers, and otherwise as first seen, from `leading` on.
 fn label(names: Names, leading: &[u32], edges: &mut Edges) -> Result<Labels> {
-    if let Some(numbers) = names.numbers() {
-        let (least, most) = (numbers.iter().min().unwrap_or(&1), numbers.iter().max().unwrap_or(&0));
-        if (most + 1 - least) as usize == numbers.len() {
-            edges.list.renumber(|index| numbers[index as usize] - least);
-            return Ok(Labels::numbered(*least as usize, numbers.len()));
-        }
-    }
-    label_strings(names.into_strings(), leading, edges)
+    let Some(numbers) = names.numbers() else { return label_strings(names.into_strings(), leading, edges) };
+    let mut sorted: Vec<(u32, u32)> = numbers.iter().copied().zip(0..).collect();
+    sorted.sort_unstable();
+    arrange(edges, &sorted.iter().map(|&(_, index)| index).collect::<Vec<_>>(), sorted.len());
+    Ok(compact(sorted.iter().map(|(number, _)| number.to_string()).collect())?)
 }
 
 fn label_strings(mut names: Vec<String>, leading: &[u32], edges: &mut Edges) -> Result<Labels> {
@@ -171,13 +193,9 @@ fn label_strings(mut names: Vec<String>, leading: &[u32], edges: &mut Edges) -> 
         Ok(numbers) => order.sort_by_key(|&index| numbers[index as usize]),
         Err(_) => order.sort_by_key(|index| leading.iter().position(|first| first == index).unwrap_or(2)),
     }
-    if let Some(name) = names.iter().find(|name| {
-        *name == "NA" && names.iter().all(|other| other == *name || other.parse::<i128>().is_ok())
-    }) {
-        return Err(edges
-            .origin
-            .error(0, format!("a vertex is missing: {} stands among numbers", quote(name))));
-    }
+    let mut words = names.iter().filter(|name| name.parse::<i128>().is_err());
+    let is_missing = words.next().is_some_and(|word| word == "NA") && words.next().is_none();
+    ensure!(!is_missing, edges.origin => 0, "a vertex is missing: NA stands among numbers");
     arrange(edges, &order, names.len());
     Ok(compact(order.iter().map(|&index| std::mem::take(&mut names[index as usize])).collect())?)
 }
