@@ -1,0 +1,1 @@
+"""Perfecta's speed goals, measured beside its peers in one run."""

@@ -1,0 +1,78 @@
+"""Prints each speed goal beside its measurement, as a Markdown table."""
+
+import argparse
+import os
+import platform
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from . import peers
+from .columns import COLUMNS, GROWTH_COLUMNS, METHOD_COLUMNS, Column, Trial
+from .inputs import UnavailableError
+from .programs import Programs
+from .workloads import WORKLOADS
+
+
+def _options() -> argparse.Namespace:
+    names = [workload.name for workload in WORKLOADS]
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(names)} (default: all)")
+    parser.add_argument(
+        "--repeats", type=int, default=3, help="runs that each figure is the best of (default: 3)"
+    )
+    parser.add_argument("--simd", help="an instruction set such as avx2 (default: the widest)")
+    parser.add_argument("--methods", action="store_true", help="compare auto with each forced method")
+    parser.add_argument("--growth", action="store_true", help="compare with ten times the variables")
+    options = parser.parse_args()
+    if unknown := [name for name in options.workloads if name not in names]:
+        parser.error(f"there is no workload {unknown[0]}")
+    if options.repeats < 1:
+        parser.error("--repeats must be at least 1")
+    return options
+
+
+def _print_row(cells: Iterable[str]) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def _cells(trial: Trial, columns: list[Column]) -> list[str]:
+    """The cells up to the first that cannot be measured, which says why."""
+    cells = []
+    try:
+        for column in columns:
+            cells.append(column(trial))
+    except UnavailableError as error:
+        cells.append(str(error))
+    return cells + [""] * (len(columns) - len(cells))
+
+
+def main() -> None:
+    """Runs the workloads that the command line names."""
+    options = _options()
+    if options.simd:
+        os.environ["PERFECTA_SIMD"] = options.simd
+    programs = Programs(options.repeats)
+    yardstick = min(peers.yardstick() for _ in range(options.repeats))
+    check = min(peers.ferrotherm_update() for _ in range(options.repeats))
+    print(
+        f"{platform.machine()}, {os.cpu_count()} cores, SIMD: {os.environ.get('PERFECTA_SIMD') or 'widest'}. "
+        f"CPU time on one thread, best of {options.repeats}.\n"
+        f"The yardstick is one Gibbs update of dwave-samplers: {yardstick * 1e9:.1f} ns "
+        f"(ferrotherm: {check * 1e9:.1f} ns).\n"
+        "Cost is the time of a row in yardsticks per variable. A figure in bold misses its goal.\n"
+    )
+    columns = (
+        COLUMNS | (METHOD_COLUMNS if options.methods else {}) | (GROWTH_COLUMNS if options.growth else {})
+    )
+    _print_row(["Workload", *columns])
+    _print_row(["---"] * (len(columns) + 1))
+    for workload in WORKLOADS:
+        if not options.workloads or workload.name in options.workloads:
+            with tempfile.TemporaryDirectory() as folder:
+                trial = Trial(workload, programs, Path(folder), yardstick)
+                _print_row([f"`{workload.name}`", *_cells(trial, list(columns.values()))])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+"""The workloads and their goals. A new benchmark is a new row of `WORKLOADS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from . import inputs, peers
+
+
+@dataclass(frozen=True)
+class Peer:
+    """The best other exact sampler for a workload."""
+
+    name: str
+    seconds_per_row: Callable[[int], float]
+
+
+@dataclass(frozen=True)
+class Workload:
+    """A call of `perfecta sample`, with its goals.
+
+    The cost of a row is its time divided by the variables and by the yardstick: the number of the
+    yardstick's sweeps that it is worth.
+    """
+
+    name: str
+    model: str
+    rows: int
+    files: Callable[[Path], list[str]] | None = None
+    peer: Peer | None = None
+    max_cost: float | None = None
+    max_step_cost: float | None = None
+    min_speedup: float | None = None
+    max_megabytes: float | None = None
+    #: Two graphs, the second with ten times the vertices, where the time should be near-linear.
+    growth: tuple[str, str] | None = None
+
+
+REGULAR = ("regular:10000,4", "regular:100000,4")
+TORI = ("torus:64x64", "torus:202x202")
+CRITICAL = "--coupling 0.4406868"
+
+WORKLOADS = [
+    Workload("coloring", "coloring --graph regular:10000,4 -q 9", 2048, max_cost=2, growth=REGULAR),
+    Workload(
+        "coloring-13",
+        "coloring --graph regular:1000,4 -q 13",
+        16384,
+        peer=Peer("parkol", peers.parkol_coloring),
+        max_cost=0.7,
+    ),
+    Workload(
+        "coloring-one",
+        "coloring --graph regular:1000000,4 -q 9",
+        1,
+        max_cost=40,
+        max_megabytes=300,
+        growth=("regular:100000,4", "regular:1000000,4"),
+    ),
+    Workload("coloring-hubs", "coloring -q 24", 2048, inputs.power_grid, max_cost=2),
+    Workload("ising", "ising --graph torus:64x64 --coupling 0.3", 16384, max_cost=0.5, growth=TORI),
+    Workload(
+        "ising-one",
+        "ising --graph torus:2048x2048 --coupling 0.3",
+        1,
+        max_cost=5,
+        max_megabytes=400,
+        growth=("torus:648x648", "torus:2048x2048"),
+    ),
+    Workload("hardcore", "hardcore --graph regular:10000,4 --fugacity 1", 8192, max_cost=0.6, growth=REGULAR),
+    Workload("critical", f"ising --graph torus:64x64 {CRITICAL}", 256, max_cost=50),
+    Workload("critical-256", f"ising --graph torus:256x256 {CRITICAL}", 8, max_cost=150),
+    Workload("potts", "potts --graph torus:64x64 -q 3 --coupling 0.8", 256, max_cost=25, growth=TORI),
+    Workload(
+        "hidden-potts", "potts --graph grid:128x128 -q 3 --coupling 1", 256, inputs.noisy_bands, max_cost=15
+    ),
+    Workload(
+        "network-20",
+        "ising --spins 01",
+        100_000,
+        partial(inputs.network, 20, 0.3),
+        Peer("dwave tree", peers.tree_network),
+        min_speedup=20,
+    ),
+    Workload("network-100", "ising --spins 01", 100_000, partial(inputs.network, 100, 0.05), max_cost=1),
+    Workload("strip", "ising", 5000, inputs.strip, Peer("dwave tree", peers.tree_strip), min_speedup=20),
+    Workload("glass", "ising --spins pm1", 256, inputs.glass, max_cost=300),
+    Workload("rbm", "ising --spins pm1", 1024, inputs.rbm, max_cost=30),
+    Workload("flip", "coloring --graph regular:1000,4 -q 8 --chain flip", 4, max_step_cost=0.5),
+]
+
+# The goals that every workload shares.
+MAX_FRONT_END_RATIO = 1.3
+MIN_TWO_THREAD_SPEEDUP = 1.8
+MAX_AUTO_RATIO = 1.5
+MAX_GROWTH = 15
