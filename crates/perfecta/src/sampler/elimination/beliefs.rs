@@ -3,7 +3,7 @@
 //! The law of a step's scope, times the step's conditional law, is the law of its whole bucket. Summing that gives
 //! the law of each child's scope. These are probabilities, so `f64` holds them whatever the weights are.
 
-use super::cost::{FRESH_BYTE, Price, Shape};
+use super::cost::{Price, Shape, fresh};
 use super::number::Float;
 use super::pass::Pass;
 use super::schedule::Schedule;
@@ -35,7 +35,7 @@ impl Task<'_> {
         };
         let price = |shape: &Shape| {
             let ((fixed, tables), bytes) = (shape.pass(shape.wide), bytes(shape, shape.wide));
-            let avoidable = 3.0 * tables + FRESH_BYTE * bytes;
+            let avoidable = 3.0 * tables + fresh(bytes);
             Price { cost: 3.0 * fixed + avoidable, avoidable, bytes }
         };
         let found = match self.order(pairs, &price)? {

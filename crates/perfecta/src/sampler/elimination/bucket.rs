@@ -1,9 +1,10 @@
 //! The product of the terms and messages that meet at one step.
 
+use super::convert::Converter;
 use super::number::{Number, Span, TERM_ROUNDINGS};
 use super::schedule::Schedule;
 use super::tiling::{Cursor, Pattern, Tiling, held};
-use crate::model::{Bond, Factor, Table};
+use crate::model::{Factor, Table};
 use crate::real::Weight;
 
 /// Where the entries of a table are.
@@ -13,30 +14,6 @@ enum Source {
     Messages,
     /// Nowhere: the entry with this index is 0 and the others are 1.
     Clause(usize),
-}
-
-/// Converts weights, and remembers recent ones, since most models have few.
-struct Converter<N> {
-    precision: usize,
-    recent: Vec<Option<(Weight, N)>>,
-}
-
-impl<N: Number> Converter<N> {
-    fn convert(&mut self, weight: Weight) -> N {
-        // Computing an `f64` is as quick as looking it up.
-        if size_of::<N>() == 8 && weight.exponent().as_f64().is_some() {
-            return N::of(&weight, self.precision);
-        }
-        let bits = weight.factor().to_f64().to_bits().rotate_left(17) ^ weight.exponent().to_f64().to_bits();
-        self.recent.resize(256, None);
-        match &mut self.recent[(bits.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize] {
-            Some((known, number)) if *known == weight => number.clone(),
-            slot => {
-                let number = N::of(&weight, self.precision);
-                slot.insert((weight, number)).1.clone()
-            }
-        }
-    }
 }
 
 /// The workspace of one step at a time.
@@ -70,7 +47,7 @@ impl<N: Number> Bucket<N> {
             fixed: Vec::new(),
             moving: Vec::new(),
             terms: Vec::new(),
-            converter: Converter { precision, recent: Vec::new() },
+            converter: Converter::new(precision),
             zero: N::of(&Weight::ZERO, precision),
             one: N::of(&Weight::ONE, precision),
             own: Vec::new(),
@@ -87,7 +64,7 @@ impl<N: Number> Bucket<N> {
         self.tiling.reset(self.own.len(), scope.iter().map(|&later| schedule.size(later as usize)));
         self.moving.clear();
         self.terms.clear();
-        self.terms.extend(self.own.iter().map(|&a| self.converter.convert(system.sites()[v].weight(a))));
+        self.terms.extend(self.own.iter().map(|&a| self.converter.weight(system.sites()[v].weight(a))));
         (self.span, self.roundings) = (N::span(&self.terms), TERM_ROUNDINGS + self.own.len() as f64);
         self.fixed.clear();
         for weight in self.terms.drain(..) {
@@ -101,14 +78,8 @@ impl<N: Number> Bucket<N> {
             }
             let start = self.terms.len();
             schedule.allowed(later, &mut self.other);
-            let equal = if let Bond::Equal(weight) = link.bond { Some(weight.clone()) } else { None };
-            let equal = equal.map(|weight| self.converter.convert(weight));
-            for &a in &self.own {
-                self.terms.extend(self.other.iter().map(|&b| match &equal {
-                    Some(weight) => if a == b { weight } else { &self.one }.clone(),
-                    None => self.converter.convert(link.weight(a, b)),
-                }));
-            }
+            let complete = self.own.len() * self.other.len() == system.size(v) * system.size(link.neighbor);
+            self.converter.bond(link, [&self.own, &self.other], complete, &mut self.terms);
             self.add_term(start, held(scope, &[later as u32]), Source::Terms);
         }
         for &index in system.factors_at(v) {
@@ -141,8 +112,7 @@ impl<N: Number> Bucket<N> {
                     let moves = self.other.iter().map(|&value| value as usize * stride);
                     indices.iter().flat_map(|index| moves.clone().map(move |by| index + by)).collect()
                 });
-                self.terms
-                    .extend(indices.iter().map(|&index| self.converter.convert(entries[index].clone())));
+                self.terms.extend(indices.iter().map(|&index| self.converter.weight(entries[index].clone())));
                 Source::Terms
             }
         };

@@ -2,7 +2,7 @@
 
 use super::number::{Float, TERM_ROUNDINGS};
 use super::schedule::Schedule;
-use super::tiling::split;
+use super::tiling::{Pattern, Tiling, held, split};
 use super::wide::Wide;
 use crate::model::{Bond, Site, System, Table};
 use crate::real::{Enclosure, Weight};
@@ -11,6 +11,9 @@ use crate::real::{Enclosure, Weight};
 pub(super) const LARGEST_BUCKET: f64 = 4_294_967_296.0;
 /// The most variables in a scope, given that each has two values or more.
 pub(super) const WIDEST_SCOPE: usize = 31;
+
+/// The runs of sixteen variables whose records stay in the cache.
+const CACHE_LINES: usize = 4093;
 
 /// The time and the memory of a task.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +41,10 @@ pub(super) struct Shape {
     pub peak: f64,
     /// The entries that are multiplied by a message.
     products: f64,
+    /// Those among them whose factors are picked one by one.
+    gathers: f64,
+    /// The steps whose variable a simple model of the cache does not hold.
+    leaps: f64,
     /// The times that a tile of one value meets a table.
     meetings: f64,
     /// The weights that are converted.
@@ -59,6 +66,8 @@ impl Shape {
         let mut shape = Self { steps: tree.len() as f64, ..Self::default() };
         let (mut heights, mut peaks, mut workspace) = ([0.0f64; 2], [0.0f64; 2], 0.0f64);
         let (mut radices, mut pending, mut most_children) = (Vec::new(), Vec::new(), 0);
+        let (mut tiling, mut cache) =
+            (Tiling::default(), vec![0; if tree.len() > 8 * CACHE_LINES { CACHE_LINES } else { 0 }]);
         for step in 0..tree.len() {
             let (values, side) = (schedule.size(step), tree.side(step));
             radices.clear();
@@ -69,10 +78,21 @@ impl Shape {
             heights[side] += entries;
             peaks[side] = peaks[side].max(heights[side]);
             let children = tree.children(step).count();
-            for child in pending.drain(pending.len() - children..) {
-                heights[1 - side] -= child;
-                // A small message mostly joins the fixed tile, or is one number a tile.
-                shape.products += if child > 16.0 { cells } else { tile * values as f64 };
+            heights[1 - side] -= pending.drain(pending.len() - children..).sum::<f64>();
+            if (4096.0..=LARGEST_BUCKET).contains(&cells) {
+                tiling.reset(values, radices.iter().copied());
+                for child in tree.children(step) {
+                    let cursor = tiling.cursor(0, held(tree.scope(step), &tree.scope(child)[1..]));
+                    let met = if cursor.moves() { cells } else { tile * values as f64 };
+                    shape.products += if cursor.pattern == Pattern::Constant { 0.0 } else { met };
+                    shape.gathers += if matches!(cursor.pattern, Pattern::Listed(_)) { met } else { 0.0 };
+                }
+            } else {
+                shape.products += cells * children as f64;
+            }
+            if !cache.is_empty() {
+                let line = tree.variable(step) / 16;
+                shape.leaps += f64::from(std::mem::replace(&mut cache[line % CACHE_LINES], line) != line);
             }
             pending.push(entries);
             most_children = most_children.max(children);
@@ -96,7 +116,9 @@ impl Shape {
         let values =
             shape.steps.max(1.0).recip() * schedule.sizes.iter().map(|&size| f64::from(size)).sum::<f64>();
         let per_bond = if matches!(system.bonds().shades(), [Bond::Equal(_), ..]) { 0.1 } else { 1.0 };
-        shape.weights = values * shape.steps + per_bond * values * values * edges + tables;
+        let converted =
+            edges.min(if system.bonds().shades().len() <= 32 && values <= 8.0 { 64.0 } else { edges });
+        shape.weights = values * shape.steps + per_bond * values * values * converted + tables;
         shape.terms = shape.steps + edges + system.factors().len() as f64;
         shape.peak = peaks[0] + peaks[1] + workspace + tables;
         shape.wide = strongest(system) * (shape.width + most_children) as f64 > 900.0;
@@ -106,10 +128,15 @@ impl Shape {
     /// The part of a pass that is the same for every order, and the rest, in numbers of the given kind.
     pub fn pass(&self, wide: bool) -> (f64, f64) {
         let [per_weight, per_cell, per_product] = if wide { [25.0, 3.0, 1.5] } else { [10.0, 0.15, 0.2] };
-        let fixed = 40.0 * self.terms + per_weight * self.weights;
+        let fixed = 50.0 * self.terms + per_weight * self.weights + 300.0 * self.leaps;
+        let apart = 0.35 * self.gathers + fresh(8.0 * self.peak);
         (
             fixed,
-            per_cell * self.cells + per_product * self.products + 10.0 * self.meetings + 8.0 * self.scopes,
+            per_cell * self.cells
+                + per_product * self.products
+                + 10.0 * self.meetings
+                + 8.0 * self.scopes
+                + apart,
         )
     }
 
@@ -126,15 +153,16 @@ impl Shape {
     /// The price of `rows` rows from thresholds computed in numbers of the given kind.
     pub fn sampling(&self, rows: f64, block_rows: f64, wide: bool) -> Price {
         let (fixed, tables) = self.pass(wide);
-        let tables = tables + (if wide { 3.0 } else { 0.3 } + 4.0 * FRESH_BYTE) * self.thresholds();
+        let tables =
+            tables + (if wide { 2.0 } else { 0.3 }) * self.thresholds() + fresh(4.0 * self.thresholds());
         // Each line of a large table comes from main memory about once a block.
         let lines = if self.thresholds() > 4e6 {
             (self.thresholds() / 16.0).min(block_rows * self.probes)
         } else {
             0.0
         };
-        let block = 300.0 + 15.0 * self.steps + 3.0 * self.scopes + 3.0 * lines;
-        let row = 0.3 * self.steps + 0.03 * self.scopes + 0.35 * self.probes + self.far_probes;
+        let block = 300.0 + 15.0 * self.steps + 3.0 * self.scopes + 2.0 * lines;
+        let row = 0.3 * self.steps + 0.03 * self.scopes + 0.45 * self.probes + 0.5 * self.far_probes;
         // A draw is within the error of a threshold with about this chance, and then its subtree is done again.
         let rounding = if wide { Wide::ROUNDING } else { f64::ROUNDING };
         let doubt = 1.0 / LARGEST_BUCKET + 3.0 * rounding * TERM_ROUNDINGS * self.terms;
@@ -148,8 +176,10 @@ impl Shape {
     }
 }
 
-/// The cost of the first write to a byte of memory.
-pub(super) const FRESH_BYTE: f64 = 0.25;
+/// The cost of the page faults of a new table. The allocator has a few megabytes at hand.
+pub(super) fn fresh(bytes: f64) -> f64 {
+    0.3 * (bytes - 4e6).max(0.0)
+}
 
 /// About the largest logarithm of a ratio of two positive weights of one term, judged from a few terms.
 fn strongest(system: &System) -> f64 {

@@ -90,6 +90,7 @@ impl Backward {
             }
             let (v, (table, thresholds)) = (self.tree.variable(step), self.thresholds.at(step));
             self.locate(step, table.entries, block, &mut entries, &mut ranks);
+            self.thresholds.fetch(step, rows);
             let prefixes = prefixes.take(simd, rows);
             let reach = half + 2 + (table.error * 4_294_967_296.0) as u32;
             let (entries, probed) = (&mut entries[..rows], &mut probed[..rows]);

@@ -172,8 +172,8 @@ pub(super) fn min_fill(
             }
         }
     }
-    let per_test = if rest.matrix.is_empty() { 12.0 } else { 3.5 };
-    let spent = 500.0 + 60.0 * count as f64 + 50.0 * pops as f64 + per_test * rest.tests as f64;
+    let per_test = if rest.matrix.is_empty() { 20.0 } else { 6.0 };
+    let spent = 500.0 + 60.0 * count as f64 + 70.0 * pops as f64 + per_test * rest.tests as f64;
     let complete = order.vertices.len() == count && order.cells < limit.cells;
     Ok(Trial { order: complete.then_some(order), spent })
 }

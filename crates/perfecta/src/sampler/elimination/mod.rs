@@ -6,6 +6,7 @@
 
 mod beliefs;
 mod bucket;
+mod convert;
 mod cost;
 mod draw;
 mod min_fill;
@@ -13,6 +14,7 @@ mod number;
 mod order;
 mod partition;
 mod pass;
+mod quick;
 mod refine;
 mod schedule;
 mod search;
@@ -64,6 +66,11 @@ fn search(job: &Job) -> Result<Outcome> {
     }
     if system.len() as f64 * (100.0 + 0.5 * job.rows as f64) > job.ceiling() {
         return Ok(Outcome::Refused("even the narrowest order would be slower".into(), None));
+    }
+    let joining =
+        20.0 * system.factors().iter().map(|factor| factor.scope.len().pow(2)).sum::<usize>() as f64;
+    if joining > job.budget.max(1e6) {
+        return Ok(Outcome::Later(joining, quick::TOO_SLOW.into()));
     }
     let graph = match system.interactions() {
         Ok(graph) => graph,

@@ -42,7 +42,7 @@ impl Task<'_> {
             None => self.enclose::<Wide>(schedule, shape, progress)?.expect("wide numbers stay in range"),
         };
         let [low, high] = bounds.each_ref().map(Exact::ln);
-        let slack = |ln: f64| if ln.is_finite() { 64.0 * f64::EPSILON * (1.0 + ln.abs()) } else { 0.0 };
+        let slack = |ln: f64| if ln.is_finite() { 80.0 * f64::EPSILON * (1.0 + ln.abs()) } else { 0.0 };
         let count = match bounds.each_ref().map(Exact::as_f64) {
             [_, Some(0.0)] => Some(UBig::ZERO),
             _ if !is_whole(self.system) => None,

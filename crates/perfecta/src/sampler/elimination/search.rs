@@ -1,24 +1,24 @@
 //! Looking for a good order, at a cost in proportion to what it can save.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::cost::{LARGEST_BUCKET, Price, Shape, WIDEST_SCOPE, amount};
 use super::min_fill::min_fill;
 use super::order::{Limit, Order, Trial};
+use super::quick::{Quick, SMALL, TOO_SLOW, greedy_cost, holds_wide_ball, plain_score};
 use super::schedule::{Schedule, sizes};
-use super::sweep::{WIDEST_FRONT, sweep};
+use super::sweep::sweep;
 use super::tree::Tree;
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::model::System;
 
-/// Graphs up to this size get their quick orders without a budget, and keep them.
-const SMALL: usize = 1200;
 /// The share of what it can save that the search may spend, and of another method's cost when that is ahead.
-const SHARES: (f64, f64) = (0.1, 0.02);
+const SHARES: (f64, f64) = (0.12, 0.02);
 /// The most that is spent on restarts at effort 1.
-const LONGEST_SEARCH: f64 = 4e8;
+const LONGEST_SEARCH: f64 = 3e8;
 
 /// What an order is wanted for.
 pub(super) struct Search<'a> {
@@ -56,41 +56,6 @@ pub(super) enum Outcome {
     Refused(String, Option<f64>),
 }
 
-/// The best that the quick heuristics give when all variables have two values.
-struct Quick {
-    tree: Option<Arc<Tree>>,
-    /// The width and the cells of that order, if there is one.
-    extent: Option<(usize, f64)>,
-    /// Whether min-fill has had its turn.
-    greedy: bool,
-}
-
-impl Quick {
-    fn of(graph: &Graph, control: &Control) -> Result<Self> {
-        let limit = Limit { width: WIDEST_FRONT, cells: f64::INFINITY };
-        let mut best = sweep(graph, |_| 2.0, None, limit, control)?.order;
-        let cells = best.as_ref().map_or(f64::INFINITY, |order| order.cells);
-        let greedy = graph.vertex_count() <= SMALL && cells > 4.0 * greedy_cost(graph);
-        if greedy {
-            let limit = Limit { width: WIDEST_SCOPE + 6, cells };
-            best = min_fill(graph, |_| 2.0, plain_score, limit, control)?.order.or(best);
-        }
-        let narrow = best.as_ref().filter(|order| order.width <= WIDEST_SCOPE);
-        let tree =
-            narrow.map(|order| Tree::new(graph, &order.vertices, control).map(Arc::new)).transpose()?;
-        Ok(Self { tree, extent: best.map(|order| (order.width, order.cells)), greedy })
-    }
-}
-
-fn plain_score(_: usize, fill: u32, degree: u32) -> u32 {
-    fill * 64 + degree
-}
-
-/// About the cost of one run of min-fill.
-fn greedy_cost(graph: &Graph) -> f64 {
-    300.0 * (graph.vertex_count() + graph.edge_count()) as f64
-}
-
 /// The reason to refuse a system whose terms alone rule elimination out. It takes no pass over the graph.
 pub(super) fn too_dense(system: &System) -> Option<String> {
     let widest = system.factors().iter().map(|factor| factor.scope.len() - 1).max().unwrap_or(0);
@@ -113,6 +78,8 @@ struct Best {
     candidate: Option<Candidate>,
     /// The width and the cells of the best order, even if it is too wide for a tree.
     extent: Option<(usize, f64)>,
+    /// The last round that made a marked gain.
+    improved: u32,
 }
 
 impl Search<'_> {
@@ -121,50 +88,47 @@ impl Search<'_> {
         let (graph, count) = (self.graph, self.graph.vertex_count());
         let linear = 40.0 * (count + graph.edge_count()) as f64;
         if count > SMALL && budget < linear {
-            return Ok(Outcome::Later(linear, "finding an order would take too long beside the job".into()));
+            return Ok(Outcome::Later(linear, TOO_SLOW.into()));
         }
-        let quick = if count <= SMALL {
-            // It is too short to need stopping, and a failure must not be remembered.
-            graph.analysis(|| Quick::of(graph, &Control::default()).expect("nothing cancels this control"))
-        } else {
-            Arc::new(Quick::of(graph, self.control)?)
-        };
-        let mut best = Best { candidate: None, extent: quick.extent };
-        let sizes: Arc<[u16]> =
-            if quick.extent.is_some() { sizes(self.system).into() } else { Arc::default() };
+        let quick = Quick::find(graph, self.control)?;
+        let mut best = Best { candidate: None, extent: quick.extent, improved: 0 };
+        let sizes = LazyCell::new(|| Arc::<[u16]>::from(sizes(self.system)));
         if let Some(tree) = &quick.tree {
             best.keep(self.candidate(tree.clone(), &sizes));
         } else if let Some((width, cells)) = &mut best.extent {
-            *cells = (0..*width).fold(*cells, |cells, _| cells * self.least_values() / 2.0);
+            let beyond_two = self.least_values() / 2.0;
+            *cells = (0..=*width).fold(*cells, |cells, _| (cells * beyond_two).min(1e300));
         }
-        let (mut spent, mut round, mut last) = (0.0, u32::from(quick.greedy), greedy_cost(graph));
-        if best.extent.is_none() && round == 0 {
-            let probe = 2e6 + 30.0 * count as f64;
-            if count > 4 * SMALL && budget < probe {
+        if best.candidate.is_none() && count > 2 * SMALL {
+            let probe = 1.5e6 + 10.0 * count as f64;
+            if budget < probe {
                 return Ok(Outcome::Later(probe, self.reason(&best)));
             }
-            if self.holds_wide_ball()? {
+            if holds_wide_ball(graph, self.control)? {
                 return Ok(Outcome::Refused(self.reason(&best), None));
             }
         }
+        let (mut spent, mut round, mut last) = (0.0, u32::from(quick.greedy), greedy_cost(graph));
         loop {
             let worth = self.worth(&best, round);
             if spent + last >= worth {
                 return Ok(self.conclude(best));
             }
             if spent + last > budget {
-                return Ok(Outcome::Later(worth.min(4.0 * spent + 1.5 * last), self.reason(&best)));
+                // The next call starts again, so it asks for all that it wants unless that is a great deal more.
+                return Ok(Outcome::Later(worth.min(30.0 * spent + 1.5 * last), self.reason(&best)));
             }
-            let sizes =
-                if sizes.is_empty() { super::schedule::sizes(self.system).into() } else { sizes.clone() };
-            let trials = self.restart(round, &sizes, best.extent.map_or(f64::INFINITY, |extent| extent.1))?;
+            let before = best.extent.map_or(f64::INFINITY, |extent| extent.1);
+            let trials = self.restart(round, &sizes, before)?;
             last = trials.iter().map(|trial| trial.spent).sum();
             let orders = trials.into_iter().filter_map(|trial| trial.order);
             if let Some(Order { vertices, width, cells }) = orders.min_by(|a, b| a.cells.total_cmp(&b.cells))
             {
                 best.extent = Some((width, cells));
+                best.improved = if cells < 0.9 * before { round } else { best.improved };
                 if width <= WIDEST_SCOPE {
                     best.keep(self.candidate(Arc::new(Tree::new(graph, &vertices, self.control)?), &sizes));
+                    last += 2.0 * linear;
                 }
             }
             (spent, round) = (spent + last, round + 1);
@@ -187,6 +151,11 @@ impl Search<'_> {
     /// What the whole search may cost, given the best order after this many rounds.
     fn worth(&self, best: &Best, round: u32) -> f64 {
         let longest = self.effort * LONGEST_SEARCH;
+        // On a lattice nothing beats the first sweep, and a small graph soon has no better order left.
+        let stake = best.extent.map_or(0.0, |extent| extent.1.min(1e11) / 1e8);
+        if f64::from(round) > self.effort * (12.0 + stake + 6.0 * f64::from(best.improved)) && round > 0 {
+            return 0.0;
+        }
         if let Some(candidate) = best.candidate.as_ref().filter(|candidate| self.fits(candidate))
             && candidate.price.cost < self.ceiling
         {
@@ -214,34 +183,6 @@ impl Search<'_> {
         };
         let swept = sweep(self.graph, size, Some(start), limit, self.control)?;
         Ok([swept, min_fill(self.graph, size, score, limit, self.control)?])
-    }
-
-    /// Whether min-fill fails on a ball around a vertex. No subgraph is wider than the graph, and it is far quicker.
-    fn holds_wide_ball(&self) -> Result<bool> {
-        let count = self.graph.vertex_count();
-        let (mut places, mut ball) = (vec![0u32; count], vec![count as u32 / 2]);
-        places[count / 2] = 1;
-        let (mut wanted, mut next, mut pairs) = (2 * SMALL, 0, Vec::new());
-        while 2 * wanted < count && next < ball.len() {
-            while next < ball.len().min(wanted) {
-                for &u in self.graph.neighbors(ball[next] as usize) {
-                    if places[u as usize] == 0 {
-                        ball.push(u);
-                        places[u as usize] = ball.len() as u32;
-                    } else if places[u as usize] as usize <= next {
-                        pairs.push((places[u as usize] - 1, next as u32));
-                    }
-                }
-                next += 1;
-            }
-            let (part, limit) =
-                (Graph::from_pairs(next, pairs.iter().copied()), Limit { width: WIDEST_SCOPE, cells: 1e300 });
-            if min_fill(&part, |_| 2.0, plain_score, limit, self.control)?.order.is_none() {
-                return Ok(true);
-            }
-            wanted *= if 64 * wanted < count { 2 } else { count };
-        }
-        Ok(false)
     }
 
     fn conclude(&self, best: Best) -> Outcome {

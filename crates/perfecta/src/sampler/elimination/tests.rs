@@ -1,3 +1,9 @@
+use super::cost::Shape;
+use super::quick::Quick;
+use super::refine::{Depth, Refiner};
+use super::schedule::{Schedule, sizes};
+use super::thresholds::{Thresholds, chance};
+use crate::real::Bounds;
 use crate::testing::{Dice, Law, assert_exact, assert_reproducible};
 use crate::{
     Control, Error, FactorGraph, Ising, LabelledGraph, Labels, Model, Options, Plan, Potts, sample_with,
@@ -59,6 +65,45 @@ fn tables_of_many_tiles_give_the_law() {
     let model = Model::ising(&dense, &Ising { field, ..Ising::default() }).unwrap();
     assert!(width(&model) >= 7);
     assert_exact(&model, &options(), 100_000);
+}
+
+#[test]
+fn entries_past_sixteen_bits_are_found() {
+    let mut dice = Dice::new(4);
+    let edges =
+        (0..18).flat_map(|u| (0..u).map(move |v| (u, v))).map(|(u, v)| (u, v, dice.between(-0.7, 0.7)));
+    let graph = LabelledGraph::from_weighted_edges(18, edges).unwrap();
+    let model = Model::ising(&graph, &Ising { field: 0.3.into(), ..Ising::default() }).unwrap();
+    let draws = sample_with(&model, 100_000, 1, &options(), &Control::default()).unwrap();
+    assert_eq!((&draws.receipt.parts[0]["width"], Law::of(&model).test(&draws.rows)), (&17.into(), Ok(())));
+}
+
+#[test]
+fn each_level_of_precision_encloses_the_next() {
+    let (mut dice, control) = (Dice::new(5), Control::default());
+    let lattice = Model::potts(&graph("grid:4x12"), &Potts::new(3, -1.3)).unwrap();
+    for model in
+        [dice.ising(40, 3.0), dice.ising(30, 1e9 / 2.0), dice.factor_graph(14, 5, 3, 1e-9, 0.0), lattice]
+    {
+        let (system, sizes) = (model.system(), sizes(model.system()));
+        let tree = Quick::find(system.interactions().unwrap(), &control).unwrap().tree.clone().unwrap();
+        let schedule = Schedule { system, tree: &tree, sizes: &sizes, given: &[] };
+        let thresholds =
+            Thresholds::new(schedule, Shape::of(schedule).thresholds() as usize, false, &control).unwrap();
+        for step in (0..tree.len()).rev().step_by(3) {
+            let (table, cells) = thresholds.at(step);
+            let entry = dice.below(table.entries);
+            let [wide, fine] = [Depth::Wide, Depth::Enclosed(120)]
+                .map(|depth| Refiner::default().chances(schedule, step, entry, depth, &control).unwrap());
+            for (value, (wide, fine)) in wide.iter().zip(&*fine).enumerate() {
+                let (rough, truth) =
+                    (chance(cells[value * table.entries + entry], table.error), fine.interval());
+                assert!(!rough.is_below(&truth) && !truth.is_below(&rough) && rough.high - rough.low < 3e-10);
+                assert!(!wide.is_below(fine) && !fine.is_below(wide));
+                assert!(wide.interval().high - wide.interval().low < 1e-14);
+            }
+        }
+    }
 }
 
 #[test]

@@ -11,6 +11,9 @@ use crate::real::Interval;
 /// The threshold of a probability of 1.
 const CERTAIN: f64 = u32::MAX as f64;
 
+/// So many thresholds stay in a core's own cache from one block to the next.
+const CACHED: usize = 1 << 18;
+
 /// For each step, each value but the last and each entry of the message, the chance of that value or an earlier one.
 pub(super) struct Thresholds {
     cells: Vec<u32>,
@@ -70,6 +73,16 @@ impl Thresholds {
             for entry in 0..totals.len() {
                 cells[entry] = (sums[entry].share(totals[entry]) * CERTAIN + ROUNDER).to_bits() as u32;
             }
+        }
+    }
+
+    /// Brings a step's thresholds into the cache if this many rows will read most of them. In order is faster.
+    #[inline(always)]
+    pub fn fetch(&self, step: usize, rows: usize) {
+        let end = self.steps.get(step + 1).map_or(self.cells.len(), |next| next.start);
+        let cells = &self.cells[self.steps[step].start..end];
+        if self.cells.len() > CACHED && cells.len() <= 16 * rows {
+            std::hint::black_box(cells.iter().step_by(16).fold(0, |all, cell| all | cell));
         }
     }
 
