@@ -89,7 +89,7 @@ fn the_enclosure_holds_the_sum_over_all_states() {
         assert!(found.ln_z_high - found.ln_z_low < 1e-11 * (1.0 + truth.abs()));
     }
     let frozen = Model::ising(&graph("path:2"), &Ising { beta: 1000.0, ..Ising::default() }).unwrap();
-    assert!((count(&frozen).ln_z - 1000.693_147_180_56).abs() < 1e-9);
+    assert!((count(&frozen).ln_z - 1_000.693_147_180_56).abs() < 1e-9);
     for coupling in [0.28, 0.440_686_793_5, 0.6] {
         assert!((count(&ising("torus:8x8", coupling)).ln_z - kaufman(8, coupling)).abs() < 1e-9);
     }

@@ -25,7 +25,10 @@ pub(super) enum Depth {
 
 /// Eliminates the subtree of a step again. The lock also lets only one such pass take memory at a time.
 #[derive(Default)]
-pub(super) struct Refiner(Mutex<FxHashMap<(usize, usize, Depth), Arc<[Enclosure]>>>);
+pub(super) struct Refiner(Mutex<FxHashMap<Question, Arc<[Enclosure]>>>);
+
+/// A step, an entry of its message, and a depth.
+type Question = (usize, usize, Depth);
 
 impl Refiner {
     /// Encloses the chances that the thresholds of a step stand for, at one entry of its message.

@@ -151,14 +151,13 @@ impl Search<'_> {
     /// What the whole search may cost, given the best order after this many rounds.
     fn worth(&self, best: &Best, round: u32) -> f64 {
         let longest = self.effort * LONGEST_SEARCH;
+        let fitting = best.candidate.as_ref().filter(|candidate| self.fits(candidate));
         // On a lattice nothing beats the first sweep, and a small graph soon has no better order left.
-        let stake = best.extent.map_or(0.0, |extent| extent.1.min(1e11) / 1e8);
-        if f64::from(round) > self.effort * (12.0 + stake + 6.0 * f64::from(best.improved)) && round > 0 {
+        let stake = fitting.map_or(500.0, |candidate| candidate.shape.cells / 1e7);
+        if round > 0 && f64::from(round) > self.effort * (12.0 + stake + 6.0 * f64::from(best.improved)) {
             return 0.0;
         }
-        if let Some(candidate) = best.candidate.as_ref().filter(|candidate| self.fits(candidate))
-            && candidate.price.cost < self.ceiling
-        {
+        if let Some(candidate) = fitting.filter(|candidate| candidate.price.cost < self.ceiling) {
             return longest.min(SHARES.0 * candidate.price.avoidable);
         }
         // Min-fill can be better than a sweep by any amount, but restarts seldom take a fifth off its width.
