@@ -1,0 +1,88 @@
+//! Published models against their known answers.
+
+use crate::{Desk, assert_mean, assert_share, data};
+
+#[test]
+fn the_depression_network_has_its_marginals() {
+    let Some(_) = data() else { return };
+    let model = "ising --spins 01 --matrix @ising/EmpiricalWeightParameters.txt \
+                 --field @ising/EmpiricalThresholdParameters.txt";
+    let marginals = [
+        0.278031, 0.177245, 0.050159, 0.050813, 0.085596, 0.056470, 0.137331, 0.041792, 0.116526, 0.052117,
+        0.164727, 0.069059, 0.074163, 0.025255,
+    ];
+    let rows = Desk::with(&[]).sample(200_000, model);
+    marginals
+        .into_iter()
+        .enumerate()
+        .for_each(|(v, chance)| assert_share(&rows, |row| row[v] == 1.0, chance));
+    let rows = Desk::with(&[]).sample(50_000, &format!("{model} --given dep=1"));
+    assert_mean(rows.iter().map(|row| row.iter().sum()), 3.8594331575);
+}
+
+#[test]
+fn competition_models_have_their_published_marginals() {
+    let Some(data) = data() else { return };
+    for name in [
+        "CSP_12",
+        "DBN_11",
+        "DBN_14",
+        "Grids_11",
+        "Grids_12",
+        "Grids_15",
+        "ObjectDetection_11",
+        "Promedus_24",
+        "Promedus_26",
+        "Segmentation_11",
+        "Segmentation_12",
+    ] {
+        println!("{name}");
+        let rows =
+            Desk::with(&[]).sample(10_000, &format!("file @uai/{name}.uai --evidence @uai/{name}.uai.evid"));
+        let solution = std::fs::read_to_string(data.join(format!("uai/{name}.uai.MAR"))).unwrap();
+        let mut numbers = solution.split_whitespace().skip(1).map(|word| word.parse::<f64>().unwrap());
+        assert_eq!(numbers.next(), Some(rows[0].len() as f64));
+        for v in 0..rows[0].len() {
+            for value in 0..numbers.next().unwrap() as u32 {
+                assert_share(&rows, |row| row[v] == f64::from(value), numbers.next().unwrap());
+            }
+        }
+    }
+}
+
+#[test]
+fn formulas_show_all_their_solutions() {
+    let Some(_) = data() else { return };
+    for (name, solutions) in [("s27_3_2", 70), ("blasted_case60", 16), ("blasted_case102", 256)] {
+        let csv = Desk::with(&[]).output(&format!("sample file @cnf/{name}.cnf -n 10000 --seed 1"));
+        assert_eq!(csv.lines().skip(1).collect::<std::collections::BTreeSet<_>>().len(), solutions);
+    }
+}
+
+#[test]
+fn the_power_grid_is_coloured_properly() {
+    let Some(_) = data() else { return };
+    let rows = Desk::with(&[]).sample(64, "coloring --graph @gml/power.gml -q 24 --observe log-weight");
+    assert!(rows.iter().all(|row| row == &[0.0]));
+}
+
+/// G48 is a torus of even sides, so its antiferromagnet has the energy of Onsager's ferromagnet.
+#[test]
+fn a_bipartite_antiferromagnet_is_sampled_in_its_ordered_phase() {
+    let Some(_) = data() else { return };
+    let rows =
+        Desk::with(&[]).sample(100, "ising --graph @gset/G48.txt --coupling -1 --beta 0.6 --observe energy");
+    assert_mean(rows.iter().map(|row| row[0] / 3000.0), -1.9090861777);
+}
+
+#[test]
+fn a_frustrated_random_graph_is_refused_with_reasons() {
+    let Some(_) = data() else { return };
+    let outcome = Desk::with(&[]).run("sample ising --graph @gset/G55.txt --coupling -2");
+    assert_eq!((outcome.status, outcome.out.as_str()), (Some(3), ""));
+    assert!(
+        perfecta::method_names().chain(["What would work"]).all(|word| outcome.err.contains(word)),
+        "{}",
+        outcome.err
+    );
+}
