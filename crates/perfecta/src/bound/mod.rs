@@ -1,15 +1,20 @@
 //! Certificates: a system and a chain go in, and out comes a number of steps after which the chain's law is within a
 //! factor `1 +- eps` of the target at every state. Everything rounds toward more steps.
 
+mod certificate;
+mod coloring;
 mod decay;
 mod dobrushin;
+mod gap;
 mod influence;
 mod pointwise;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use certificate::{CERTIFICATES, Certificate, Inquiry, Proof, steps_for_distance};
 pub(crate) use decay::{Allowance, Outcome};
 pub(crate) use dobrushin::dobrushin;
+pub(crate) use gap::{Gap, Rarity};
 pub(crate) use influence::Influences;
 pub(crate) use pointwise::pointwise;
 

@@ -42,7 +42,6 @@ impl Chain for Glauber {
     }
 
     fn step_cost(&self) -> f64 {
-        let degree = 2.0 * self.0.graph().edge_count() as f64 / self.0.len() as f64;
-        30.0 + 15.0 * degree + 8.0 * self.0.max_size() as f64
+        30.0 + 15.0 * self.0.mean_degree() + 8.0 * self.0.max_size() as f64
     }
 }

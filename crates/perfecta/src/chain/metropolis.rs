@@ -113,61 +113,7 @@ impl Chain for Metropolis {
     }
 
     fn step_cost(&self) -> f64 {
-        let degree = 2.0 * self.system.graph().edge_count() as f64 / self.system.len() as f64;
+        let degree = self.system.mean_degree();
         if self.is_coloring { 6.0 + degree } else { 30.0 + 8.0 * degree }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeMap;
-
-    use statrs::distribution::{ChiSquared, ContinuousCDF};
-
-    use super::*;
-    use crate::chain::States;
-    use crate::random::Key;
-    use crate::testing::Dice;
-    use crate::{Control, Ising, LabelledGraph, Model};
-
-    /// Compares single steps from feasible and infeasible states with the stated probabilities, by chi-square with
-    /// a false-alarm rate of 1e-6 for each.
-    #[test]
-    fn steps_follow_the_transition_probabilities() {
-        let (mut dice, path) = (Dice::new(1), LabelledGraph::generate("path:3").unwrap());
-        let models = [
-            Model::list_coloring(&path, 4, &[None, Some(vec![0, 1, 3]), None]).unwrap(),
-            Model::hard_core(&path, 0.7).unwrap(),
-            Model::ising(&path, &Ising { beta: 1000.0, ..Ising::default() }).unwrap(),
-            dice.ising(4, 1.0),
-            dice.potts(3, 3, 1.0),
-            dice.factor_graph(4, 3, 3, 0.1, 0.3),
-        ];
-        for (model, round) in models.iter().flat_map(|model| (0..4).map(move |round| (model, round))) {
-            let control =
-                if round == 0 { Control::default().with_coarse_comparisons() } else { Control::default() };
-            let (chain, states) =
-                ((KIND.build)(model.system()).unwrap(), States::new(model.system(), 999).unwrap());
-            let start =
-                states.state(if round == 1 { states.count() - 1 } else { dice.below(states.count()) });
-            let (draws, mut cells) = (20_000, BTreeMap::<Vec<u16>, (f64, f64)>::new());
-            chain.transitions(&start, 0, &mut |changes: Move, chance: Interval| {
-                let mut next = start.clone();
-                changes.iter().for_each(|&(v, value)| next[v] = value);
-                cells.entry(next).or_default().0 += chance.high * f64::from(draws);
-            });
-            assert!((cells.values().map(|cell| cell.0).sum::<f64>() - f64::from(draws)).abs() < 1e-6);
-            let mut coins = Coins::new(Key::new(round, model.fingerprint()), 0, &control);
-            for _ in 0..draws {
-                let mut next = start.clone();
-                chain.run(&mut next, 1, &mut coins).unwrap();
-                cells.get_mut(&next).expect("a move of positive probability").1 += 1.0;
-            }
-            let statistic = cells.values().map(|(expected, seen)| (seen - expected).powi(2) / expected).sum();
-            assert!(
-                ChiSquared::new((cells.len() - 1).max(1) as f64).unwrap().sf(statistic) > 1e-6,
-                "{model}: {cells:?}"
-            );
-        }
     }
 }

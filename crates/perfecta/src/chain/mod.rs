@@ -2,14 +2,19 @@
 //!
 //! The lazy sampler's correction and the tests use these. The kernels are their fast twins.
 
+mod choices;
+mod flip;
 mod glauber;
 mod heat_bath;
 mod metropolis;
 mod states;
 mod sweep;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::sync::Arc;
 
+use choices::Choices;
 pub(crate) use heat_bath::{conditional, heat_bath};
 pub(crate) use states::{States, feasible_state, feasible_states};
 pub(crate) use sweep::{Ramp, Schedule};
@@ -50,7 +55,7 @@ pub(crate) struct ChainKind {
 /// The name of systematic heat-bath sweeps, which follow a [`Schedule`] instead of being a [`Chain`].
 pub(crate) const SWEEP: &str = "sweep";
 
-const CHAINS: &[ChainKind] = &[glauber::KIND, metropolis::KIND];
+const CHAINS: &[ChainKind] = &[glauber::KIND, metropolis::KIND, flip::VIGODA, flip::CARLSON_VIGODA];
 
 /// The names of all chains.
 pub fn chain_names() -> impl Iterator<Item = &'static str> {
@@ -71,4 +76,11 @@ pub(crate) fn chain_name(text: &str) -> Result<&'static str> {
 pub(crate) fn chain(name: &str, system: &Arc<System>) -> Result<Option<Box<dyn Chain>>> {
     let name = chain_name(name)?;
     CHAINS.iter().find(|kind| kind.name == name).map(|kind| (kind.build)(system)).transpose()
+}
+
+impl System {
+    /// The mean number of bonds at a variable, on which the cost of a step depends.
+    pub(crate) fn mean_degree(&self) -> f64 {
+        2.0 * self.graph().edge_count() as f64 / self.len().max(1) as f64
+    }
 }

@@ -31,17 +31,12 @@ pub(crate) trait Proposal: Enumerate<Interval> + Enumerate<Enclosure> + Send + S
     /// Some states.
     type Batch;
 
-    /// `rows` independent proposals. It must leave [`Purpose::Accept`] alone.
+    /// `rows` independent proposals, each of positive weight. It must leave [`Purpose::Accept`] alone.
     fn propose(&self, key: Key, rows: usize, control: &Control) -> Result<Self::Batch>;
     /// Puts one row of `fresh` in the same row of `batch`.
     fn replace(batch: &mut Self::Batch, fresh: &Self::Batch, row: usize);
     /// The number of a row's state in [`Laws`]. It is asked only after the laws have been computed.
     fn locate(&self, batch: &Self::Batch, row: usize) -> Result<usize>;
-
-    /// Whether a row's state has positive weight.
-    fn is_feasible(&self, _batch: &Self::Batch, _row: usize) -> Result<bool> {
-        Ok(true)
-    }
 }
 
 /// The exact sampler that a [`Proposal`] gives.
@@ -67,9 +62,8 @@ impl<P: Proposal> Lazy<P> {
             let surely = self.surely::<Interval>(0);
             for row in pending {
                 let glimpse = coins.glimpse();
-                let accepted = self.proposal.is_feasible(&batch, row)?
-                    && (glimpse.high <= surely.low
-                        || self.decide(&coins.refine(glimpse), &batch, row, tally, control)?);
+                let accepted = glimpse.high <= surely.low
+                    || self.decide(&coins.refine(glimpse), &batch, row, tally, control)?;
                 rejected.extend((!accepted).then_some(row));
             }
             if rejected.is_empty() {
@@ -105,12 +99,7 @@ impl<P: Proposal> Lazy<P> {
             return Ok(true);
         }
         tally.corrections += 1;
-        let rough = {
-            let mut known = self.rough.lock().expect("no code panics under this lock");
-            known
-                .clone()
-                .map_or_else(|| Ok::<_, Error>(known.insert(self.thresholds(0, control)?).clone()), Ok)?
-        };
+        let rough = self.rough_thresholds(control)?;
         let state = self.proposal.locate(batch, row)?;
         u.is_below(rough[state], |precision| {
             let mut known = self.refined.lock().expect("no code panics under this lock");
@@ -126,6 +115,12 @@ impl<P: Proposal> Lazy<P> {
             known.push((precision, self.thresholds(bits, control)?));
             Ok(known[known.len() - 1].1[state].clone())
         })
+    }
+
+    /// [`Lazy::thresholds`] in `f64`, which is enough to expose a bound that is plainly false.
+    pub fn rough_thresholds(&self, control: &Control) -> Result<Arc<Vec<Interval>>> {
+        let mut known = self.rough.lock().expect("no code panics under this lock");
+        known.clone().map_or_else(|| Ok(known.insert(self.thresholds(0, control)?).clone()), Ok)
     }
 
     /// The chance of accepting each state. Fails if the laws prove the proposal's error bound false.

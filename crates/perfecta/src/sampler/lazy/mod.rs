@@ -3,12 +3,14 @@
 mod accept;
 mod advice;
 mod brute_force;
+mod push;
 mod sweep;
 #[cfg(test)]
 mod tests;
 
-use accept::{Lazy, Proposal};
+pub(crate) use accept::{Enumerate, Laws, Lazy, Proposal};
 use brute_force::BruteForce;
+pub(crate) use push::push;
 
 use super::{Job, Method, Sampler, Tally, Verdict};
 use crate::chain::{SWEEP, chain_name};
