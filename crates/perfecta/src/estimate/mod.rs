@@ -126,8 +126,8 @@ impl Estimator {
             return Ok(());
         }
         Err(Error::OutOfReach(format!(
-            "this needs about {rows:.1e} exact rows, or {:.1} hours on one core; {remedy}, or raise --effort",
-            seconds / 3600.0
+            "this needs {rows:.0e} exact rows or more, which take {:.0} hours on one core; {remedy}, or raise --effort",
+            (seconds / 3600.0).ceil()
         )))
     }
 }

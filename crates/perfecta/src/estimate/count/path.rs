@@ -10,8 +10,11 @@ use crate::error::{Error, Result};
 use crate::estimate::{Accuracy, Estimator};
 use crate::model::{Model, Rows};
 
-/// The pilot rows of each model.
-const PILOT_ROWS: u64 = 256;
+/// The pilot rows of each model, unless they would have more than so many cells.
+const PILOT_ROWS: usize = 256;
+const PILOT_CELLS: usize = 1 << 25;
+/// A bound is aimed at no more than this distance, past which a group's product would be too skewed to bet on.
+const WIDEST_GAP: f64 = 0.3;
 /// The times that more groups are drawn when the interval is still too wide.
 const TOP_UPS: u64 = 12;
 /// A path of more models is refused at effort 1.
@@ -70,9 +73,10 @@ impl Estimator {
         accuracy: Accuracy,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Count> {
-        let (stages, [low, high]) = (self.pilot(path, progress)?, path.start().1);
-        let risk = (1.0 - accuracy.confidence) / 2.0;
-        let design = Design::new(&stages, (0.94 * accuracy.error - (high - low) / 2.0).min(0.3), risk);
+        let ([low, high], risk) = (path.start().1, (1.0 - accuracy.confidence) / 2.0);
+        let gap = (0.94 * accuracy.error - (high - low) / 2.0).min(WIDEST_GAP);
+        let (stages, pilot_rows) = self.pilot(path, -2.0 * risk.ln() / (gap * gap), progress)?;
+        let design = Design::new(&stages, gap, risk);
         let per_group: u64 = design.rows.iter().sum();
         let seconds: f64 =
             stages.iter().zip(&design.rows).map(|(stage, &n)| stage.seconds_per_row * n as f64).sum();
@@ -105,48 +109,56 @@ impl Estimator {
             confidence: accuracy.confidence,
             exact: false,
             method: path.name(),
-            rows: Some(PILOT_ROWS * stages.len() as u64 + per_group * logs[0].len() as u64),
+            rows: Some(pilot_rows + per_group * logs[0].len() as u64),
             seed: Some(self.seed),
             ..Count::exact(ln, None, None)
         })
     }
 
-    /// Chooses the models of the path, from rows that play no other part.
-    fn pilot(&self, path: &impl Path, progress: &mut dyn FnMut(f64)) -> Result<Vec<Stage>> {
-        // The last model is the likeliest to be out of reach.
+    /// Chooses the models of the path, from rows that play no other part. Also returns the number of those.
+    ///
+    /// A path of length `l`, in deviations, takes about `price * l^2` rows, so a hopeless one is given up early.
+    fn pilot(
+        &self,
+        path: &impl Path,
+        price: f64,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<(Vec<Stage>, u64)> {
         let (start, end) = (path.start().0, path.end());
-        self.plan(&path.model(end)?, PILOT_ROWS)?;
+        let last = path.model(end)?;
+        let variables = last.labels().len();
+        let count = (PILOT_CELLS / variables).clamp(16, PILOT_ROWS) as u64;
+        // The last model is the likeliest to be out of reach.
+        self.plan(&last, count)?;
         let (mut stages, mut before, mut place) = (Vec::new(), start, start);
-        let (mut length, mut spent) = (0f64, 0.0);
+        let (mut length, mut seconds) = (0f64, 0.0);
         loop {
-            let plan = self.plan(&path.model(place)?, PILOT_ROWS)?;
-            // The models so far give a floor under the whole job, since their rows grow as the square of the length.
-            spent += plan.seconds();
-            let least_rows = (10.0 * length * length).max((PILOT_ROWS * (1 + stages.len() as u64)) as f64);
-            let seconds_per_row = plan.seconds() / PILOT_ROWS as f64;
-            let least_seconds = least_rows * spent / (PILOT_ROWS * (1 + stages.len() as u64)) as f64;
-            self.afford(
-                least_rows,
-                least_seconds,
-                "that is only the start of the path, so try a smaller model",
-            )?;
+            let plan = self.plan(&path.model(place)?, count)?;
+            let seconds_per_row = plan.seconds() / count as f64;
+            let run = self.run(plan, [0, stages.len() as u64])?;
+            let rows = run.collect(0..count, &self.control, |_| {})?.0;
+            let places = [before, place, if place < end { path.next(before, place, &rows)? } else { end }];
+            let variance =
+                path.ratios(places, &rows)?.iter().map(|logs| relative_variance(logs)).fold(0.0, f64::max);
+            stages.push(Stage { places, variance, seconds_per_row });
+            if place == end {
+                let rows = count * stages.len() as u64;
+                return Ok((stages, rows));
+            }
+            (before, place, length, seconds) =
+                (place, places[2], length + variance.sqrt(), seconds + seconds_per_row);
+            let share = (place - start) / (end - start);
+            // The pace falls once a model freezes, which takes a length of about the root of its size.
+            let foreseen = (length / share).min(0.3 * (variables as f64).sqrt()).max(length);
+            let rows = price * foreseen * foreseen;
+            self.afford(rows, rows * seconds / stages.len() as f64, "ask for a larger --error")?;
             if stages.len() as f64 > self.options.effort * MOST_STAGES {
                 return Err(Error::OutOfReach(format!(
                     "the path has over {} models; raise --effort",
                     stages.len()
                 )));
             }
-            let run = self.run(plan, [0, stages.len() as u64])?;
-            let rows = run.collect(0..PILOT_ROWS, &self.control, |_| {})?.0;
-            let places = [before, place, if place < end { path.next(before, place, &rows)? } else { end }];
-            let variance =
-                path.ratios(places, &rows)?.iter().map(|logs| relative_variance(logs)).fold(0.0, f64::max);
-            stages.push(Stage { places, variance, seconds_per_row });
-            if place == end {
-                return Ok(stages);
-            }
-            (before, place, length) = (place, places[2], length + variance.sqrt());
-            progress((place - start) / (end - start));
+            progress(share);
         }
     }
 

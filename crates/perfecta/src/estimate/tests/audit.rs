@@ -37,7 +37,7 @@ fn exact_rows_pass_at_the_stated_rate() {
 
 #[test]
 fn a_temperature_that_is_two_percent_off_is_found_and_measured() {
-    let found = audit(&ising("grid:8x32", 0.28), &rows(&ising("grid:8x32", 0.28 * 1.02), 10_000, 1), 1);
+    let found = audit(&ising("torus:16x16", 0.28), &rows(&ising("torus:16x16", 0.28 * 1.02), 10_000, 1), 1);
     assert!(failures(&found).contains(&"energy"));
     let change: f64 = found.checks[1].finding.split("higher by ").nth(1).unwrap().parse().unwrap();
     assert!((change - 0.02).abs() < 0.005, "{found}");

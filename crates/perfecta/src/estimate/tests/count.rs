@@ -14,7 +14,7 @@ fn digits(model: crate::Result<Model>) -> String {
 }
 
 /// Kaufman's ln Z of the Ising ferromagnet on a square torus.
-pub(super) fn kaufman(side: usize, coupling: f64) -> f64 {
+fn kaufman(side: usize, coupling: f64) -> f64 {
     let (n, twice) = (side as f64, 2.0 * coupling);
     let angle = |k: usize| match k {
         0 => twice + coupling.tanh().ln(),
@@ -178,4 +178,32 @@ fn wide_models_with_few_states_are_listed() {
         });
         assert!(listed.iter().zip(truth).all(|(listed, truth)| (listed - truth).abs() < 1e-12));
     }
+}
+
+#[test]
+fn intervals_cover_kaufman_on_tori_that_are_too_wide() {
+    for (coupling, error) in [(0.28, 0.1), (0.440_686_793_5, 0.3), (0.6, 0.3)] {
+        let accuracy = Accuracy { error, ..Accuracy::COUNT };
+        let found = Estimator::new(1).count(&ising("torus:16x16", coupling), accuracy, |_| {}).unwrap();
+        assert!((found.ln_z_low..found.ln_z_high).contains(&kaufman(16, coupling)), "{found:?}");
+        assert!(!found.exact && found.ln_z_high - found.ln_z_low <= 2.0 * error, "{found:?}");
+    }
+}
+
+#[test]
+fn a_named_method_gives_an_estimate_and_a_hopeless_one_is_refused() {
+    let (model, mut shares) = (Model::coloring(&graph("grid:5x5"), 13).unwrap(), Vec::new());
+    let lazy = Estimator { options: Options::method("lazy"), ..Estimator::new(1) };
+    let found = lazy.count(&model, Accuracy::COUNT, |share| shares.push(share)).unwrap();
+    assert!(!found.exact && (found.ln_z_low..found.ln_z_high).contains(&count(&model).ln_z));
+    assert!(shares.iter().all(|share| (0.0..=1.0).contains(share)) && shares.last() == Some(&1.0));
+    let outcome = Estimator::new(1).count(
+        &ising("torus:64x64", 0.2),
+        Accuracy { error: 1e-4, ..Accuracy::COUNT },
+        |_| {},
+    );
+    assert!(
+        matches!(&outcome, Err(Error::OutOfReach(text)) if text.contains("larger --error")),
+        "{outcome:?}"
+    );
 }
