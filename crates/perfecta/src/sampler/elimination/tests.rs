@@ -4,6 +4,7 @@ use super::refine::{Depth, Refiner};
 use super::schedule::{Schedule, sizes};
 use super::thresholds::{Thresholds, chance};
 use crate::real::Bounds;
+use crate::sampler::{Job, Verdict};
 use crate::testing::{Dice, Law, assert_exact, assert_reproducible};
 use crate::{
     Control, Error, FactorGraph, Ising, LabelledGraph, Labels, Model, Options, Plan, Potts, sample_with,
@@ -184,7 +185,8 @@ fn a_refusal_names_the_width_and_memory_that_would_do() {
     let mut formula = FactorGraph::new(Labels::numbered(0, 90_000), &vec![2; 90_000]).unwrap();
     formula.add_clause(&(0..90_000).map(|v| (v, true)).collect::<Vec<_>>()).unwrap();
     for hopeless in [formula.build().unwrap(), ising("torus:128x128", 0.3), ising("regular:20000,4", 0.3)] {
-        let refusal = plan(&hopeless, &Options { effort: 0.1, ..options() }).err().unwrap().to_string();
-        assert!(refusal.contains("width"), "{refusal}");
+        let (system, options, control) = (hopeless.system(), &options(), &Control::default());
+        let job = Job { system, rows: 1, options, parts: 1, memory: 4 << 30, budget: 1e8, best: None, control };
+        assert!(matches!(super::consider(&job), Ok(Verdict::Refusal(reason)) if reason.contains("width")));
     }
 }
