@@ -186,7 +186,8 @@ fn a_refusal_names_the_width_and_memory_that_would_do() {
     formula.add_clause(&(0..90_000).map(|v| (v, true)).collect::<Vec<_>>()).unwrap();
     for hopeless in [formula.build().unwrap(), ising("torus:128x128", 0.3), ising("regular:20000,4", 0.3)] {
         let (system, options, control) = (hopeless.system(), &options(), &Control::default());
-        let job = Job { system, rows: 1, options, parts: 1, memory: 4 << 30, budget: 1e8, best: None, control };
+        let job =
+            Job { system, rows: 1, options, parts: 1, memory: 4 << 30, budget: 1e8, best: None, control };
         assert!(matches!(super::consider(&job), Ok(Verdict::Refusal(reason)) if reason.contains("width")));
     }
 }
