@@ -9,6 +9,11 @@ fn count(model: &Model) -> Count {
     Estimator::new(1).count(model, Accuracy::COUNT, |_| {}).unwrap()
 }
 
+/// Takes the rows of an estimate from one method, so that a test of the intervals is about them alone.
+fn by_elimination(seed: u64) -> Estimator {
+    Estimator { options: Options::method("elimination"), ..Estimator::new(seed) }
+}
+
 fn digits(model: crate::Result<Model>) -> String {
     count(&model.unwrap()).count.unwrap()
 }
@@ -119,7 +124,7 @@ fn intervals_cover_the_truth_on_every_kind_of_path() {
         (Model::two_spin(&graph("grid:3x4"), 0.0, 0.6, 2.0).unwrap(), "growth"),
     ] {
         let (truth, seeds) = (count(&model).ln_z, 30);
-        let estimate = |seed| Estimator::new(seed).estimate(model.system(), accuracy, &mut |_| {}).unwrap();
+        let estimate = |seed| by_elimination(seed).estimate(model.system(), accuracy, &mut |_| {}).unwrap();
         let counts: Vec<Count> = (0..seeds).map(estimate).collect();
         let misses = counts.iter().filter(|count| truth < count.ln_z_low || count.ln_z_high < truth).count();
         let bias = counts.iter().map(|count| count.ln_z - truth).sum::<f64>() / seeds as f64;
@@ -136,7 +141,7 @@ fn an_interval_holds_where_some_rows_do_not_extend() {
     for model in [Model::coloring(&graph("petersen"), 3).unwrap(), dice.factor_graph(9, 3, 3, 0.1, 0.3)] {
         let (reduced, truth) = (model.reduced().unwrap().system, count(&model).ln_z);
         let truth = truth - reduced.constants().iter().map(|constant| constant.ln()).sum::<f64>();
-        let found = Estimator::new(1).estimate(&reduced, Accuracy::COUNT, &mut |_| {}).unwrap();
+        let found = by_elimination(1).estimate(&reduced, Accuracy::COUNT, &mut |_| {}).unwrap();
         assert!(
             truth - 0.25 < found.ln_z_low && found.ln_z_low <= truth && truth <= found.ln_z_high,
             "{found:?}"
