@@ -160,6 +160,18 @@ fn orders_reach_the_known_widths() {
 }
 
 #[test]
+fn a_sweep_does_not_rely_on_the_numbering() {
+    let (grid, mut dice) = (graph("grid:20x20"), Dice::new(6));
+    for _ in 0..4 {
+        let mut names: Vec<usize> = (0..400).collect();
+        (1..400).for_each(|last| names.swap(last, dice.below(last + 1)));
+        let shuffled =
+            LabelledGraph::from_edges(400, grid.graph().edges().map(|(u, v)| (names[u], names[v])));
+        assert_eq!(width(&Model::hard_core(&shuffled.unwrap(), 1.0).unwrap()), 20);
+    }
+}
+
+#[test]
 fn a_plan_does_not_depend_on_what_the_graph_remembers() {
     let shared = graph("regular:60,4");
     let describe =
