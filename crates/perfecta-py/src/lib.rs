@@ -1,0 +1,47 @@
+//! The extension module `perfecta._perfecta`.
+//!
+//! It takes plain numbers, text and contiguous arrays. The package in `python/perfecta` turns users' objects into
+//! those, and `_perfecta.pyi` there states the types.
+
+mod bounds;
+mod chains;
+mod error;
+mod estimate;
+mod graph;
+mod labels;
+mod model;
+mod report;
+mod run;
+mod states;
+mod work;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// Runs the `perfecta` program and returns its exit status.
+#[pyfunction]
+fn program(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| perfecta_cli::run(arguments))
+}
+
+#[pymodule]
+mod _perfecta {
+    #[pymodule_export]
+    use super::{
+        bounds::{exp_bounds, ln_bounds},
+        chains::{Transitions, couple, mixing, optimal_coupling, total_variation},
+        estimate::{audit, count, marginals},
+        graph::{Graph, Matrix},
+        labels::Labels,
+        model::Model,
+        program,
+        report::{Chart, Report},
+        run::{Plan, Run, fresh_seed, observable},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = perfecta::VERSION;
+    #[pymodule_export]
+    const MAX_VALUES: usize = perfecta::limits::MAX_VALUES;
+}

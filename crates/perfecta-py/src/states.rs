@@ -1,0 +1,63 @@
+//! States that users hand in, and rows that they get back.
+
+use std::path::{Path, PathBuf};
+
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use perfecta::{Control, Model, Rows, Values, with_values};
+use perfecta_io::Reader;
+use pyo3::prelude::*;
+
+use crate::error::Result;
+
+/// The cells that are handled between two looks for Ctrl-C.
+const BATCH_CELLS: usize = 1 << 20;
+
+/// Cells row by row in the model's column order, or a file of them.
+#[derive(FromPyObject)]
+pub(crate) enum Source<'py> {
+    Narrow(PyReadonlyArray1<'py, i8>),
+    Wide(PyReadonlyArray1<'py, i32>),
+    File(PathBuf),
+}
+
+/// A [`Source`] that can be read without the interpreter's lock.
+pub(crate) enum States<'a> {
+    Narrow(&'a [i8]),
+    Wide(&'a [i32]),
+    File(&'a Path),
+}
+
+impl Source<'_> {
+    pub fn open(&self) -> Result<States<'_>> {
+        Ok(match self {
+            Self::Narrow(cells) => States::Narrow(cells.as_slice()?),
+            Self::Wide(cells) => States::Wide(cells.as_slice()?),
+            Self::File(path) => States::File(path),
+        })
+    }
+}
+
+impl States<'_> {
+    /// Hands the states to `sink` in batches.
+    pub fn feed(
+        &self,
+        model: &Model,
+        reader: &mut Reader,
+        control: &Control,
+        mut sink: impl FnMut(Rows) -> perfecta_io::Result<()>,
+    ) -> perfecta_io::Result<()> {
+        let width = model.labels().len();
+        let size = BATCH_CELLS.next_multiple_of(width);
+        let mut take = |values| sink(control.check().and_then(|()| Rows::new(width, values))?);
+        match self {
+            Self::Narrow(cells) => cells.chunks(size).try_for_each(|cells| take(Values::I8(cells.into()))),
+            Self::Wide(cells) => cells.chunks(size).try_for_each(|cells| take(Values::I32(cells.into()))),
+            Self::File(path) => reader.samples(path, model, sink),
+        }
+    }
+}
+
+/// The cells as a flat array that owns their memory, without a copy.
+pub(crate) fn into_array(py: Python<'_>, rows: Rows) -> Bound<'_, PyAny> {
+    with_values!(rows.into_values(), cells => cells.into_pyarray(py).into_any())
+}

@@ -1,0 +1,56 @@
+"""The public names."""
+
+from ._chains import Coupling, Mixing, couple, mixing, optimal_coupling, total_variation
+from ._draws import Draws
+from ._errors import FileError, InfeasibleError, InputError, InputWarning, OutOfReachError, PerfectaError
+from ._estimate import Audit, Count, Marginals, audit, count, marginals
+from ._factors import FactorGraph, load
+from ._graph import Graph
+from ._hard import Coloring, HardCore, Matching, TwoSpin
+from ._model import Model
+from ._perfecta import VERSION
+from ._plan import Plan, plan
+from ._report import Figure
+from ._sampling import batches, sample
+from ._spins import RBM, BlumeCapel, Ising, Potts
+
+__version__ = VERSION
+
+__all__ = [
+    "RBM",
+    "Audit",
+    "BlumeCapel",
+    "Coloring",
+    "Count",
+    "Coupling",
+    "Draws",
+    "FactorGraph",
+    "Figure",
+    "FileError",
+    "Graph",
+    "HardCore",
+    "InfeasibleError",
+    "InputError",
+    "InputWarning",
+    "Ising",
+    "Marginals",
+    "Matching",
+    "Mixing",
+    "Model",
+    "OutOfReachError",
+    "PerfectaError",
+    "Plan",
+    "Potts",
+    "TwoSpin",
+    "audit",
+    "batches",
+    "count",
+    "couple",
+    "load",
+    "marginals",
+    "mixing",
+    "optimal_coupling",
+    "plan",
+    "sample",
+    "total_variation",
+]

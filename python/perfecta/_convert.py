@@ -1,0 +1,77 @@
+"""Users' numbers and arrays, in the plain types that the extension takes."""
+
+import os
+import reprlib
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import InputError
+
+Floats: TypeAlias = NDArray[np.float64]
+Path: TypeAlias = str | os.PathLike[str]
+
+#: The classes of a `Path`, for `isinstance`.
+PATHS = (str, os.PathLike)
+_INT32 = np.iinfo(np.int32)
+
+
+def is_a(value: object, module: str, name: str) -> bool:
+    """Test for a class of an optional package without importing it: whoever has an instance already has."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def whole(name: str, value: Any, low: int = 0, high: int = 2**64 - 1) -> int:
+    """Convert a whole number within bounds, which may be written as `1e4`."""
+    try:
+        number = int(value)
+        if number == value and low <= number <= high:
+            return number
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"{name} must be a whole number from {low} to {high}, not {reprlib.repr(value)}")
+
+
+def real(name: str, value: Any) -> float:
+    """Convert one real number."""
+    if isinstance(value, float):
+        return float(value)
+    number = floats(name, value)
+    if value is None or number.ndim > 0:
+        raise InputError(f"{name} must be a number, not {reprlib.repr(value)}")
+    return float(number)
+
+
+def floats(name: str, value: Any) -> Floats:
+    """Convert to an aligned array in row-major order, copying only if needed. Missing values become NaN."""
+    try:
+        if type(value) is not np.ndarray:
+            if is_a(value, "numpy.ma", "MaskedArray"):
+                value = value.astype(object).filled(np.nan)
+            elif is_a(value, "pandas", "DataFrame") or is_a(value, "pandas", "Series"):
+                value = value.to_numpy()
+                if value.dtype == object:
+                    value = np.where(sys.modules["pandas"].isna(value), np.nan, value)
+            value = np.asarray(value)
+        if value.dtype.kind not in "biufO":
+            raise TypeError(f"it holds values of type {value.dtype.name}")
+        array: Floats = np.asarray(value, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be made of real numbers: {error}") from None
+    return array if array.flags.aligned else array.copy()
+
+
+def integers(name: str, value: Any) -> NDArray[np.int8 | np.int32]:
+    """Convert to an array of small whole numbers in row-major order, refusing whatever that would change."""
+    is_whole = type(value) is np.ndarray and value.dtype.kind in "biu"
+    array = value if is_whole else floats(name, value)
+    if array.dtype.kind == "b" or array.dtype == np.int8:
+        return np.asarray(array, dtype=np.int8, order="C")
+    with np.errstate(invalid="ignore"):
+        narrow: NDArray[np.int32] = array.astype(np.int32, order="C")
+    changed = array[narrow != array]
+    if changed.size:
+        raise InputError(f"{name} must be whole numbers from {_INT32.min} to {_INT32.max}, not {changed[0]}")
+    return narrow

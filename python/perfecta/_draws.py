@@ -1,0 +1,124 @@
+"""Rows, with their labels and the record of how they were made."""
+
+import json
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _html
+from ._convert import Path, integers
+from ._errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ._model import Model
+
+#: The most rows and columns of a notebook's table, and the most sites of its picture.
+_SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_SITES = 9, 20, 2**22
+
+
+def index(labels: Iterable[Hashable]) -> "pd.Index[Any]":
+    """Make a pandas index in which a tuple stays one label."""
+    import pandas as pd
+
+    return pd.Index(list(labels), tupleize_cols=False)
+
+
+class Draws:
+    """The rows of a run. `np.asarray`, `len`, indexing and iteration all act on `values`.
+
+    Attributes:
+        values: An array of rows x variables, of the narrowest signed integer type, or of rows x observables.
+        model: The model that they were drawn from.
+        observed: The names of the observables that take the place of the states, if any.
+    """
+
+    def __init__(
+        self, model: "Model", cells: NDArray[Any], receipt: str, observed: Sequence[str] = ()
+    ) -> None:
+        self.values: NDArray[Any] = cells.reshape(-1, len(observed) or len(model._labels))
+        self.model = model
+        self.observed = observed
+        self._receipt = receipt
+
+    @cached_property
+    def labels(self) -> list[Hashable]:
+        """The label of each column."""
+        return list(self.observed) or self.model.labels
+
+    @cached_property
+    def receipt(self) -> dict[str, Any]:
+        """How the rows were made: `version`, `seed`, `count`, `exact`, `corrections` and `parts`."""
+        receipt: dict[str, Any] = json.loads(self._receipt)
+        return receipt
+
+    @property
+    def grid(self) -> NDArray[Any]:
+        """A view of the states of a lattice model, as rows x height x width."""
+        shape = self.model.shape
+        if shape is None or self.observed:
+            raise InputError("a grid needs the states of a model on a lattice, such as torus:64x64")
+        return self.values.reshape(-1, *shape)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Make a frame with the labels on its columns. It shares the memory of `values`."""
+        import pandas as pd
+
+        return pd.DataFrame(self.values, columns=index(self.labels), copy=False)
+
+    def picture(self, rows: int | None = None) -> bytes:
+        """Draw the states of a lattice model side by side, or the first `rows` of them, as a PNG file."""
+        states = self._states()[:rows]
+        return self.model._native.picture(states.ravel(), len(states))
+
+    def save(self, path: Path) -> None:
+        """Write the states as `.csv`, `.npy`, `.jsonl`, `.parquet` or `.png`, whole or not at all."""
+        self.model._native.save(self._states().ravel(), len(self), path)
+
+    def _states(self) -> NDArray[Any]:
+        if self.observed:
+            raise InputError(
+                "these draws hold observables, not states; write them through to_pandas or values"
+            )
+        return integers("the values", self.values)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.values, dtype=dtype, copy=copy)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __iter__(self) -> Iterator[NDArray[Any]]:
+        return iter(self.values)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.values[key]
+
+    def _summary(self) -> str:
+        (rows, columns), receipt = self.values.shape, self.receipt
+        methods = " and ".join(dict.fromkeys(part["method"] for part in receipt["parts"]))
+        kind = f"{'exact' if receipt['exact'] else 'approximate'} row{'' if rows == 1 else 's'}"
+        return f"{rows} {kind} x {columns} columns{methods and ' by '}{methods}, seed {receipt['seed']}"
+
+    def __repr__(self) -> str:
+        return f"<Draws: {self._summary()}>"
+
+    def _pictured_rows(self) -> int:
+        is_plane = not self.observed and len(self.model.shape or ()) == 2
+        return min(len(self), _SHOWN_ROWS, _SHOWN_SITES // self.values.shape[1]) if is_plane else 0
+
+    def _repr_png_(self) -> bytes | None:
+        return self.picture(self._pictured_rows()) if self._pictured_rows() else None
+
+    def _repr_html_(self) -> str | None:
+        # Notebooks prefer a table to a picture when they are offered both.
+        if self._pictured_rows():
+            return None
+        more = ["…"] * (self.values.shape[1] > _SHOWN_COLUMNS)
+        labels = (self.observed or self.model._labels.objects)[:_SHOWN_COLUMNS]
+        rows = self.values[:_SHOWN_ROWS, :_SHOWN_COLUMNS].tolist()
+        return _html.table(self._summary(), [*labels, *more], (row + more for row in rows))

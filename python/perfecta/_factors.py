@@ -1,0 +1,102 @@
+"""Models given term by term, in arrays or in a file."""
+
+import pathlib
+import tempfile
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from . import _perfecta as native
+from ._convert import Floats, Path, floats, integers, real, whole
+from ._errors import InputError
+from ._labels import Labels
+from ._model import Model
+
+
+class FactorGraph(Model):
+    """A weight that is the product of tables.
+
+    Args:
+        variables: For each label, its values, which are whole numbers, or a count k for 0 to k - 1.
+        factors: Pairs of some labels and a table of non-negative weights, with an axis for each of the labels
+            that follows its values.
+    """
+
+    def __init__(
+        self,
+        variables: Mapping[Any, int | Iterable[int]],
+        factors: Iterable[tuple[Sequence[Hashable], ArrayLike]],
+    ) -> None:
+        if not isinstance(variables, Mapping):
+            raise InputError(
+                f"variables must map each label to its values, not be a {type(variables).__name__}"
+            )
+        labels = Labels.of(variables)
+        values = [_values(label, own) for label, own in variables.items()]
+        tables = [_factor(f"factor {index}", factor, labels, values) for index, factor in enumerate(factors)]
+        model = native.Model.factor_graph(
+            labels.native, values, [(scope, table.ravel()) for scope, table in tables]
+        )
+        names = labels.objects
+        factors = [([names[column] for column in scope], table) for scope, table in tables]
+        self._define(model, labels, variables=dict(zip(names, values, strict=True)), factors=factors)
+
+    def _settings(self) -> Iterable[str]:
+        return ()
+
+
+def _values(label: Hashable, values: int | Iterable[int]) -> list[int]:
+    if not isinstance(values, Iterable):
+        return list(range(whole(f"the number of values of {label!r}", values, 1, native.MAX_VALUES)))
+    own: list[int] = integers(f"the values of {label!r}", list(values)).ravel().tolist()
+    return own
+
+
+def _factor(name: str, factor: Any, labels: Labels, values: list[list[int]]) -> tuple[list[int], Floats]:
+    try:
+        names, table = factor
+        scope = [labels.column(label) for label in ([names] if isinstance(names, str) else names)]
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be a pair of a list of labels and a table") from None
+    table, shape = floats(f"the table of {name}", table), tuple(len(values[column]) for column in scope)
+    if table.shape != shape:
+        raise InputError(f"the table of {name} has the shape {table.shape}, but its variables need {shape}")
+    return scope, table.copy()
+
+
+class FileModel(Model):
+    """A model from a file. It keeps the file's bytes, so that a pickle works where the file is not."""
+
+    def __init__(self, name: str, contents: bytes, beta: float | None) -> None:
+        beta = None if beta is None else real("beta", beta)
+        with tempfile.TemporaryDirectory() as folder:
+            path = pathlib.Path(folder, pathlib.Path(name).name)
+            path.write_bytes(contents)
+            self._adopt(native.Model.read(path, beta), name, contents, beta)
+
+    def _adopt(self, model: native.Model, name: str, contents: bytes, beta: float | None) -> None:
+        self._define(model, Labels(model.labels()), name=name, contents=contents, beta=beta)
+
+    def _settings(self) -> Iterable[str]:
+        return [repr(self._arguments["name"])]
+
+
+def load(path: Path, *, beta: float | None = None, evidence: Mapping[Any, int] | Path | None = None) -> Model:
+    """Read a UAI network, a DIMACS formula or dimod's JSON, each also gzipped.
+
+    Args:
+        path: The file.
+        beta: For a dimod model, the inverse temperature in `exp(-beta * energy)`. The default is 1.
+        evidence: What `Model.given` takes.
+    """
+    file, beta = pathlib.Path(path), None if beta is None else real("beta", beta)
+    if file.is_fifo():
+        model = FileModel(file.name, file.read_bytes(), beta)
+    else:
+        # Reading the file where it is lets messages name it.
+        model = object.__new__(FileModel)
+        model._adopt(native.Model.read(file, beta), file.name, file.read_bytes(), beta)
+    return model if evidence is None else model.given(evidence)

@@ -1,0 +1,207 @@
+"""Graphs, from every kind of object that can stand for one."""
+
+import itertools
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _perfecta as native
+from ._convert import PATHS, Floats, floats, integers, is_a, whole
+from ._errors import InputError
+from ._labels import Labels
+
+#: A generator such as `torus:64x64`, a path, a NetworkX graph, a square NumPy or SciPy sparse matrix, a
+#: labelled pandas frame, or a `Graph`. Most of these classes are optional, so the type cannot name them.
+GraphLike: TypeAlias = Any
+#: How a matrix is read: as edges wherever it is not zero, or as couplings with a diagonal that is ignored or
+#: zero.
+Reading: TypeAlias = Literal["adjacency", "any diagonal", "zero diagonal"]
+
+
+class Graph:
+    """A simple undirected graph with labels and edge weights. Models that share one share its analysis.
+
+    Args:
+        source: A generator such as `"torus:64x64"`, a path, a NetworkX graph, or an adjacency matrix: NumPy,
+            SciPy sparse, or a labelled pandas frame.
+        weight: The attribute that holds a NetworkX edge's weight, or `None` to make every weight 1.
+    """
+
+    _native: native.Graph
+    _labels: Labels
+    #: The generator that makes the graph again, which pickles far smaller than the edges.
+    _generator: str | None = None
+    #: Whether the user listed the edges in another order than ours, so that "one number per edge" is
+    #: ambiguous.
+    _is_reordered = False
+
+    def __init__(self, source: GraphLike, weight: str | None = "weight") -> None:
+        vars(self).update(vars(as_graph(source, "adjacency", weight)))
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: ArrayLike,
+        weights: ArrayLike | None = None,
+        labels: int | Iterable[Hashable] | None = None,
+    ) -> "Graph":
+        """Build a graph from an m x 2 array of column numbers.
+
+        `labels` gives each column's label, or only how many there are. The default is as many as the edges
+        name.
+        """
+        ends = integers("the ends of edges", edges)
+        if ends.size and (ends.shape[1:] != (2,) or ends.min() < 0):
+            raise InputError(f"edges must be an m x 2 array of numbers from 0 up; the shape is {ends.shape}")
+        if isinstance(labels, Iterable):
+            return _listed(Labels.of(labels), ends, weights)
+        count = int(ends.max(initial=-1)) + 1 if labels is None else whole("labels", labels)
+        return _listed(Labels.numbered(count), ends, weights)
+
+    @classmethod
+    def _wrap(cls, graph: native.Graph, labels: Labels | None = None) -> Self:
+        self = object.__new__(cls)
+        self._native, self._labels = graph, Labels(graph.labels()) if labels is None else labels
+        return self
+
+    @property
+    def labels(self) -> list[Hashable]:
+        """The label of each vertex, in column order."""
+        return list(self._labels.objects)
+
+    @property
+    def shape(self) -> tuple[int, ...] | None:
+        """The side lengths, if the vertices form a lattice in row-major order."""
+        shape = self._native.shape()
+        return None if shape is None else tuple(shape)
+
+    @property
+    def edges(self) -> NDArray[np.intp]:
+        """The two columns of each edge, the smaller first, in ascending order."""
+        return self._native.ends().astype(np.intp).reshape(-1, 2)
+
+    @property
+    def weights(self) -> Floats:
+        """The weight of each of `edges`."""
+        weights = self._native.weights()
+        return np.ones(self._native.edge_count()) if weights is None else weights
+
+    def _edge_labels(self) -> list[Hashable]:
+        labels = self._labels.objects
+        return [(labels[u], labels[v]) for u, v in self.edges.tolist()]
+
+    def _with_weights(self, weights: Floats | None) -> "Graph":
+        graph = _listed(self._labels, self._native.ends(), weights, self.shape)
+        graph._is_reordered = self._is_reordered
+        return graph
+
+    def __repr__(self) -> str:
+        return f"<Graph: {len(self._labels)} vertices, {self._native.edge_count()} edges>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._generator is not None:
+            return Graph, (self._generator,)
+        try:
+            weights = self._native.weights()
+        except InputError:
+            # Weights that disagree belong to a model that ignores them, since any other refuses the graph.
+            weights = None
+        state = {"_is_reordered": self._is_reordered}
+        return _listed, (self._labels, self._native.ends(), weights, self.shape), state
+
+
+def _listed(labels: Labels, ends: NDArray[Any], weights: Any, shape: Sequence[int] | None = None) -> Graph:
+    ends = np.ascontiguousarray(ends, dtype=np.uint32).reshape(-1, 2)
+    if weights is not None and (weights := floats("the edge weights", weights)).shape != (len(ends),):
+        raise InputError(f"the edge weights have the shape {weights.shape}, but there are {len(ends)} edges")
+    graph = Graph._wrap(native.Graph.from_edges(labels.native, ends.ravel(), weights, shape), labels)
+    graph._is_reordered = not np.array_equal(np.sort(ends).ravel(), graph._native.ends())
+    return graph
+
+
+def is_matrix(source: GraphLike) -> bool:
+    """Tell whether a graph is given as a matrix, if it is given as anything valid."""
+    return not isinstance(source, (Graph, *PATHS)) and not is_a(source, "networkx", "Graph")
+
+
+def as_graph(source: GraphLike, reading: Reading, weight: str | None) -> Graph:
+    """Make a `Graph` of anything that stands for one."""
+    if isinstance(source, Graph):
+        graph = source
+    elif is_a(source, "networkx", "Graph"):
+        return _from_networkx(source, weight)
+    elif isinstance(source, PATHS):
+        graph = Graph._wrap(native.Graph.read(source))
+        if isinstance(source, str) and native.Graph.is_generator(source):
+            graph._generator = source
+    else:
+        matrix, labels = as_matrix(source)
+        edges = matrix.adjacency() if reading == "adjacency" else matrix.couplings(reading == "any diagonal")
+        graph = Graph._wrap(edges, labels)
+    if weight not in ("weight", None):
+        raise InputError(f"only a NetworkX graph has edge attributes such as {weight!r}")
+    return graph._with_weights(None) if weight is None else graph
+
+
+def as_unweighted(source: GraphLike) -> Graph:
+    """Make a `Graph` for a model that ignores weights, whatever a NetworkX graph keeps under that name."""
+    return as_graph(source, "adjacency", None if is_a(source, "networkx", "Graph") else "weight")
+
+
+def _from_networkx(graph: Any, weight: str | None) -> Graph:
+    labels = Labels.of(graph)
+    columns = {vertex: column for column, vertex in enumerate(labels.objects)}
+    ends = np.fromiter(map(columns.__getitem__, itertools.chain.from_iterable(graph.edges())), np.uint32)
+    weights = None
+    if weight is not None:
+        if (
+            weight != "weight"
+            and ends.size
+            and not any(weight in data for *_, data in graph.edges(data=True))
+        ):
+            raise InputError(f"no edge has the attribute {weight!r}")
+        weights = [value for *_, value in graph.edges(data=weight, default=1.0)]
+    return _listed(labels, ends, weights, _lattice(labels.objects))
+
+
+def _lattice(labels: Sequence[Hashable]) -> list[int] | None:
+    """Find the side lengths, if the labels are coordinates in row-major order, as NetworkX's grids have."""
+    last = labels[-1] if labels else None
+    if not isinstance(last, tuple) or not last or not all(isinstance(x, int) and x >= 0 for x in last):
+        return None
+    shape = [x + 1 for x in last]
+    fits = math.prod(shape) == len(labels) and list(itertools.product(*map(range, shape))) == labels
+    return shape if fits else None
+
+
+def as_matrix(source: Any) -> tuple[native.Matrix, Labels]:
+    """Convert a dense, sparse or labelled square matrix."""
+    if is_a(source, "pandas", "DataFrame"):
+        rows, columns = Labels.of(source.index), Labels.of(source.columns)
+        matrix = native.Matrix.framed(
+            rows.native.texts(), columns.native.texts(), floats("the matrix", source)
+        )
+        return matrix, columns if matrix.labels().texts() == columns.native.texts() else rows
+    if hasattr(source, "tocoo"):
+        labels, cells = _square(source.shape), source.tocoo()
+        row, column = cells.row.astype(np.uint32), cells.col.astype(np.uint32)
+        return native.Matrix.sparse(labels.native, row, column, floats("the matrix", cells.data)), labels
+    # A list of two pairs could be edges as well as a matrix, so tuples count as neither.
+    is_nested = isinstance(source, list) and all(isinstance(row, list) for row in source)
+    if not is_nested and not hasattr(source, "__array__"):
+        raise InputError(
+            "expected a generator's name, a path, a NetworkX graph, a square matrix or a frame, "
+            f"not this {type(source).__name__}; for a list of edges there is Graph.from_edges"
+        )
+    cells = floats("the matrix", source)
+    labels = _square(cells.shape)
+    return native.Matrix.dense(labels.native, cells), labels
+
+
+def _square(shape: tuple[int, ...]) -> Labels:
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise InputError(f"the matrix has the shape {shape}, but it must be square")
+    return Labels.numbered(shape[0])

@@ -1,0 +1,98 @@
+"""Models given by constraints and plain weights."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from . import _perfecta as native
+from ._convert import PATHS, Path, real, whole
+from ._errors import InputError
+from ._graph import Graph, GraphLike, as_unweighted
+from ._labels import EdgeLabels
+from ._model import GraphModel
+from ._parameters import InEdgeOrder, Numbers, per_edge, per_vertex
+
+
+class Coloring(GraphModel):
+    """Uniform proper colourings with the colours 0 to q - 1.
+
+    Args:
+        graph: A generator such as `"torus:64x64"`, a path, a NetworkX graph, a matrix, a frame or a `Graph`.
+        q: The number of colours.
+        lists: The colours that some vertices may take: a mapping from labels, a file, or a list in column
+            order with `None` for a vertex that may take any.
+    """
+
+    def __init__(
+        self,
+        graph: GraphLike,
+        q: int,
+        lists: Mapping[Any, Iterable[int]] | Iterable[Iterable[int] | None] | Path | None = None,
+    ) -> None:
+        graph, q = as_unweighted(graph), whole("q", q)
+        own = None if lists is None else _lists(lists, graph)
+        self._define(native.Model.coloring(graph._native, q, own), graph._labels, graph=graph, q=q, lists=own)
+
+
+def _lists(lists: Any, graph: Graph) -> list[list[int] | None]:
+    if isinstance(lists, PATHS):
+        return graph._labels.native.read_lists(lists)
+    if hasattr(lists, "items"):
+        named = {graph._labels.column(label): colors for label, colors in lists.items()}
+        lists = map(named.get, range(len(graph._labels)))
+    try:
+        return [
+            None if colors is None else [whole("a colour", color) for color in colors] for colors in lists
+        ]
+    except TypeError as error:
+        raise InputError(f"lists must hold a collection of colours per vertex: {error}") from None
+
+
+class HardCore(GraphModel):
+    """Independent sets, weighted by the product of their members' fugacities. The values are 0 and 1.
+
+    Args:
+        graph: As for `Coloring`.
+        fugacity: A number, or one per vertex: an array, a mapping or a series by label, or a file.
+    """
+
+    def __init__(self, graph: GraphLike, fugacity: Numbers) -> None:
+        graph = as_unweighted(graph)
+        fugacity = per_vertex("the fugacity", fugacity, graph)
+        self._define(
+            native.Model.hard_core(graph._native, fugacity), graph._labels, graph=graph, fugacity=fugacity
+        )
+
+
+class TwoSpin(GraphModel):
+    """Values 0 and 1, with weight `beta` per 1-1 edge, `gamma` per 0-0 edge and `lam` per 1.
+
+    `graph` is as for `Coloring`. `lam` is a number, or one per vertex.
+    """
+
+    def __init__(self, graph: GraphLike, beta: float, gamma: float, lam: Numbers) -> None:
+        graph, beta, gamma = as_unweighted(graph), real("beta", beta), real("gamma", gamma)
+        lam = per_vertex("lam", lam, graph)
+        model = native.Model.two_spin(graph._native, beta, gamma, lam)
+        self._define(model, graph._labels, graph=graph, beta=beta, gamma=gamma, lam=lam)
+
+
+class Matching(GraphModel):
+    """Matchings, weighted by the product of their edges' fugacities. The labels are pairs `(u, v)`.
+
+    Args:
+        graph: As for `Coloring`.
+        fugacity: A number, or one per edge: a mapping from pairs, an array that follows `Graph.edges`, or a
+            file.
+    """
+
+    def __init__(self, graph: GraphLike, fugacity: Numbers) -> None:
+        graph = as_unweighted(graph)
+        if isinstance(fugacity, PATHS):
+            # A file names the edges by the labels that the model gives them.
+            read = native.Model.matching(graph._native, 1.0).labels().read_numbers(fugacity, None)
+            fugacity = read if isinstance(read, float) else InEdgeOrder(read)
+        fugacity = per_edge("the fugacity", fugacity, graph)
+        model = native.Model.matching(
+            graph._native, fugacity if isinstance(fugacity, float) else fugacity.numbers
+        )
+        self._define(model, EdgeLabels(model.labels(), graph._edge_labels()), graph=graph, fugacity=fugacity)

@@ -1,0 +1,128 @@
+"""What all models have in common."""
+
+import reprlib
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Self
+
+from . import _perfecta as native
+from ._convert import PATHS, Floats, Path, whole
+from ._errors import InputError
+from ._graph import Graph
+from ._labels import Labels
+from ._states import States, as_states
+
+
+class Model:
+    """A law on the states of labelled variables. It never changes: `given` and `replace` make new ones."""
+
+    _native: native.Model
+    _labels: Labels
+    #: Arguments with which the class's constructor builds the model again, without reading or converting
+    #: much.
+    _arguments: dict[str, Any]
+
+    def __init__(self) -> None:
+        raise TypeError("build a model with one of its kinds, such as Ising or FactorGraph, or with load")
+
+    def _define(self, model: native.Model, labels: Labels, /, **arguments: Any) -> None:
+        self._native, self._labels, self._arguments = model, labels, arguments
+
+    @property
+    def labels(self) -> list[Hashable]:
+        """The label of each variable, in column order."""
+        return list(self._labels.objects)
+
+    @property
+    def shape(self) -> tuple[int, ...] | None:
+        """The side lengths, if the variables form a lattice in row-major order."""
+        shape = self._native.shape()
+        return None if shape is None else tuple(shape)
+
+    @property
+    def evidence(self) -> dict[Hashable, int]:
+        """The values that the model is conditioned on."""
+        return {self._labels.objects[column]: value for column, value in self._native.clamps()}
+
+    def given(self, evidence: Mapping[Any, int] | Path) -> Self:
+        """Condition on the values of some variables: a mapping from labels, or a file of UAI evidence."""
+        if isinstance(evidence, PATHS):
+            return self._with(self._native.read_evidence(evidence))
+        if not hasattr(evidence, "items"):
+            raise InputError(f"expected a mapping from labels to values, not {reprlib.repr(evidence)}")
+        clamps = [
+            (self._labels.column(label), whole(f"the value of {label!r}", value, -(2**31), 2**31 - 1))
+            for label, value in evidence.items()
+        ]
+        return self._with(self._native.given(clamps))
+
+    def _with(self, conditioned: native.Model) -> Self:
+        model = object.__new__(type(self))
+        vars(model).update(vars(self), _native=conditioned)
+        return model
+
+    def replace(self, **changes: Any) -> Self:
+        """Change some of the constructor's arguments. The evidence and the graph's analysis are kept."""
+        model = type(self)(**self._arguments | changes)
+        if model._labels is not self._labels and model.labels != self.labels:
+            raise InputError("replace keeps the variables and their order; for others, build a new model")
+        clamps = self._native.clamps()
+        return model._with(model._native.given(clamps)) if clamps else model
+
+    def log_weight(self, states: States) -> Any:
+        """Compute the logarithm of each state's weight, or minus infinity where it is infeasible.
+
+        `states` is `Draws`, an array, a frame, a dimod sample set or a file, and gives an array with a number
+        per row. A single state, as a flat array, a lattice or a mapping, gives a float.
+        """
+        return self._observe(states, "log-weight")
+
+    def energy(self, states: States) -> Any:
+        """Compute minus the log-weight at beta = 1, for the same inputs as `log_weight`."""
+        return self._observe(states, "energy")
+
+    def magnetization(self, states: States) -> Any:
+        """Compute the mean value, or for Potts models and colourings the lead of the commonest one."""
+        return self._observe(states, "magnetization")
+
+    def _observe(self, states: States, observable: str) -> Floats | float:
+        if isinstance(states, PATHS):
+            return self._native.observe(states, [observable])
+        cells = as_states(self, states)
+        numbers = self._native.observe(cells.ravel(), [observable])
+        return float(numbers[0]) if cells.ndim == 1 else numbers
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (type(self), self._arguments, self._native.clamps())
+
+    def __repr__(self) -> str:
+        size = self._native.describe().partition(": ")[2]
+        return f"<{type(self).__name__}: {'; '.join(filter(None, [size, ', '.join(self._settings())]))}>"
+
+    def _settings(self) -> Iterable[str]:
+        for name, value in self._arguments.items():
+            if isinstance(value, (int, float, str)):
+                yield f"{name}={value!r}"
+            elif value is not None and not isinstance(value, Graph):
+                yield f"{name}=..."
+
+
+class GraphModel(Model):
+    """A model on a graph."""
+
+    @property
+    def graph(self) -> Graph:
+        """The graph, which other models can share."""
+        graph: Graph = self._arguments["graph"]
+        return graph
+
+
+def _restore(kind: type[Any], arguments: dict[str, Any], clamps: list[tuple[int, int]]) -> Any:
+    model = kind(**arguments)
+    return model._with(model._native.given(clamps)) if clamps else model
+
+
+def check_model(model: Model) -> native.Model:
+    """Give the extension's form of an argument that must be a model."""
+    if not isinstance(model, Model):
+        raise InputError(f"expected a model, such as Ising(graph), not this {type(model).__name__}")
+    return model._native

@@ -1,0 +1,97 @@
+"""Parameters that belong to vertices or edges.
+
+Each comes back as a copy in column order, so that a model stays the same when its user reuses an array.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ._convert import PATHS, Floats, floats, is_a, real
+from ._errors import InputError
+from ._graph import Graph
+from ._labels import EdgeLabels, Labels
+
+#: One number for all, an array in column order or in a lattice's shape, a mapping or a pandas series by
+#: label, or the path of a file.
+Numbers: TypeAlias = Any
+
+
+class InEdgeOrder(NamedTuple):
+    """Numbers that are known to follow `Graph.edges`."""
+
+    numbers: Floats
+
+
+def per_vertex(name: str, value: Numbers, graph: Graph, default: float | None = None) -> float | Floats:
+    """Convert one number, or one per vertex. A mapping may leave out the vertices that have the `default`."""
+    if isinstance(value, (float, int)) or value is None:
+        return real(name, value)
+    if isinstance(value, PATHS):
+        return graph._labels.native.read_numbers(value, graph.shape)
+    if is_a(value, "pandas", "DataFrame") and 1 in value.shape:
+        value = value.squeeze(axis=1 if value.shape[1] == 1 else 0)
+    numbers = _by_label(name, value, graph._labels, (), default)
+    return float(numbers) if numbers.ndim == 0 else _flat(name, numbers, graph, ())
+
+
+def per_value(name: str, value: Any, graph: Graph, q: int) -> Floats:
+    """Convert `q` numbers per vertex."""
+    if isinstance(value, PATHS):
+        return graph._native.read_potts_field(value, q).reshape(-1, q)
+    if is_a(value, "pandas", "DataFrame"):
+        if set(map(str, value.columns)) == set(map(str, range(q))):
+            value = value.iloc[:, Labels.numbered(q).order(name, value.columns)]
+        return _flat(name, floats(name, value)[graph._labels.order(name, value.index)], graph, (q,))
+    return _flat(name, _by_label(name, value, graph._labels, (q,), 0.0), graph, (q,))
+
+
+def per_edge(name: str, value: Any, graph: Graph) -> float | InEdgeOrder:
+    """Convert one number, or one per edge: an array that follows `Graph.edges`, or a mapping from pairs."""
+    if isinstance(value, (float, int)) or value is None:
+        return real(name, value)
+    if isinstance(value, InEdgeOrder):
+        numbers = value.numbers
+    elif isinstance(value, Mapping) or is_a(value, "pandas", "Series"):
+        numbers = _by_label(name, value, EdgeLabels.of(graph._edge_labels()), (), None)
+    else:
+        numbers = floats(name, value).copy()
+        if numbers.ndim == 0:
+            return float(numbers)
+        if graph._is_reordered:
+            raise InputError(
+                f"{name} is an array, but the edges were not listed in ascending order of their ends, "
+                "so it could follow either order; give a mapping {(u, v): number}"
+            )
+    edges = graph._native.edge_count()
+    if numbers.shape != (edges,):
+        raise InputError(f"{name} has the shape {numbers.shape}, but there are {edges} edges")
+    return InEdgeOrder(numbers)
+
+
+def _by_label(name: str, value: Any, labels: Labels, each: tuple[int, ...], default: float | None) -> Floats:
+    if type(value) is np.ndarray:
+        return floats(name, value)
+    if is_a(value, "pandas", "Series"):
+        return floats(name, value)[labels.order(name, value.index)]
+    if not isinstance(value, Mapping):
+        return floats(name, value)
+    listed = floats(name, list(value.values()))
+    if value and listed.shape[1:] != each:
+        raise InputError(f"each entry of {name} must have the shape {each}, not {listed.shape[1:]}")
+    if default is None:
+        return listed[labels.order(name, value)]
+    numbers = np.full((len(labels), *each), default)
+    numbers[[labels.column(label) for label in value]] = listed.reshape(-1, *each)
+    return numbers
+
+
+def _flat(name: str, numbers: Floats, graph: Graph, each: tuple[int, ...]) -> Floats:
+    flat = (len(graph._labels), *each)
+    if numbers.shape != flat:
+        shapes = [flat] if graph.shape is None else [flat, (*graph.shape, *each)]
+        if numbers.shape not in shapes:
+            needed = " or ".join(map(str, dict.fromkeys(shapes)))
+            raise InputError(f"{name} has the shape {numbers.shape}, but {needed} is needed")
+    return numbers.reshape(flat).copy()

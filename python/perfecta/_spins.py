@@ -1,0 +1,183 @@
+"""Models given by an energy."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _perfecta as native
+from ._convert import Floats, floats, integers, real, whole
+from ._errors import InputError
+from ._graph import Graph, GraphLike, as_graph, is_matrix
+from ._labels import Labels
+from ._model import GraphModel, Model
+from ._parameters import InEdgeOrder, Numbers, per_edge, per_value, per_vertex
+
+#: `"pm1"` or `"01"`, or the two values themselves in either order.
+Spins: TypeAlias = str | Iterable[int]
+
+
+def _coding(spins: Any) -> str:
+    if isinstance(spins, str):
+        coding = spins.lower()
+    else:
+        values = sorted(spins) if isinstance(spins, Iterable) else None
+        coding = "pm1" if values == [-1, 1] else "01" if values == [0, 1] else ""
+    if coding not in ("pm1", "01"):
+        raise InputError(f'spins must be "pm1" or "01", not {spins!r}')
+    return coding
+
+
+def _bonds(graph: Graph, coupling: float | InEdgeOrder) -> tuple[native.Graph, float]:
+    """Give a weighted graph, and the number that multiplies its weights."""
+    if isinstance(coupling, float):
+        return graph._native, coupling
+    return graph._with_weights(coupling.numbers)._native, 1.0
+
+
+class Ising(GraphModel):
+    """The weight `exp(beta * (coupling * sum of w x x' over edges + sum of field * x))`, each edge once.
+
+    Args:
+        graph: A generator such as `"torus:64x64"`, a path, a NetworkX graph, a `Graph`, or a symmetric or
+            triangular matrix of weights w: NumPy, SciPy sparse, or a labelled pandas frame.
+        coupling: A number, positive for a ferromagnet. Or one per edge, in place of the graph's weights: a
+            mapping from pairs, or an array that follows `Graph.edges`.
+        field: A number, or one per vertex: an array, a mapping or a series by label, or a file.
+        beta: The inverse temperature.
+        spins: `"pm1"` for -1 and 1, or `"01"`. The default is `"pm1"`, but a matrix needs it said.
+        weight: The attribute that holds a NetworkX edge's w, or `None` to make every w 1.
+    """
+
+    def __init__(
+        self,
+        graph: GraphLike,
+        coupling: Numbers = 1.0,
+        field: Numbers = 0.0,
+        beta: float = 1.0,
+        spins: Spins | None = None,
+        weight: str | None = "weight",
+    ) -> None:
+        coding, source = "pm1" if spins is None else _coding(spins), graph
+        graph = as_graph(source, "any diagonal" if coding == "pm1" else "zero diagonal", weight)
+        if spins is None and is_matrix(source):
+            raise InputError(
+                'a matrix needs spins="pm1" or spins="01", since networks are fitted in both codings'
+            )
+        coupling, beta = per_edge("the coupling", coupling, graph), real("beta", beta)
+        field = per_vertex("the field", field, graph, 0.0)
+        model = native.Model.ising(*_bonds(graph, coupling), field, beta, coding)
+        self._define(
+            model, graph._labels, graph=graph, coupling=coupling, field=field, beta=beta, spins=coding
+        )
+
+
+class Potts(GraphModel):
+    """The weight `exp(beta * (coupling * sum of w [x = x'] over edges + sum of field[v, x]))`.
+
+    The values are 0 to q - 1. `field` is an array of n x q or height x width x q, a frame or a mapping by
+    label, or a file. The other arguments are as for `Ising`.
+    """
+
+    def __init__(
+        self,
+        graph: GraphLike,
+        q: int,
+        coupling: Numbers,
+        field: Any = None,
+        beta: float = 1.0,
+        weight: str | None = "weight",
+    ) -> None:
+        graph, q, beta = (
+            as_graph(graph, "any diagonal", weight),
+            whole("q", q, 1, native.MAX_VALUES),
+            real("beta", beta),
+        )
+        coupling = per_edge("the coupling", coupling, graph)
+        bonds, scale = _bonds(graph, coupling)
+        if field is not None:
+            field = per_value("the field", field, graph, q)
+        model = native.Model.potts(bonds, q, scale, None if field is None else field.ravel(), beta)
+        self._define(model, graph._labels, graph=graph, q=q, coupling=coupling, field=field, beta=beta)
+
+
+class BlumeCapel(GraphModel):
+    """The weight `exp(coupling * sum of w x x' over edges + sum of field * x + sum of quadratic * x**2)`.
+
+    `values` are the whole numbers that every variable can take. `quadratic` is given like `field`, and the
+    other arguments are as for `Ising`.
+    """
+
+    def __init__(
+        self,
+        graph: GraphLike,
+        values: Iterable[int],
+        field: Numbers = 0.0,
+        quadratic: Numbers = 0.0,
+        coupling: Numbers = 1.0,
+        weight: str | None = "weight",
+    ) -> None:
+        graph = as_graph(graph, "zero diagonal", weight)
+        if not isinstance(values, Iterable):
+            raise InputError(f"values must list the values of a variable, such as [-1, 0, 1], not {values!r}")
+        own = integers("the values", list(values)).ravel().tolist()
+        coupling = per_edge("the coupling", coupling, graph)
+        field, quadratic = (
+            per_vertex("the field", field, graph, 0.0),
+            per_vertex("quadratic", quadratic, graph, 0.0),
+        )
+        model = native.Model.blume_capel(*_bonds(graph, coupling), own, field, quadratic)
+        self._define(
+            model, graph._labels, graph=graph, values=own, field=field, quadratic=quadratic, coupling=coupling
+        )
+
+
+class RBM(Model):
+    """A restricted Boltzmann machine: `exp(beta * (v @ weights @ h + v @ visible_bias + h @ hidden_bias))`.
+
+    It is an Ising model whose columns are the visible units `"v0"`, `"v1"`, ... and then the hidden `"h0"`,
+    ...
+
+    Args:
+        weights: An array of visible x hidden.
+        visible_bias: A number, or one per visible unit.
+        hidden_bias: A number, or one per hidden unit.
+        spins: `"pm1"` for -1 and 1, or `"01"`.
+        beta: The inverse temperature.
+    """
+
+    def __init__(
+        self,
+        weights: ArrayLike,
+        visible_bias: ArrayLike = 0.0,
+        hidden_bias: ArrayLike = 0.0,
+        spins: Spins = "pm1",
+        beta: float = 1.0,
+    ) -> None:
+        weights, spins, beta = floats("the weights", weights).copy(), _coding(spins), real("beta", beta)
+        if weights.ndim != 2:
+            raise InputError(f"the weights have the shape {weights.shape}, but visible x hidden is needed")
+        visible, hidden = weights.shape
+        biases = {
+            "visible_bias": _bias("visible_bias", visible_bias, visible),
+            "hidden_bias": _bias("hidden_bias", hidden_bias, hidden),
+        }
+        labels = Labels.of(
+            [*(f"v{unit}" for unit in range(visible)), *(f"h{unit}" for unit in range(hidden))]
+        )
+        rows, columns = (index.astype(np.uint32) for index in weights.nonzero())
+        matrix = native.Matrix.sparse(
+            labels.native, rows, columns + np.uint32(visible), weights[rows, columns]
+        )
+        model = native.Model.ising(
+            matrix.couplings(False), 1.0, np.concatenate([*biases.values()]), beta, spins
+        )
+        self._define(model, labels, weights=weights, **biases, spins=spins, beta=beta)
+
+
+def _bias(name: str, value: ArrayLike, units: int) -> Floats:
+    bias = floats(name, value)
+    if bias.shape not in ((), (units,)):
+        raise InputError(f"{name} has the shape {bias.shape}, but the weights have {units} such units")
+    return np.full(units, bias)

@@ -1,0 +1,101 @@
+"""Exact Boltzmann samples of dimod's binary quadratic models.
+
+The weight of a state is `exp(-beta * energy)` with dimod's energy, so a positive quadratic bias is
+antiferromagnetic. That is the opposite of `perfecta.Ising`.
+"""
+
+from typing import Any
+
+import dimod
+import numpy as np
+
+from . import _perfecta as native
+from ._convert import floats, real, whole
+from ._errors import InputError
+from ._labels import Labels
+from ._model import Model
+from ._sampling import sample
+
+__all__ = ["PerfectSampler", "QuadraticModel"]
+
+_KEYWORDS = (
+    "seed",
+    "method",
+    "chain",
+    "epsilon",
+    "memory",
+    "effort",
+    "threads",
+    "progress",
+    "executor",
+    "shards",
+)
+
+
+class QuadraticModel(Model):
+    """The weight `exp(-beta * bqm.energy(state))`, on the variables of `bqm` in its order and its vartype."""
+
+    def __init__(self, bqm: dimod.BinaryQuadraticModel, beta: float = 1.0) -> None:
+        if not hasattr(bqm, "to_numpy_vectors"):
+            raise InputError(f"expected a dimod BinaryQuadraticModel, not this {type(bqm).__name__}")
+        labels, beta = Labels.of(bqm.variables), real("beta", beta)
+        linear, (heads, tails, biases), offset = bqm.to_numpy_vectors(variable_order=labels.objects)[:3]
+        rows, columns = np.minimum(heads, tails).astype(np.uint32), np.maximum(heads, tails).astype(np.uint32)
+        graph = native.Matrix.sparse(labels.native, rows, columns, floats("the biases", biases)).couplings(
+            False
+        )
+        spins = "pm1" if bqm.vartype is dimod.SPIN else "01"
+        model = native.Model.quadratic(graph, floats("the biases", linear), float(offset), spins, beta)
+        self._define(model, labels, bqm=bqm.copy(), beta=beta)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # dimod's own pickles may reorder the variables, and with them the rows of a seed.
+        bqm, labels = self._arguments["bqm"], self.labels
+        vectors = tuple(bqm.to_numpy_vectors(variable_order=labels)[:3])
+        return _restore, (vectors, bqm.vartype.name, labels, self._arguments["beta"], self._native.clamps())
+
+
+def _restore(
+    vectors: Any, vartype: str, labels: list[Any], beta: float, clamps: list[tuple[int, int]]
+) -> Model:
+    model = QuadraticModel(
+        dimod.BinaryQuadraticModel.from_numpy_vectors(*vectors, vartype, variable_order=labels), beta
+    )
+    return model._with(model._native.given(clamps))
+
+
+class PerfectSampler(dimod.Sampler):
+    """A dimod sampler whose reads are independent and have exactly the Boltzmann law."""
+
+    @property
+    def parameters(self) -> dict[str, list[str]]:
+        """The keywords of the sampling methods."""
+        return {name: [] for name in ("num_reads", "beta", *_KEYWORDS)}
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        """The version of Perfecta."""
+        return {"version": native.VERSION}
+
+    def sample(
+        self, bqm: dimod.BinaryQuadraticModel, num_reads: int = 1, beta: float = 1.0, **parameters: Any
+    ) -> dimod.SampleSet:
+        """Draw `num_reads` states with chances proportional to `exp(-beta * energy)`.
+
+        `seed` and the other keywords are those of `perfecta.sample`. The reads keep their order and are not
+        aggregated, and `info` holds `beta` and the `receipt`.
+        """
+        for name in parameters.keys() - _KEYWORDS:
+            raise TypeError(
+                f"PerfectSampler has no parameter {name!r}; it takes {', '.join(self.parameters)}"
+            )
+        num_reads = whole("num_reads", num_reads)
+        info: dict[str, Any] = {"beta": beta}
+        if len(bqm.variables) == 0:
+            rows = np.empty((num_reads, 0), np.int8)
+        else:
+            draws = sample(QuadraticModel(bqm, beta), num_reads, **parameters)
+            rows, info["receipt"] = draws.values, draws.receipt
+        return dimod.SampleSet.from_samples_bqm(
+            (rows, list(bqm.variables)), bqm, info=info, sort_labels=False
+        )
