@@ -61,7 +61,7 @@ pub use graph::{LabelledGraph, Labels};
 pub use model::{BlumeCapel, FactorGraph, Ising, Model, Observable, PerVertex, Potts, Rows, Spins, Values};
 pub use plan::Plan;
 pub use random::fresh_seed;
-pub use run::{Draws, Receipt, Run, sample, sample_with};
+pub use run::{Comparison, Draws, Receipt, Run, Timing, compare, sample, sample_with};
 pub use sampler::{Epsilon, Options, Tally, method_names};
 pub use simd::SimdLevel;
 

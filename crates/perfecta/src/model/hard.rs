@@ -1,9 +1,9 @@
-//! Models given by constraints and plain weights: colourings, hard-core, two-spin systems, matchings.
+//! Models given by constraints and plain weights: colourings, hard-core, two-spin systems, matchings, orientations.
 
 use std::sync::Arc;
 
-use super::{Bond, Model, Palette, PerVertex, Site, numbered_values};
-use crate::error::{Result, require};
+use super::{Bond, FactorGraph, Model, Palette, PerVertex, Site, numbered_values};
+use crate::error::{Error, Result, require};
 use crate::graph::{Graph, LabelledGraph, Labels};
 use crate::limits::check_graph_size;
 use crate::real::Weight;
@@ -66,7 +66,7 @@ impl Model {
     /// Matchings, weighted by the product of the fugacities of their edges. There is a variable per edge, in the
     /// order of [`Graph::edges`], labelled `u-v`.
     pub fn matching(graph: &LabelledGraph, fugacity: impl Into<PerVertex>) -> Result<Self> {
-        let (base, names) = (graph.graph(), graph.labels());
+        let base = graph.graph();
         let vertices = 0..base.vertex_count();
         let meetings = vertices
             .clone()
@@ -76,15 +76,8 @@ impl Model {
         let pairs = vertices.map(|v| &base.arc_edges()[base.arcs(v)]).flat_map(|edges| {
             edges.iter().enumerate().flat_map(move |(slot, &a)| edges[..slot].iter().map(move |&b| (a, b)))
         });
-        // Quoting keeps the labels distinct when the vertices' own contain the separator.
-        let name = |v| {
-            Some(names.get(v))
-                .filter(|name| !name.contains(['-', '"']))
-                .unwrap_or_else(|| format!("{:?}", names.get(v)).into())
-        };
-        let labels = Labels::named(base.edges().map(|(u, v)| format!("{}-{}", name(u), name(v))).collect())?;
-        let line_graph =
-            LabelledGraph::bare(Graph::from_pairs(base.edge_count(), pairs)).with_labels(labels)?;
+        let line_graph = LabelledGraph::bare(Graph::from_pairs(base.edge_count(), pairs))
+            .with_labels(edge_labels(graph)?)?;
         let mut system = Arc::unwrap_or_clone(Self::hard_core(&line_graph, fugacity)?.system);
         system.matching = Some(base.edges().map(|(u, v)| [u as u32, v as u32]).collect());
         Self::new(
@@ -94,6 +87,35 @@ impl Model {
             system,
         )
     }
+
+    /// Uniform orientations in which an edge leaves every vertex. There is a variable per edge, in the order of
+    /// [`Graph::edges`], labelled `u-v`. It is 1 if the edge points from `u` to `v`.
+    pub fn sink_free(graph: &LabelledGraph) -> Result<Self> {
+        let base = graph.graph();
+        check_graph_size(base.edge_count() as u128, 0)?;
+        if let Some(v) = (0..base.vertex_count()).find(|&v| base.degree(v) == 0) {
+            return Err(Error::Infeasible(format!(
+                "vertex {} has no edge, so it is a sink",
+                graph.labels().get(v)
+            )));
+        }
+        let mut formula = FactorGraph::new(edge_labels(graph)?, &vec![2; base.edge_count()])?;
+        for v in 0..base.vertex_count() {
+            let edges = base.arc_edges()[base.arcs(v)].iter().zip(base.neighbors(v));
+            formula
+                .add_clause(&edges.map(|(&edge, &u)| (edge as usize, v < u as usize)).collect::<Vec<_>>())?;
+        }
+        Ok(Self { name: "sink-free", ..formula.build()? })
+    }
+}
+
+/// The label `u-v` for each edge. Quoting keeps them distinct when the vertices' own contain the separator.
+fn edge_labels(graph: &LabelledGraph) -> Result<Labels> {
+    let name = |v| {
+        let name = graph.labels().get(v);
+        if name.contains(['-', '"']) { format!("{name:?}").into() } else { name }
+    };
+    Labels::named(graph.graph().edges().map(|(u, v)| format!("{}-{}", name(u), name(v))).collect())
 }
 
 fn colorings(graph: &LabelledGraph, q: usize, sites: Palette<Site>) -> Result<Model> {

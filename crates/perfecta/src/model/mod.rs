@@ -3,6 +3,7 @@
 mod block;
 mod factor_graph;
 mod hard;
+mod layout;
 mod neighborhood;
 mod observe;
 mod odds;

@@ -1,10 +1,12 @@
 //! A plan carried out on threads.
 
+mod compare;
 mod receipt;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use compare::{Comparison, Timing, compare};
 pub use receipt::Receipt;
 
 use crate::control::Control;

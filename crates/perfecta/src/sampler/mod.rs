@@ -5,6 +5,7 @@ mod cluster;
 pub(crate) mod elimination;
 pub(crate) mod lazy;
 mod method;
+pub(crate) mod odds;
 mod options;
 
 pub use method::Tally;

@@ -1,0 +1,122 @@
+//! One heat-bath update of a binary variable, decided from as few of its neighbours as possible.
+//!
+//! The variable becomes 1 when `logit U` is below the sum of its log-odds. Margins cover every rounding, so an
+//! update that [`Visit::verdict`] decides comes out the same whatever the unread neighbours hold.
+
+use std::sync::Arc;
+
+use crate::chain::conditional;
+use crate::error::Result;
+use crate::model::{Link, LogOdds, Palette, System};
+use crate::random::Uniform;
+use crate::real::{Interval, Weight, ln};
+
+/// The log-odds of a binary pairwise system.
+pub(crate) struct Odds {
+    system: Arc<System>,
+    sites: Palette<LogOdds>,
+    views: Vec<Pull>,
+    /// The value that no constraint forbids.
+    safe: bool,
+}
+
+/// What a link adds to the log-odds, and the range of the finite part of that.
+struct Pull {
+    odds: LogOdds,
+    range: [f64; 2],
+    is_hard: bool,
+}
+
+/// An update under way.
+#[derive(Clone, Copy)]
+pub(crate) struct Visit {
+    /// The glimpse of `U`.
+    pub u: Interval,
+    /// Lower bounds on how far the log-odds lie below `logit U`, and above it, if no neighbour forces the value.
+    leads: [f64; 2],
+    /// The unread neighbours that could force the safe value.
+    threats: u32,
+    forced: bool,
+    safe: bool,
+}
+
+impl Odds {
+    /// The odds of a system whose sites allow both values, if it has [`System::log_odds`].
+    pub fn new(system: &Arc<System>) -> Option<Self> {
+        let views = system.log_odds()?;
+        let safe = views.iter().any(|view| view.given.contains(&f64::INFINITY));
+        let pull = |odds: LogOdds| {
+            let finite = odds.given.into_iter().filter(|log| log.is_finite());
+            let range = [f64::min, f64::max].map(|pick| finite.clone().reduce(pick).unwrap_or(0.0));
+            Pull { odds, range, is_hard: finite.count() < 2 }
+        };
+        let (sites, views) = (system.sites().map(LogOdds::of_site), views.into_iter().map(pull).collect());
+        Some(Self { system: system.clone(), sites, views, safe })
+    }
+
+    pub fn system(&self) -> &Arc<System> {
+        &self.system
+    }
+
+    /// Starts an update of `v`, with no neighbour read.
+    #[inline]
+    pub fn visit(&self, v: usize, u: Interval) -> Visit {
+        let (site, links) = (&self.sites[v], self.system.links(v));
+        let ([mut low, mut high], mut scale, mut threats) = (site.given, site.scale + 32.0, 0);
+        let error = 1e-13 + 1e-15 * links.len() as f64;
+        for Pull { odds, range, is_hard } in links.map(|link| &self.views[link.view]) {
+            (low, high, scale) = (low + range[0], high + range[1], scale + odds.scale);
+            threats += u32::from(*is_hard);
+        }
+        let logit = |u: f64| if u < 1.0 { ln(u / (1.0 - u)) } else { f64::INFINITY };
+        let leads = [logit(u.low) - high - error * scale, low - logit(u.high) - error * scale];
+        Visit { u, leads, threats, forced: false, safe: self.safe }
+    }
+
+    /// The link to the neighbour of `v` in a slot, without walking past the others.
+    #[inline]
+    pub fn link(&self, v: usize, slot: usize) -> Link<'_> {
+        let (graph, bonds) = (self.system.graph(), self.system.bonds());
+        let neighbor = graph.neighbors(v)[slot] as usize;
+        let edge = || graph.arc_edges()[graph.arcs(v).start + slot] as usize;
+        let shade = if bonds.shades().len() > 1 { bonds.shade(edge()) } else { 0 };
+        Link { neighbor, bond: &bonds.shades()[shade], view: 2 * shade + usize::from(neighbor < v) }
+    }
+
+    /// Takes the value of an unread neighbour into account.
+    #[inline]
+    pub fn read(&self, visit: &mut Visit, link: Link, value: bool) {
+        let Pull { odds, range, is_hard } = &self.views[link.view];
+        let log = odds.given[usize::from(value)];
+        visit.threats -= u32::from(*is_hard);
+        if log.is_finite() {
+            visit.leads = [visit.leads[0] + (range[1] - log), visit.leads[1] + (log - range[0])];
+        } else {
+            visit.forced = true;
+        }
+    }
+
+    /// The weights of 1 and of 0 at `v`, in that order, given all its neighbours.
+    pub fn weights(&self, v: usize, value: impl Fn(usize) -> bool) -> Vec<Weight> {
+        let mut weights = conditional(&self.system, v, |u| Some(value(u).into()));
+        weights.reverse();
+        weights
+    }
+
+    /// The exact update, for a visit that has read every neighbour and has no verdict.
+    #[cold]
+    pub fn settle(&self, v: usize, u: &Uniform, value: impl Fn(usize) -> bool) -> Result<bool> {
+        u.is_below_share(&self.weights(v, value), 1)
+    }
+}
+
+impl Visit {
+    /// The new value, if the neighbours read so far decide it.
+    #[inline]
+    pub fn verdict(&self) -> Option<bool> {
+        if self.forced || self.leads[usize::from(self.safe)] >= 0.0 {
+            return Some(self.safe);
+        }
+        (self.threats == 0 && self.leads[usize::from(!self.safe)] >= 0.0).then_some(!self.safe)
+    }
+}
