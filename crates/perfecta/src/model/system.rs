@@ -219,7 +219,11 @@ impl System {
     /// Whether the law is uniform on the proper colourings, with or without lists.
     pub fn is_coloring(&self) -> bool {
         self.factors.is_empty()
-            && self.sites.shades().iter().all(|site| !matches!(site, Site::Weighted(_)))
+            && self
+                .sites
+                .shades()
+                .iter()
+                .all(|site| !matches!(site, Site::Weighted(_)) && site.size() == self.size(0))
             && self.bonds.shades().iter().all(|bond| *bond == Bond::Equal(Weight::ZERO))
     }
 

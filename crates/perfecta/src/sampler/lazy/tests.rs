@@ -104,6 +104,14 @@ fn kernels_follow_the_schedule_that_the_correction_assumes() {
 }
 
 #[test]
+fn free_variables_of_mixed_sizes_are_no_coloring() {
+    let model = crate::FactorGraph::new(crate::Labels::numbered(0, 3), &[2, 3, 3]).unwrap().build().unwrap();
+    for method in ["lazy", "cftp"] {
+        assert_exact(&model, &Options::method(method), 20_000);
+    }
+}
+
+#[test]
 fn a_false_bound_is_an_error() {
     let model =
         Model::ising(&graph("cycle:4"), &Ising { coupling: 1.0, field: 0.5.into(), ..Ising::default() })
