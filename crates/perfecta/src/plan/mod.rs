@@ -11,7 +11,7 @@ pub use report::{Assessment, PartReport};
 use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::limits::MAX_ROWS;
-use crate::model::{Model, System};
+use crate::model::{Model, Reduced, System};
 use crate::sampler::{Epsilon, Job, METHODS, Method, Offer, Options, method_names};
 
 /// How a model will be sampled. It depends on the model, the number of rows and the options, and on nothing else.
@@ -101,6 +101,27 @@ impl Plan {
             }
         }
         Ok(plan)
+    }
+
+    /// The plan that hands all free variables, if there are any, to one named sampler.
+    pub(crate) fn of_one_part(
+        model: &Model,
+        rows: u64,
+        reduced: Reduced,
+        offer: Option<(&'static str, Offer)>,
+    ) -> Result<Self> {
+        require!(rows <= MAX_ROWS, "{rows} rows are past the limit of {MAX_ROWS}");
+        let Reduced { fixed, system, variables } = reduced;
+        let part = offer.map(|(method, offer)| {
+            let report = PartReport {
+                variables: system.len(),
+                method: Some(method),
+                methods: Vec::new(),
+                advice: Vec::new(),
+            };
+            Part { columns: variables, offer, report }
+        });
+        Ok(Self { model: model.clone(), rows, fixed, parts: part.into_iter().collect(), refused: None })
     }
 
     /// Fails with each method's reason, and with what would work, if some part has no method.
