@@ -27,13 +27,15 @@ pub(crate) enum Outcome {
     Exhausted,
 }
 
-/// The sweeps after which the entries sum to at most `e^ln_target`, `done` having been run already.
+/// The sweeps after which the entries sum to at most `e^ln_target`, `done` having been run already. It
+/// fails once an entry passes `runaway`.
 ///
 /// `sweep` must bound from above a monotone map `F` with `F(c x) <= c F(x)` for `c <= 1`. Then entries may be raised
 /// or scaled up at will, and once a sweep multiplies each by at most `r < 1`, so does every later one.
 pub(super) fn decay(
     entries: &mut [f64],
     mut done: f64,
+    runaway: f64,
     ln_target: f64,
     cost: f64,
     allowance: &mut Allowance,
@@ -41,20 +43,17 @@ pub(super) fn decay(
 ) -> Result<Outcome> {
     let (mut before, mut ln_scale, mut best) = (vec![0.0; entries.len()], 0.0, f64::INFINITY);
     let (mut sum, mut growing) = (entries.iter().sum::<f64>(), 0);
-    let (first_sum, settle) =
-        (sum, |best: f64, otherwise| if best.is_finite() { Outcome::Holds(best) } else { otherwise });
+    let settle = |best: f64, otherwise| if best.is_finite() { Outcome::Holds(best) } else { otherwise };
     // The last factor covers the rounding of the sum.
     let ln_excess = |sum: f64, ln_scale: f64| ln(sum) + ln_scale * (1.0 - SLACK) - ln_target + 1e-7;
     loop {
         if ln_excess(sum, ln_scale) <= 0.0 {
             return Ok(Outcome::Holds(done.min(best)));
         }
-        if !(sum <= 1e6 * first_sum && growing < 200) || done >= allowance.most_sweeps {
+        if growing >= 200 || done >= allowance.most_sweeps {
             return Ok(settle(best, Outcome::Fails));
         }
-        if allowance.budget < cost && best * allowance.sweep_cost < 100.0 * cost
-            || allowance.budget < cost && !best.is_finite()
-        {
+        if allowance.budget < cost && (best.is_infinite() || best * allowance.sweep_cost < 100.0 * cost) {
             return Ok(settle(best, Outcome::Exhausted));
         }
         allowance.control.check()?;
@@ -71,6 +70,9 @@ pub(super) fn decay(
         let (previous, mut ratio) = (std::mem::take(&mut sum) * scale, 0f64);
         for (&entry, &before) in entries.iter().zip(&before) {
             sum += entry;
+            if entry > runaway || entry.is_nan() {
+                return Ok(settle(best, Outcome::Fails));
+            }
             if entry > ratio * before {
                 ratio = entry / before;
             }

@@ -27,6 +27,7 @@ pub(crate) fn dobrushin(
     decay(
         &mut vec![1.0; graph.vertex_count()],
         1.0,
+        1e7,
         ln_tolerance - ln_rarest(&influences.system),
         cost,
         allowance,

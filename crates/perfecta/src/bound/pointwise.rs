@@ -14,7 +14,7 @@ use crate::graph::Scan;
 use crate::real::{exp, ln};
 
 /// Past this an entry has run away.
-const RUNAWAY: f64 = 1e4;
+const RUNAWAY: f64 = 600.0;
 
 /// The sweeps, those of the ramp included, that bring `|ln h|` below `e^ln_tolerance`.
 pub(crate) fn pointwise(
@@ -32,13 +32,16 @@ pub(crate) fn pointwise(
         allowance.control.check()?;
         allowance.budget -= cost * f64::from(stage + 1) / f64::from(ramp.stages);
         recursion.sweep(&mut changes);
-        if changes.iter().any(|&change| change > RUNAWAY) {
+        if !changes.iter().all(|&change| change <= RUNAWAY) {
             return Ok(Outcome::Fails);
         } else if allowance.budget < 0.0 {
             return Ok(Outcome::Exhausted);
         }
     }
-    decay(&mut changes, ramp.stages.into(), ln_tolerance, cost, allowance, |changes| recursion.sweep(changes))
+    let runaway = 4.0 * changes.iter().fold(2.0, |most, &change| change.max(most));
+    decay(&mut changes, ramp.stages.into(), runaway, ln_tolerance, cost, allowance, |changes| {
+        recursion.sweep(changes)
+    })
 }
 
 /// The schedule, run over the numbers `d`.
@@ -67,33 +70,49 @@ impl<'a> Recursion<'a> {
         self.sweeps += 1;
     }
 
+    /// The variables of a class do not pass anything to each other, so a batch of them is read first, then computed,
+    /// then passed on. That lets the cache misses of a huge graph overlap.
     fn visit_all<const RAMP: bool>(&mut self, changes: &mut [f64]) {
-        let graph = self.influences.system.graph();
-        for v in self.scan.order.iter().map(|&v| v as usize) {
-            if RAMP && self.ramp.stage(v) > self.sweeps {
-                continue;
-            }
-            let inserting = RAMP && !std::mem::replace(&mut self.present[v], true);
-            let (own, neighbors) = (std::mem::take(&mut changes[v]) * self.rounding, graph.neighbors(v));
+        let (graph, scan, mut batch) = (self.influences.system.graph(), self.scan, Vec::new());
+        for vertices in scan.classes.iter().flat_map(|class| scan.order[class.clone()].chunks(256)) {
+            let visited =
+                vertices.iter().map(|&v| v as usize).filter(|&v| !RAMP || self.ramp.stage(v) <= self.sweeps);
+            batch.clear();
+            batch.extend(
+                visited.map(|v| (v, graph.neighbors(v), std::mem::take(&mut changes[v]) * self.rounding)),
+            );
             let is_present = |u: u32| !RAMP || self.present[u as usize];
-            let growth = exp_m1(own);
             match &self.influences.table {
                 Table::Coloring(colors) => {
-                    let spare = (colors[v] - neighbors.iter().filter(|&&u| is_present(u)).count()) as f64;
-                    let passed = if inserting { ln_1p(1.0 / spare) } else { ln_1p(growth / spare).min(own) }
-                        * self.rounding;
-                    neighbors
-                        .iter()
-                        .for_each(|&u| changes[u as usize] += if is_present(u) { passed } else { 0.0 });
-                }
-                Table::General(table) => {
-                    for (&u, influence) in neighbors.iter().zip(&table[v]).filter(|&(&u, _)| is_present(u)) {
-                        let influence = influence[usize::from(!RAMP)];
-                        let passed = ln_1p(influence.variation * growth).min(influence.birkhoff * own);
-                        changes[u as usize] +=
-                            if inserting { influence.insertion } else { passed } * self.rounding;
+                    for (v, neighbors, own) in &mut batch {
+                        let spare =
+                            (colors[*v] - neighbors.iter().filter(|&&u| is_present(u)).count()) as f64;
+                        let growth = if is_present(*v as u32) { exp_m1(*own) } else { 1.0 };
+                        *own = ln_1p(growth / spare) * self.rounding;
+                    }
+                    for &(_, neighbors, passed) in &batch {
+                        neighbors
+                            .iter()
+                            .for_each(|&u| changes[u as usize] += passed * f64::from(is_present(u)));
                     }
                 }
+                Table::General(table) => {
+                    for &(v, neighbors, own) in &batch {
+                        let growth = exp_m1(own);
+                        for (&u, influence) in
+                            neighbors.iter().zip(&table[v]).filter(|&(&u, _)| is_present(u))
+                        {
+                            let influence = influence[usize::from(!RAMP)];
+                            let passed = ln_1p(influence.variation * growth).min(influence.birkhoff * own);
+                            changes[u as usize] +=
+                                if is_present(v as u32) { passed } else { influence.insertion }
+                                    * self.rounding;
+                        }
+                    }
+                }
+            }
+            if RAMP {
+                batch.iter().for_each(|&(v, ..)| self.present[v] = true);
             }
         }
     }

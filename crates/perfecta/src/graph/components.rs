@@ -13,6 +13,10 @@ pub struct Components {
 }
 
 impl Components {
+    fn connected(vertices: usize) -> Self {
+        Self { members: Vec::new(), starts: vec![0, vertices as u32] }
+    }
+
     /// The components of `0..vertices` under the given links.
     pub(crate) fn from_links(vertices: usize, links: impl Iterator<Item = (usize, usize)>) -> Self {
         // A parent never exceeds its child, so each root is the least vertex of its component.
@@ -30,7 +34,7 @@ impl Components {
             parent[a.max(b)] = a.min(b) as u32;
         });
         if count == 1 {
-            return Self { members: Vec::new(), starts: vec![0, vertices as u32] };
+            return Self::connected(vertices);
         }
         for vertex in 0..vertices {
             parent[vertex] = parent[parent[vertex] as usize];
@@ -57,6 +61,16 @@ impl Components {
 impl Graph {
     /// The connected components.
     pub fn components(&self) -> Arc<Components> {
-        self.analysis(|| Components::from_links(self.vertex_count(), self.edges()))
+        let compute = || {
+            // On a lattice every vertex but the first has an earlier neighbour, which is proof enough.
+            let vertices = self.vertex_count();
+            if vertices > 0
+                && (1..vertices).all(|v| self.neighbors(v).first().is_some_and(|&u| (u as usize) < v))
+            {
+                return Components::connected(vertices);
+            }
+            Components::from_links(vertices, self.edges())
+        };
+        self.analysis(compute)
     }
 }

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::layout::{LANES, Layout};
-use super::tiled::{Rule, Tile, Tiled};
+use super::tiled::{Rule, Scratch, Tile, Tiled};
 use super::{Kernel, lanes_of};
 use crate::error::Result;
 use crate::model::{Site, System};
@@ -32,109 +32,190 @@ pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
         };
         sortable
     };
-    let rule = Coloring {
-        system: system.clone(),
-        q: q as u16,
-        sortable: (0..layout.tiles()).map(sortable).collect(),
-    };
-    Arc::new(Tiled { rule, layout, sweep_cost })
+    let sortable = (0..layout.tiles()).map(sortable).collect();
+    match (layout.across, q < u8::MAX.into()) {
+        (false, _) => Coloring::<u16, false>::kernel(system, layout, sortable, sweep_cost),
+        (true, false) => Coloring::<u16, true>::kernel(system, layout, sortable, sweep_cost),
+        // A large row is read at random, so it matters how much of it stays in the cache.
+        (true, true) => Coloring::<u8, true>::kernel(system, layout, sortable, sweep_cost),
+    }
 }
 
-struct Coloring {
+/// A colour in memory. The largest number stands for an absent variable.
+trait Color: bytemuck::Pod + Into<u16> + Send + Sync {
+    const MAX: Self;
+
+    fn narrow(color: u16) -> Self;
+}
+
+impl Color for u8 {
+    const MAX: Self = Self::MAX;
+
+    #[inline(always)]
+    fn narrow(color: u16) -> Self {
+        color as Self
+    }
+}
+
+impl Color for u16 {
+    const MAX: Self = Self::MAX;
+
+    #[inline(always)]
+    fn narrow(color: u16) -> Self {
+        color
+    }
+}
+
+struct Coloring<C, const ACROSS: bool> {
     system: Arc<System>,
     q: u16,
     sortable: Vec<bool>,
+    color: std::marker::PhantomData<C>,
 }
 
-impl Rule for Coloring {
-    type Cell = u16;
+impl<C: Color, const ACROSS: bool> Rule for Coloring<C, ACROSS> {
+    type Cell = C;
+    const ACROSS: bool = ACROSS;
     const NAME: &'static str = "coloring";
-    const ABSENT: u16 = u16::MAX;
-    const UNKNOWN: u16 = u16::MAX;
+    const ABSENT: C = C::MAX;
+    const UNKNOWN: C = C::MAX;
 
-    fn cell(value: u16) -> u16 {
-        value
+    fn cell(value: u16) -> C {
+        C::narrow(value)
     }
 
-    fn value(cell: u16) -> u16 {
-        cell
+    fn value(cell: C) -> u16 {
+        cell.into()
     }
 
     #[inline(always)]
-    fn update<S: Simd>(&self, simd: S, tile: Tile<u16>, stream: &mut Stream) -> Result<([u16; LANES], u32)> {
+    fn update<S: Simd>(
+        &self,
+        simd: S,
+        tile: Tile<C>,
+        stream: &mut Stream,
+        scratch: &mut Scratch<C>,
+    ) -> Result<([C; LANES], u32)> {
         let blank = u16x32::splat(simd, 0);
         // A constant degree keeps the colours in registers.
-        let colors = match tile.layout.slots(tile.index).len() {
-            _ if !self.sortable[tile.index] => self.by_trial(simd, tile, stream),
-            1 => self.by_rank(simd, tile, stream, &mut [blank; 1]),
-            2 => self.by_rank(simd, tile, stream, &mut [blank; 2]),
-            3 => self.by_rank(simd, tile, stream, &mut [blank; 3]),
-            4 => self.by_rank(simd, tile, stream, &mut [blank; 4]),
-            5 => self.by_rank(simd, tile, stream, &mut [blank; 5]),
-            6 => self.by_rank(simd, tile, stream, &mut [blank; 6]),
-            degree => self.by_rank(simd, tile, stream, &mut [blank; MOST_SORTED][..degree]),
+        let colors = match tile.slots.len() {
+            _ if !self.sortable[tile.index] => self.by_trial(simd, tile, stream, &mut scratch[0]),
+            1 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 1]),
+            2 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 2]),
+            3 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 3]),
+            4 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 4]),
+            5 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 5]),
+            6 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 6]),
+            degree => self.by_rank(simd, tile, stream, scratch, &mut [blank; MOST_SORTED][..degree]),
         };
-        Ok((colors.to_array(), 0))
+        let mut cells = [C::MAX; LANES];
+        (0..LANES).for_each(|lane| cells[lane] = C::narrow(colors[lane]));
+        Ok((cells, 0))
     }
 }
 
-impl Coloring {
-    /// Draws a rank among the free colours, then steps it over the taken ones in ascending order.
+impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
+    fn kernel(
+        system: &Arc<System>,
+        layout: Arc<Layout>,
+        sortable: Vec<bool>,
+        sweep_cost: f64,
+    ) -> Arc<dyn Kernel> {
+        let rule = Self {
+            system: system.clone(),
+            q: system.max_size() as u16,
+            sortable,
+            color: std::marker::PhantomData,
+        };
+        Arc::new(Tiled { rule, layout, sweep_cost })
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(simd: S, cells: &[C; LANES]) -> u16x32<S> {
+        let mut colors = [0; LANES];
+        (0..LANES).for_each(|lane| colors[lane] = cells[lane].into());
+        u16x32::simd_from(simd, colors)
+    }
+
+    /// Draws a rank among the free colours, and adds one for each taken colour that comes before it.
     #[inline(always)]
     fn by_rank<S: Simd>(
         &self,
         simd: S,
-        tile: Tile<u16>,
+        tile: Tile<C>,
         stream: &mut Stream,
+        scratch: &mut Scratch<C>,
         taken: &mut [u16x32<S>],
     ) -> u16x32<S> {
-        let first = tile.layout.slots(tile.index).start;
-        for slot in 0..taken.len() {
-            let mut color = u16x32::simd_from(simd, tile.layout.read(first + slot, tile.cells));
-            for earlier in &mut taken[..slot] {
-                (*earlier, color) = (color.min(*earlier), color.max(*earlier));
+        let (degree, bits) = (taken.len(), *stream.words::<S, 1>(simd));
+        for ((color, &slot), scratch) in taken.iter_mut().zip(&tile.slots[..degree]).zip(scratch) {
+            *color = Self::load(simd, tile.layout.read(ACROSS, slot, tile.cells, scratch));
+        }
+        // Odd-even transposition sort, whose loops have bounds that the compiler can unroll.
+        for round in 0..degree {
+            for pair in 0..degree / 2 {
+                let left = 2 * pair + round % 2;
+                if left + 1 < degree {
+                    (taken[left], taken[left + 1]) =
+                        (taken[left].min(taken[left + 1]), taken[left].max(taken[left + 1]));
+                }
             }
-            taken[slot] = color;
         }
-        let absent = u16x32::splat(simd, Self::ABSENT);
-        let (mut free, mut previous) = (u16x32::splat(simd, self.q), absent);
+        // Each distinct colour becomes the number of free colours below it, and any other entry becomes too large to count.
+        let absent = u16x32::splat(simd, C::MAX.into());
+        let (mut distinct, mut previous) = (u16x32::splat(simd, 0), absent);
         for color in taken.iter_mut() {
-            (*color, previous) = (color.simd_eq(previous).select(absent, *color), *color);
-            free = color.simd_eq(absent).select(free, free - 1);
+            let is_new = color.simd_ne(previous) & color.simd_ne(absent);
+            (*color, previous) = (is_new.select(*color - distinct, absent), *color);
+            distinct = is_new.select(distinct + 1, distinct);
         }
-        let mut color = below(simd, free, tile.layout.used(tile.index), stream);
-        for &taken in taken.iter() {
-            color = color.simd_ge(taken).select(color + 1, color);
+        let rank = below(
+            simd,
+            bits[0].load(simd).bitcast(),
+            u16x32::splat(simd, self.q) - distinct,
+            tile.used,
+            stream,
+        );
+        let mut color = rank;
+        for &free_below in taken.iter() {
+            color = rank.simd_ge(free_below).select(color + 1, color);
         }
         color
     }
 
     /// Draws from each lane's list until no neighbour holds the colour.
     #[inline(always)]
-    fn by_trial<S: Simd>(&self, simd: S, tile: Tile<u16>, stream: &mut Stream) -> u16x32<S> {
+    fn by_trial<S: Simd>(
+        &self,
+        simd: S,
+        tile: Tile<C>,
+        stream: &mut Stream,
+        scratch: &mut [C; LANES],
+    ) -> u16x32<S> {
         let Tile { index, layout, cells, .. } = tile;
         let list = |lane| match &self.system.sites()[layout.place(index, lane).0] {
             Site::List { allowed, .. } => Some(&**allowed),
             _ => None,
         };
-        let (mut pending, mut listed, mut sizes) = (layout.used(index), 0, [self.q; LANES]);
-        for lane in lanes_of(if layout.across { pending.into() } else { 1 }) {
+        let (mut pending, mut listed, mut sizes) = (tile.used, 0, [self.q; LANES]);
+        for lane in lanes_of(if ACROSS { pending.into() } else { 1 }) {
             if let Some(list) = list(lane) {
-                let lanes = if layout.across { lane..lane + 1 } else { 0..LANES };
+                let lanes = if ACROSS { lane..lane + 1 } else { 0..LANES };
                 listed |= u32::MAX >> (LANES - lanes.len()) << lane;
                 sizes[lanes].fill(list.len() as u16);
             }
         }
         let mut colors = u16x32::splat(simd, 0);
         while pending != 0 {
-            let mut trial = below(simd, u16x32::simd_from(simd, sizes), pending, stream);
+            let mut trial =
+                below(simd, stream.word(simd).bitcast(), u16x32::simd_from(simd, sizes), pending, stream);
             for lane in lanes_of((pending & listed).into()) {
                 trial[lane] = list(lane).map_or(0, |list| list[trial[lane] as usize]);
             }
             // The least difference from any neighbour is zero where the colour is taken.
             let mut nearest = u16x32::splat(simd, 1);
-            for slot in layout.slots(index) {
-                nearest = nearest.min(trial ^ u16x32::simd_from(simd, layout.read(slot, cells)));
+            for &slot in tile.slots {
+                nearest = nearest.min(trial ^ Self::load(simd, layout.read(ACROSS, slot, cells, scratch)));
             }
             colors = mask16x32::from_bitmask(simd, pending.into()).select(trial, colors);
             pending &= nearest.simd_eq(0).to_bitmask() as u32;
@@ -143,19 +224,30 @@ impl Coloring {
     }
 }
 
-/// An exactly uniform number below `count` in each of the `wanted` lanes, by Lemire's multiplication with rejection.
+/// An exactly uniform number below `count` in each of the `wanted` lanes, by Lemire's multiplication of `bits`.
+/// Lanes that it rejects get fresh bits from the stream.
 #[inline(always)]
-fn below<S: Simd>(simd: S, count: u16x32<S>, wanted: u32, stream: &mut Stream) -> u16x32<S> {
-    let mut bits: u16x32<S> = stream.word(simd).bitcast();
+fn below<S: Simd>(
+    simd: S,
+    mut bits: u16x32<S>,
+    count: u16x32<S>,
+    wanted: u32,
+    stream: &mut Stream,
+) -> u16x32<S> {
     loop {
         let low = bits * count;
         let suspect = low.simd_lt(count).to_bitmask() as u32 & wanted;
-        let rejected = if suspect == 0 { 0 } else { rejected(suspect, low.to_array(), count.to_array()) };
+        if suspect == 0 {
+            break;
+        }
+        std::hint::cold_path();
+        let rejected = rejected(suspect, low.to_array(), count.to_array());
         if rejected == 0 {
-            return mul_high(simd, bits, count);
+            break;
         }
         bits = mask16x32::from_bitmask(simd, rejected).select(stream.word(simd).bitcast(), bits);
     }
+    mul_high(simd, bits, count)
 }
 
 #[cold]
@@ -176,7 +268,7 @@ mod tests {
         let mut stream = Stream::new(Key::new(1, 0).address(Purpose::Update, 0, 0));
         let mut residues = [0u32; 3];
         for _ in 0..30_000 {
-            let draws = dispatch!(SimdLevel::best(), simd => below(simd, u16x32::splat(simd, COUNT as u16), u32::MAX, &mut stream).to_array());
+            let draws = dispatch!(SimdLevel::best(), simd => below(simd, stream.word(simd).bitcast(), u16x32::splat(simd, COUNT as u16), u32::MAX, &mut stream).to_array());
             draws.iter().for_each(|&draw| residues[draw as usize % 3] += 1);
         }
         // The standard deviation is 462.

@@ -1,5 +1,7 @@
 //! How variables and rows are dealt to the lanes of a word.
 //!
+//! Some functions are told again whether the lanes run `across` variables, so that it is a constant in their kernel.
+//!
 //! A *tile* is 32 cells that are updated at once: one variable in 32 rows, or 32 variables of one scan class in a
 //! single row. Its *slots* say where the first, second, ... neighbour of each lane lives.
 
@@ -9,7 +11,7 @@ use std::sync::Arc;
 use crate::graph::{Graph, Scan};
 
 pub(super) const LANES: usize = 32;
-/// Marks a slot whose lanes are scattered. Any other slot is the first of 32 adjacent cells.
+/// Marks a slot whose lanes are scattered. Any other is the first of 32 adjacent cells, or with rows as lanes a tile.
 const GATHERED: u32 = 1 << 31;
 /// Tiles that share a random stream, and so the unit of work for threads within one row.
 const SEGMENT: usize = 512;
@@ -52,7 +54,7 @@ impl Layout {
         scan.order.iter().zip(0..).for_each(|(&v, tile)| homes[v as usize] = tile);
         let (mut starts, mut slots) = (vec![[0, 0]], Vec::new());
         for (&v, next) in scan.order.iter().zip(1..) {
-            slots.extend(graph.neighbors(v as usize).iter().map(|&u| homes[u as usize] * LANES as u32));
+            slots.extend(graph.neighbors(v as usize).iter().map(|&u| homes[u as usize]));
             starts.push([next, slots.len() as u32]);
         }
         let stages = vec![segments(0..homes.len())];
@@ -131,8 +133,8 @@ impl Layout {
 
     /// The lanes of a tile that are in use. The others compute nonsense, which nothing may depend on.
     #[inline]
-    pub fn used(&self, tile: usize) -> u32 {
-        if self.across {
+    pub fn used(&self, across: bool, tile: usize) -> u32 {
+        if across {
             u32::MAX >> (LANES as u32 - (self.starts[tile + 1][0] - self.starts[tile][0]))
         } else {
             u32::MAX
@@ -145,26 +147,36 @@ impl Layout {
         if self.across { self.homes[v] as usize } else { self.homes[v] as usize * LANES + row }
     }
 
-    /// The numbers of a tile's slots.
+    /// Where each of a tile's slots finds its cells.
     #[inline]
-    pub fn slots(&self, tile: usize) -> Range<usize> {
-        self.starts[tile][1] as usize..self.starts[tile + 1][1] as usize
+    pub fn slots(&self, tile: usize) -> &[u32] {
+        &self.slots[self.starts[tile][1] as usize..self.starts[tile + 1][1] as usize]
     }
 
     /// The neighbours in a slot. A lane with fewer neighbours reads the spare tile after the last, which is absent.
     #[inline(always)]
-    pub fn read<C: Copy>(&self, slot: usize, cells: &[C]) -> [C; LANES] {
-        let slot = self.slots[slot];
-        if slot & GATHERED == 0 {
-            return *cells[slot as usize..].first_chunk().expect("a spare tile ends the cells");
+    pub fn read<'a, C: Copy>(
+        &self,
+        across: bool,
+        address: u32,
+        cells: &'a [C],
+        scratch: &'a mut [C; LANES],
+    ) -> &'a [C; LANES] {
+        if !across {
+            return &cells.as_chunks().0[address as usize];
+        } else if address & GATHERED == 0 {
+            return cells[address as usize..][..LANES].try_into().expect("a tile's worth");
         }
-        let mut lanes = [cells[0]; LANES];
-        lanes
-            .iter_mut()
-            .zip(&self.gathers[(slot ^ GATHERED) as usize])
-            .for_each(|(lane, &cell)| *lane = cells[cell as usize]);
-        lanes
+        // Keeps the caller's registers from being saved on the common path.
+        std::hint::cold_path();
+        gather(&self.gathers[(address ^ GATHERED) as usize], cells, scratch);
+        scratch
     }
+}
+
+#[inline(never)]
+fn gather<C: Copy>(indices: &[u32; LANES], cells: &[C], lanes: &mut [C; LANES]) {
+    lanes.iter_mut().zip(indices).for_each(|(lane, &cell)| *lane = cells[cell as usize]);
 }
 
 fn segments(tiles: Range<usize>) -> Vec<Range<usize>> {

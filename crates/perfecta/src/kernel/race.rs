@@ -258,7 +258,8 @@ impl Lists<'_> {
     fn run<S: Simd>(&mut self, simd: S, sweep: &Sweep) -> Result<u64> {
         let kernel = self.kernel;
         let mut stream = Stream::new(sweep.key.address(Purpose::Update, sweep.index, 0));
-        let (most, length) = (kernel.system.max_size(), sweep.trusted_bits(23));
+        // With only three bits the margins would be too wide for a bound ever to shrink.
+        let (most, length) = (kernel.system.max_size(), sweep.trusted_bits(21) + 2);
         let (mut spans, mut entries, mut prefixes) =
             (vec![Span::empty(simd); 2 * most], Vec::new(), vec![Word::default(); most]);
         let (spans, terms) = spans.split_at_mut(most);

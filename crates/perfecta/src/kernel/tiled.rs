@@ -16,6 +16,8 @@ use crate::simd::{Aligned, Simd, dispatch};
 /// The update of one tile.
 pub(super) trait Rule: Send + Sync + 'static {
     type Cell: bytemuck::Pod + Send + Sync;
+    /// Whether it is for a layout whose lanes are variables.
+    const ACROSS: bool;
     const NAME: &'static str;
     const ABSENT: Self::Cell;
     const UNKNOWN: Self::Cell;
@@ -29,13 +31,19 @@ pub(super) trait Rule: Send + Sync + 'static {
         simd: S,
         tile: Tile<Self::Cell>,
         stream: &mut Stream,
+        scratch: &mut Scratch<Self::Cell>,
     ) -> Result<([Self::Cell; LANES], u32)>;
 }
+
+/// Room for the slots that have to be gathered.
+pub(super) type Scratch<C> = [[C; LANES]; 16];
 
 /// What a rule sees.
 #[derive(Clone, Copy)]
 pub(super) struct Tile<'a, C> {
     pub index: usize,
+    pub slots: &'a [u32],
+    pub used: u32,
     pub layout: &'a Layout,
     pub cells: &'a [C],
     pub sweep: &'a Sweep<'a>,
@@ -92,12 +100,13 @@ impl<R: Rule> Tiled<R> {
         let layout = &*self.layout;
         let mut stream = Stream::new(sweep.key.address(Purpose::Update, sweep.index, tiles.start as u64));
         dispatch!(sweep.control.simd, simd => {
-            let mut undecided = 0;
+            let (mut undecided, mut scratch) = (0, [[R::ABSENT; LANES]; 16]);
             for index in tiles.clone() {
                 let mut absent = 0;
                 if sweep.ramp.is_some() {
+                    std::hint::cold_path();
                     absent = layout.sites(index).iter().rev().fold(0, |mask, &v| mask << 1 | u64::from(!sweep.visits(v as usize)));
-                    if absent != 0 && !layout.across {
+                    if absent != 0 && !R::ACROSS {
                         continue;
                     }
                 }
@@ -105,7 +114,8 @@ impl<R: Rule> Tiled<R> {
                     Target::InPlace(old) => &**old,
                     Target::Apart(old, _) => old,
                 };
-                let (new, open) = self.rule.update(simd, Tile { index, layout, cells: old, sweep }, &mut stream)?;
+                let tile = Tile { index, slots: layout.slots(index), used: layout.used(R::ACROSS, index), layout, cells: old, sweep };
+                let (new, open) = self.rule.update(simd, tile, &mut stream, &mut scratch)?;
                 let home = match &mut cells {
                     Target::InPlace(cells) => &mut cells[index * LANES..][..LANES],
                     Target::Apart(_, fresh) => &mut fresh[(index - tiles.start) * LANES..][..LANES],

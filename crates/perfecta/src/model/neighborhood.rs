@@ -37,6 +37,18 @@ impl System {
         if self.sites().shades().len() == self.len() {
             return Palette::distinct((0..self.len()).map(describe).collect());
         }
-        Palette::keyed((0..self.len()).map(|v| Neighborhood { system: self, v }), |own| describe(own.v))
+        if self.bonds().shades().len() <= 1 {
+            // One kind of bond has two views, and the neighbours that see it from one side come first.
+            let key = |v| {
+                let neighbors = self.graph().neighbors(v);
+                (
+                    self.sites().shade(v),
+                    neighbors.len(),
+                    neighbors.iter().filter(|&&u| (u as usize) < v).count(),
+                )
+            };
+            return Palette::keyed_by((0..self.len()).map(|v| (key(v), v)), describe);
+        }
+        Palette::keyed_by((0..self.len()).map(|v| (Neighborhood { system: self, v }, v)), describe)
     }
 }

@@ -7,7 +7,7 @@ use super::{Link, Site, System};
 pub(crate) struct LogOdds {
     /// The addition when the neighbour holds 0 and when it holds 1. For a site, the two are the same.
     pub given: [f64; 2],
-    /// The rounding error of either is below `2^-44` times this.
+    /// The rounding error of either is about `2^-44` at most, times this.
     pub scale: f64,
 }
 

@@ -28,21 +28,29 @@ impl<T> Palette<T> {
     }
 
     /// One item per key, made once for keys that repeat.
-    pub fn keyed<K: Eq + std::hash::Hash>(
+    pub fn keyed<K: Clone + Eq + std::hash::Hash>(
         keys: impl IntoIterator<Item = K>,
         mut make: impl FnMut(&K) -> T,
     ) -> Self {
+        Self::keyed_by(keys.into_iter().map(|key| (key.clone(), key)), |key| make(&key))
+    }
+
+    /// One item per key, made from the seed that comes with the key's first appearance.
+    pub(super) fn keyed_by<K: Eq + std::hash::Hash, Seed>(
+        keys: impl Iterator<Item = (K, Seed)>,
+        mut make: impl FnMut(Seed) -> T,
+    ) -> Self {
         let (mut shades, mut known) = (Vec::new(), FxHashMap::default());
-        let shade = |key| {
+        let shade = |(key, seed)| {
             known.get(&key).copied().unwrap_or_else(|| {
-                shades.push(make(&key));
+                shades.push(make(seed));
                 if known.len() < MOST_REMEMBERED {
                     known.insert(key, shades.len() as u32 - 1);
                 }
                 shades.len() as u32 - 1
             })
         };
-        let shade_of: Vec<u32> = keys.into_iter().map(shade).collect();
+        let shade_of: Vec<u32> = keys.map(shade).collect();
         let (len, implied) = (shade_of.len(), shades.len() == 1 || shades.len() == shade_of.len());
         Self { shades, shade_of: if implied { Vec::new() } else { shade_of }, len }
     }

@@ -8,36 +8,52 @@ use crate::simd::*;
 
 const GROUPS: usize = 2;
 const WORDS: usize = 16 * GROUPS;
+/// Room in front of the buffer for the unused words of the one before.
+const CARRY: usize = 16;
+const END: usize = CARRY + WORDS;
 
 /// Random 512-bit words.
 pub(crate) struct Stream {
-    buffer: [Word; WORDS],
+    buffer: [Word; END],
     used: usize,
     next: Address,
 }
 
 impl Stream {
     pub fn new(address: Address) -> Self {
-        Self { buffer: [Word::default(); WORDS], used: WORDS, next: address }
+        Self { buffer: [Word::default(); END], used: END, next: address }
     }
 
     /// Continues from the start of another stream.
     pub fn seek(&mut self, address: Address) {
-        (self.used, self.next) = (WORDS, address);
+        (self.used, self.next) = (END, address);
     }
 
     #[inline(always)]
     pub fn word<S: Simd>(&mut self, simd: S) -> u32x16<S> {
-        if self.used >= WORDS {
+        self.words::<S, 1>(simd)[0].load(simd)
+    }
+
+    /// The next `N` words, at most 16. A refill evicts all vector registers, so kernels take their words first.
+    #[inline(always)]
+    pub fn words<S: Simd, const N: usize>(&mut self, simd: S) -> &[Word; N] {
+        if self.used > END - N {
+            std::hint::cold_path();
+            let left = END - self.used;
+            if N > 1 {
+                let (carry, filled) = self.buffer.split_at_mut(CARRY);
+                carry[CARRY - N..].copy_from_slice(&filled[WORDS - N..]);
+            }
             self.refill(simd);
+            self.used -= left;
         }
-        self.used += 1;
-        self.buffer[(self.used - 1) % WORDS].load(simd)
+        self.used += N;
+        self.buffer[self.used - N..].first_chunk().expect("the buffer has just been checked")
     }
 
     /// All the next words at once, for scalar readers.
     pub(super) fn buffer(&self) -> &[u32; 16 * WORDS] {
-        bytemuck::cast_ref(&self.buffer)
+        bytemuck::cast_ref::<[Word; WORDS], _>(self.buffer.last_chunk().expect("the carry comes first"))
     }
 
     #[inline(never)]
@@ -56,13 +72,13 @@ impl Stream {
             },
         );
         self.next.advance(WORDS as u32);
-        self.used = 0;
+        self.used = CARRY;
     }
 }
 
 /// Computes `N` registers' worth of blocks, from block `first` of the buffer on.
 #[inline(always)]
-fn blocks<S: Simd, const N: usize>(simd: S, address: &Address, first: usize, buffer: &mut [Word; WORDS]) {
+fn blocks<S: Simd, const N: usize>(simd: S, address: &Address, first: usize, buffer: &mut [Word; END]) {
     let width = S::u32s::LEN;
     let mut input = [0; 16];
     input[..4].copy_from_slice(&[0x6170_7865, 0x3320_646e, 0x7962_2d32, 0x6b20_6574]);
@@ -90,7 +106,7 @@ fn blocks<S: Simd, const N: usize>(simd: S, address: &Address, first: usize, buf
         state[12] += lanes + block as u32;
         for word in 0..16 {
             (state[word] + input[word])
-                .store_slice(&mut buffer[block / 16 * 16 + word].0[block % 16..][..width]);
+                .store_slice(&mut buffer[CARRY + block / 16 * 16 + word].0[block % 16..][..width]);
         }
     }
 }
@@ -125,10 +141,11 @@ mod tests {
         let expected: Vec<u32> = (0..5 * 256).map(|_| reference.next_u32()).collect();
         for (name, level) in SimdLevel::supported() {
             let mut stream = Stream::new(address);
-            for word in 0..5 * 16 {
-                let lanes = dispatch!(level, simd => stream.word(simd).to_array());
+            // Sevens straddle the buffer's end.
+            let words = (0..11).flat_map(|_| dispatch!(level, simd => *stream.words::<_, 7>(simd)));
+            for (word, lanes) in words.enumerate() {
                 assert_eq!(
-                    lanes,
+                    lanes.0,
                     std::array::from_fn(|lane| expected[word / 16 * 256 + lane * 16 + word % 16]),
                     "{name}"
                 );

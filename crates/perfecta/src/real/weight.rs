@@ -51,10 +51,15 @@ impl Weight {
         *self == Self::ONE
     }
 
-    /// The logarithm, or minus infinity. The error is below `2^-45 (1 + |ln factor| + |exponent|)`.
+    /// The logarithm, or minus infinity. The error is below `2^-44 (1 + |ln|)`.
     pub fn ln(&self) -> f64 {
         let exponent = self.exponent.to_f64();
-        if self.factor == Exact::ONE { exponent } else { self.factor.ln() + exponent }
+        if self.factor == Exact::ONE {
+            return exponent;
+        }
+        let sum = self.factor.ln() + exponent;
+        // Where the two terms cancel, their rounding would be all that is left.
+        if exponent.abs() <= 1.0 + sum.abs() { sum } else { Enclosure::weight(self, 64).bounds()[0].ln() }
     }
 
     /// The weight times `e^shift`.

@@ -68,7 +68,7 @@ mod tests {
         let field = dice.numbers(6, -0.5, 0.0).into();
         check(Model::ising(&graph, &Ising { field, ..Ising::default() }));
         check(Model::ising(&graph, &Ising { field: 0.1.into(), spins: Spins::ZeroOne, ..Ising::default() }));
-        check(Model::two_spin(&LabelledGraph::generate("complete:6").unwrap(), 1.3, 1.2, 1.1));
+        check(Model::two_spin(&LabelledGraph::generate("complete:10").unwrap(), 1.3, 1.2, 0.8));
         let ladder = LabelledGraph::generate("grid:2x3").unwrap();
         let staggered = vec![0.3, -0.2, 0.0, 0.0, 0.4, -0.1].into();
         check(Model::ising(&ladder, &Ising { coupling: -0.6, field: staggered, ..Ising::default() }));

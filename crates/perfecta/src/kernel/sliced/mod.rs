@@ -1,16 +1,18 @@
 //! Heat-bath bounds for binary systems with few kinds of bond, one bit per row and 512 rows per word.
 //!
-//! A visit first compares the rows' uniform numbers with *all* of the variable's thresholds, from the top bit down and
-//! only until every comparison is decided. How many bits that takes does not depend on the state, so a replay sees the
-//! same numbers. The neighbours then select, row by row, the comparison that counts.
+//! A visit first compares the rows' uniform numbers with *all* of the variable's thresholds. How many bits that takes
+//! does not depend on the state, so a replay sees the same numbers. The neighbours then select, row by row, the
+//! comparison that counts.
 
+mod compare;
 mod rules;
 
 use std::sync::Arc;
 
-use rules::{DEPTH, MOST_THRESHOLDS, Rule, Threshold};
+use compare::compare;
+use rules::Rule;
 
-use super::{Kernel, Lanes, Start, Sweep, lanes_of};
+use super::{Kernel, Lanes, Start, Sweep};
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Scan;
@@ -19,8 +21,6 @@ use crate::random::{Key, Purpose, Stream};
 use crate::simd::*;
 
 const LANES: usize = 512;
-/// Bits that nearly every visit needs, and that are taken without asking.
-const SURE_PLANES: usize = 11;
 
 /// The kernel, if it applies and the run is of a size that could gain from it.
 pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>> {
@@ -37,10 +37,10 @@ pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>>
     for v in scan.order.iter().map(|&v| v as usize) {
         let links = rules::sorted_links(system, &effects, v);
         arcs.extend(links.iter().map(|link| 2 * places[link.neighbor] + effects[link.view].favored as u32));
-        let Rule { groups, thresholds, .. } = &rules[v];
-        let planes = thresholds.iter().map(|threshold| threshold.length.min(SURE_PLANES + 2) as f64);
+        let Rule { groups, thresholds, chances, .. } = &rules[v];
         let counting: usize = groups.iter().map(|links| links * links).sum();
-        sweep_cost += 4.0 + 1.9 * planes.clone().fold(0.0, f64::max) + 0.25 * planes.sum::<f64>();
+        sweep_cost += chances.len() as f64
+            + if thresholds.is_empty() { 8.0 } else { 24.0 + 3.0 * thresholds.len() as f64 };
         sweep_cost += links.len() as f64 + 0.2 * counting as f64;
     }
     Some(Arc::new(Sliced { scan, rules, arcs, sweep_cost }))
@@ -88,82 +88,6 @@ struct Planes<'a> {
     certain: Vec<Word>,
 }
 
-/// The leading bits of 512 uniform numbers, drawn on demand.
-struct Uniforms<'a, S: Simd> {
-    planes: [u32x16<S>; DEPTH],
-    drawn: usize,
-    stream: Stream,
-    site: usize,
-    sweep: &'a Sweep<'a>,
-}
-
-impl<S: Simd> Uniforms<'_, S> {
-    /// For each of `N` thresholds, the rows whose number is below it.
-    #[inline(always)]
-    fn compare<const N: usize>(
-        &mut self,
-        simd: S,
-        thresholds: &[Threshold],
-        below: &mut [u32x16<S>],
-    ) -> Result<()> {
-        let thresholds: &[Threshold; N] = thresholds.try_into().expect("the caller counts them");
-        let (mut less, mut tied) = ([u32x16::splat(simd, 0); N], [u32x16::splat(simd, u32::MAX); N]);
-        let length = thresholds.iter().map(|threshold| threshold.length).max().unwrap_or(0);
-        let depth = length.min(self.sweep.trusted_bits(DEPTH as u32) as usize).min(DEPTH);
-        let mut plane = 0;
-        let open = loop {
-            if plane >= SURE_PLANES.min(depth) {
-                let mut any = tied[0];
-                for index in 1..N {
-                    any |= tied[index];
-                }
-                if !any.simd_ne(0).any_true() {
-                    break false;
-                } else if plane >= depth {
-                    break length > depth;
-                }
-            }
-            if plane == self.drawn {
-                self.planes[plane] = self.stream.word(simd);
-                self.drawn += 1;
-            }
-            let bits = self.planes[plane];
-            for index in 0..N {
-                let own = u32x16::splat(simd, thresholds[index].planes[plane]);
-                less[index] |= tied[index] & own & !bits;
-                tied[index] &= !(own ^ bits);
-            }
-            plane += 1;
-        };
-        for index in 0..N {
-            below[index] = less[index];
-            if open && thresholds[index].length > depth {
-                below[index] |=
-                    break_ties(&thresholds[index], tied[index].to_array(), depth, self.site, self.sweep)?
-                        .load(simd);
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Of the rows whose first `depth` bits equal the threshold's, those whose whole number is below it.
-#[cold]
-fn break_ties(
-    threshold: &Threshold,
-    tied: [u32; 16],
-    depth: usize,
-    site: usize,
-    sweep: &Sweep,
-) -> Result<Word> {
-    let mut below = Word::default();
-    for (word, lane) in (0..16).flat_map(|word| lanes_of(tied[word].into()).map(move |lane| (word, lane))) {
-        let u = sweep.uniform(threshold.bits >> (DEPTH - depth), depth as u32, [site, 32 * word + lane, 0]);
-        below.0[word] |= u32::from(u.is_below_share(&threshold.weights, 1)?) << lane;
-    }
-    Ok(below)
-}
-
 impl Planes<'_> {
     /// Folds one group of links into the tables of rows that would certainly become 0 and certainly become 1.
     ///
@@ -178,13 +102,14 @@ impl Planes<'_> {
     ) {
         let links = at_least.len();
         for (seen, &arc) in arcs[..links].iter().enumerate() {
-            let sides = [self.certain[arc as usize ^ 1].load(simd), self.certain[arc as usize].load(simd)];
+            let words = &self.certain.as_chunks::<2>().0[arc as usize / 2];
+            let sides = [words[!arc as usize & 1].load(simd), words[arc as usize & 1].load(simd)];
             at_least[seen] = [u32x16::splat(simd, 0); 2];
-            for side in 0..2 {
-                for count in (1..=seen).rev() {
-                    at_least[count][side] |= at_least[count - 1][side] & sides[side];
-                }
-                at_least[0][side] |= sides[side];
+            let mut carried = sides;
+            for counter in &mut at_least[..seen + 1] {
+                let before = *counter;
+                *counter = [before[0] | carried[0], before[1] | carried[1]];
+                carried = [before[0] & sides[0], before[1] & sides[1]];
             }
         }
         // More favourable links only raise the threshold, so the outcomes are nested.
@@ -202,30 +127,32 @@ impl Planes<'_> {
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, sweep: &Sweep) -> Result<u64> {
         let (kernel, zero) = (self.kernel, u32x16::splat(simd, 0));
-        let stream = Stream::new(sweep.key.address(Purpose::Update, sweep.index, 0));
-        let mut uniforms = Uniforms { planes: [zero; DEPTH], drawn: 0, stream, site: 0, sweep };
-        let most =
-            kernel.rules.shades().iter().map(|rule| rule.thresholds.len()).max().unwrap_or(MOST_THRESHOLDS);
-        let (mut below, mut tables, mut at_least) =
-            (vec![zero; most], vec![[zero; 2]; most], vec![[zero; 2]; most]);
+        let mut stream = Stream::new(sweep.key.address(Purpose::Update, sweep.index, 0));
+        let most = kernel.rules.shades().iter().map(|rule| rule.chances.len()).max().unwrap_or(0);
+        let (mut tables, mut at_least) = (vec![[zero; 2]; most], vec![[zero; 2]; most]);
+        // Every number is below the threshold of one half.
+        let mut compared = vec![[!zero; 2]; most + 1];
         let (mut arcs, mut undecided) = (&kernel.arcs[..], zero);
         for (place, &v) in kernel.scan.order.iter().enumerate() {
             sweep.poll(place)?;
             let rule = &kernel.rules[v as usize];
-            (uniforms.drawn, uniforms.site) = (0, v as usize);
-            for (thresholds, below) in rule.thresholds.chunks(5).zip(below.chunks_mut(5)) {
-                match thresholds.len() {
-                    1 => uniforms.compare::<1>(simd, thresholds, below)?,
-                    2 => uniforms.compare::<2>(simd, thresholds, below)?,
-                    3 => uniforms.compare::<3>(simd, thresholds, below)?,
-                    4 => uniforms.compare::<4>(simd, thresholds, below)?,
-                    _ => uniforms.compare::<5>(simd, thresholds, below)?,
+            let (thresholds, site, below) = (&rule.thresholds[..], v as usize, &mut compared[1..]);
+            // More thresholds tie more rows, so they get more planes.
+            match thresholds.len() {
+                0 => {}
+                _ if sweep.control.coarse => {
+                    compare::<S, 1, 3>(simd, thresholds, below, &mut stream, site, sweep)?
                 }
+                ..=2 => compare::<S, 7, 9>(simd, thresholds, below, &mut stream, site, sweep)?,
+                ..=8 => compare::<S, 9, 11>(simd, thresholds, below, &mut stream, site, sweep)?,
+                _ => compare::<S, 11, 13>(simd, thresholds, below, &mut stream, site, sweep)?,
             }
-            let mut size = rule.thresholds.len();
-            for (table, &below) in tables[..size].iter_mut().zip(&below) {
-                *table = [!below, below];
+            let lower_half = stream.word(simd);
+            for (table, chance) in tables.iter_mut().zip(&rule.chances) {
+                let ones = ((lower_half ^ chance.mirrored) & compared[chance.threshold][1]) ^ chance.mirrored;
+                *table = [!ones, ones];
             }
+            let mut size = rule.chances.len();
             let gates = arcs.split_off(..rule.gates).expect("an arc per link");
             for &links in &rule.groups {
                 let (group, tables) =

@@ -12,10 +12,10 @@ use crate::real::{Interval, Weight};
 
 /// With more kinds of bond than this, variables hardly share thresholds.
 const MOST_BONDS: usize = 16;
-/// The most thresholds of one variable.
-pub(super) const MOST_THRESHOLDS: usize = 256;
-/// The bits of a threshold that are compared plane by plane.
-pub(super) const DEPTH: usize = 32;
+/// The most chances of one variable.
+const MOST_CHANCES: usize = 256;
+/// The leading bits of a threshold that are kept.
+const DEPTH: usize = 32;
 
 /// How a view of a bond acts.
 pub(super) struct Effect {
@@ -28,21 +28,25 @@ pub(super) struct Effect {
     weights: [[Weight; 2]; 2],
 }
 
+fn compare_odds(a: &[Weight; 2], b: &[Weight; 2]) -> Ordering {
+    (&a[0] * &b[1]).compare(&(&b[0] * &a[1]))
+}
+
 /// The effect of every view, unless there are too many or some link can forbid a 0.
 pub(super) fn effects(system: &System) -> Option<Vec<Effect>> {
     if !system.is_binary_pairwise() || system.bonds().shades().len() > MOST_BONDS {
         return None;
     }
-    let odds = |a: &[Weight; 2], b: &[Weight; 2]| (&a[0] * &b[1]).compare(&(&b[0] * &a[1]));
     let mut effects: Vec<Effect> = Vec::new();
     for link in system.views() {
         let mut weights = [0, 1].map(|other| [link.weight(1, other), link.weight(0, other)]);
-        let favored = usize::from(odds(&weights[0], &weights[1]) == Ordering::Less);
+        let favored = usize::from(compare_odds(&weights[0], &weights[1]) == Ordering::Less);
         weights.rotate_left(1 - favored);
         if weights.iter().any(|[_, zero]| zero.is_zero()) {
             return None;
         }
-        let alike = |effect: &Effect| (0..2).all(|side| odds(&effect.weights[side], &weights[side]).is_eq());
+        let alike =
+            |effect: &Effect| (0..2).all(|side| compare_odds(&effect.weights[side], &weights[side]).is_eq());
         let group = effects.iter().position(alike).unwrap_or(effects.len());
         effects.push(Effect { favored, group, is_gate: weights[0][0].is_zero(), weights });
     }
@@ -61,19 +65,31 @@ pub(super) struct Rule {
     pub gates: usize,
     /// The number of links in each group.
     pub groups: Vec<usize>,
-    /// A threshold for each choice of counts, the first group's changing fastest.
+    /// The chance of a 1 for each choice of counts, the first group's changing fastest.
+    pub chances: Vec<Chance>,
     pub thresholds: Vec<Threshold>,
 }
 
-/// A chance of a 1.
+/// A chance `p` of a 1, folded about one half so that `p` and `1 - p` share a comparison.
+///
+/// A uniform number is `V` or `1 - V` by a fair bit, for a uniform `V` below one half.
+#[derive(Clone, Copy)]
+pub(super) struct Chance {
+    /// The place of `min(p, 1 - p)` among the thresholds, counted from 1. One half has the place 0.
+    pub threshold: usize,
+    /// All ones if `p` is above one half, else zero.
+    pub mirrored: u32,
+}
+
+/// A chance below one half.
 pub(super) struct Threshold {
     /// The first bits after the point.
     pub bits: u32,
-    /// The same bits as words of all ones or all zeros.
-    pub planes: [u32; DEPTH],
+    /// The second and later of them, as words of all ones or all zeros.
+    pub planes: [u32; 12],
     /// How many bits it has, or more than [`DEPTH`].
     pub length: usize,
-    /// The weights of a 1 and of a 0.
+    /// Two weights, of which it is the first one's share.
     pub weights: [Weight; 2],
 }
 
@@ -87,7 +103,7 @@ impl Rule {
             vec![gates.iter().fold(own, |weights, link| times(&weights, &effects[link.view].weights[1]))];
         let mut groups = Vec::new();
         for group in soft.chunk_by(|a, b| effects[a.view].group == effects[b.view].group) {
-            if table.len() * (group.len() + 1) > MOST_THRESHOLDS {
+            if table.len() * (group.len() + 1) > MOST_CHANCES {
                 return None;
             }
             let powers = |side: usize| {
@@ -100,7 +116,24 @@ impl Rule {
             table = counts.flat_map(|count| table.iter().map(move |rest| times(rest, &count))).collect();
             groups.push(group.len());
         }
-        Some(Self { gates: gates.len(), groups, thresholds: table.into_iter().map(Threshold::new).collect() })
+        let mut thresholds: Vec<Threshold> = Vec::new();
+        let fold = |mut weights: [Weight; 2]| {
+            let side = weights[0].compare(&weights[1]);
+            if side.is_eq() {
+                return Chance { threshold: 0, mirrored: 0 };
+            }
+            weights.rotate_left(usize::from(side.is_gt()));
+            let new = Threshold::new(weights);
+            let known = thresholds
+                .iter()
+                .position(|old| old.bits == new.bits && compare_odds(&old.weights, &new.weights).is_eq());
+            thresholds.extend(known.is_none().then_some(new));
+            Chance {
+                threshold: known.map_or(thresholds.len(), |place| place + 1),
+                mirrored: if side.is_gt() { u32::MAX } else { 0 },
+            }
+        };
+        Some(Self { gates: gates.len(), groups, chances: table.into_iter().map(fold).collect(), thresholds })
     }
 }
 
@@ -124,7 +157,7 @@ impl Threshold {
         } else {
             DEPTH + 1
         };
-        let planes = std::array::from_fn(|plane| ((least << plane) as i32 >> 31) as u32);
+        let planes = std::array::from_fn(|plane| ((least << (plane + 1)) as i32 >> 31) as u32);
         Self { bits: least, planes, length, weights }
     }
 }

@@ -29,24 +29,31 @@ pub(in crate::sampler) struct Times {
     count: f64,
     sum: f64,
     squares: f64,
+    /// A guess at the standard deviation, which counts as one more observation.
+    spread: f64,
 }
 
 impl Times {
     /// One observation. The last of many cells to be decided has a Gumbel law, whose spread follows from its mean.
     pub fn new(sweeps: f64, cells: usize) -> Self {
         let spread = 1.3 * sweeps / crate::real::ln(cells as f64 + 8.0);
-        Self { count: 2.0, sum: 2.0 * sweeps, squares: 2.0 * (sweeps * sweeps + spread * spread) }
+        Self { count: 1.0, sum: sweeps, squares: sweeps * sweeps, spread }
     }
 
     /// A horizon that about one block in twenty outlasts, which balances wasted sweeps against restarts.
     pub fn horizon(&self) -> u32 {
         let mean = self.sum / self.count;
-        (mean + 1.8 * (self.squares / self.count - mean * mean).max(0.0).sqrt()).round().max(1.0) as u32
+        let variance = ((self.squares - self.sum * mean).max(0.0) + self.spread * self.spread) / self.count;
+        (mean + 1.8 * variance.sqrt()).round().max(1.0) as u32
     }
 
     fn record(&mut self, sweeps: f64) {
-        *self =
-            Self { count: self.count + 1.0, sum: self.sum + sweeps, squares: self.squares + sweeps * sweeps };
+        // A first guess that was far off would otherwise inflate the variance for a long time.
+        if self.count == 1.0 && (sweeps - self.sum).abs() > 3.0 * self.spread {
+            (self.sum, self.squares) = (sweeps, sweeps * sweeps);
+        }
+        (self.count, self.sum, self.squares) =
+            (self.count + 1.0, self.sum + sweeps, self.squares + sweeps * sweeps);
     }
 }
 

@@ -57,7 +57,7 @@ fn cases() -> Vec<(Model, Arc<dyn Kernel>, &'static str)> {
         (Model::two_spin(&graph("path:5"), 0.8, 0.0, 1.5), "logit"),
         (Ok(dice.potts(4, 3, 0.9)), "race"),
         (Ok(dice.factor_graph(5, 3, 3, 0.2, 0.0)), "race"),
-        (Ok(dice.factor_graph(5, 2, 3, 0.4, 0.1)), "race"),
+        (Ok(dice.factor_graph(5, 3, 3, 0.5, 0.03)), "race"),
         (formula.build(), "race"),
         (Model::coloring(&graph("cycle:4"), 5), "permutation"),
         (Model::list_coloring(&dice.graph(4, 1, 1.0, 1.0), 6, &lists), "permutation"),

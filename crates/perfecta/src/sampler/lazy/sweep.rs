@@ -96,7 +96,9 @@ pub(super) fn certify(
         }
         allowance.most_sweeps = most_sweeps;
     }
-    for ramp in STAGES.map(|stages| Ramp { stages }) {
+    // Near the threshold a greedy start runs away, and on a huge graph that is dear to find out.
+    let skipped = usize::from(system.len() > 100 * SMALL && most > 0.7);
+    for ramp in STAGES[skipped..].iter().map(|&stages| Ramp { stages }) {
         if let Some(Certified { certificate, sweeps, .. }) = best {
             // A longer ramp saves at most a fraction of the sweeps, and that is all that it is worth spending.
             let share = if certificate == "dobrushin" { 0.25 } else { 0.03 };
