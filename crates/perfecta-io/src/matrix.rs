@@ -1,7 +1,8 @@
-//! Square matrices, from files or from memory, and the rules that make them graphs.
+//! Square matrices, from files or from memory, and the rules that make them graphs or chains.
 
 use std::path::Path;
 
+use perfecta::finite::TransitionMatrix;
 use perfecta::limits::check_graph_size;
 use perfecta::{LabelledGraph, Labels, Spins};
 
@@ -177,6 +178,12 @@ impl Matrix {
     /// The `(row, column, value)` of each cell that is not zero, row by row.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (usize, usize, f64)> {
         self.entries.iter().map(|entry| (entry.cell[0] as usize, entry.cell[1] as usize, entry.value))
+    }
+
+    /// The chain whose chance of a step from one state to another is in the first one's row.
+    pub fn transitions(&self) -> Result<TransitionMatrix> {
+        TransitionMatrix::from_triplets(self.labels.len(), self.entries(), Some(self.labels.clone()))
+            .map_err(|error| self.origin.error(0, error))
     }
 
     /// The graph with one bond per pair. The matrix must be symmetric, or have one triangle empty.

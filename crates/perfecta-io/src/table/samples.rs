@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use perfecta::estimate::{Audit, AuditSettings, Estimator};
+use perfecta::limits::MAX_TABLE_ENTRIES;
 use perfecta::{Model, Rows, Values};
 use serde_json::Value;
 
@@ -23,10 +25,49 @@ impl Reader {
         model: &Model,
         sink: impl FnMut(Rows) -> Result<()>,
     ) -> Result<()> {
-        let source = self.open(path.as_ref())?;
+        self.read_samples(path.as_ref(), model, Unknown::Refused, sink)
+    }
+
+    /// All the states of a file of [samples](Reader::samples), such as the starts of chains.
+    pub fn states(&mut self, path: impl AsRef<Path>, model: &Model) -> Result<Rows> {
+        let (origin, mut cells) = (Origin(path.as_ref().into()), Vec::new());
+        self.samples(path, model, |rows| {
+            cells.extend((0..rows.len()).flat_map(|row| rows.row(row)));
+            ensure!(cells.len() <= MAX_TABLE_ENTRIES, origin => 0, "the states are past the limit of {MAX_TABLE_ENTRIES} values");
+            Ok(())
+        })?;
+        ensure!(!cells.is_empty(), origin => 0, "the file holds no states");
+        Ok(Rows::new(model.labels().len(), Values::I32(cells))?)
+    }
+
+    /// Audits a file of [samples](Reader::samples) as it is read. Values in another coding are named as such.
+    pub fn audit(
+        &mut self,
+        path: impl AsRef<Path>,
+        model: &Model,
+        estimator: &Estimator,
+        settings: AuditSettings,
+        progress: impl FnMut(f64),
+    ) -> Result<Audit> {
+        let feed = |take: &mut dyn FnMut(&Rows) -> perfecta::Result<()>| {
+            self.read_samples(path.as_ref(), model, Unknown::LeftToSink, |rows| Ok(take(&rows)?))
+        };
+        estimator.audit_batches(model, feed, settings, progress)
+    }
+
+    fn read_samples(
+        &mut self,
+        path: &Path,
+        model: &Model,
+        unknown: Unknown,
+        sink: impl FnMut(Rows) -> Result<()>,
+    ) -> Result<()> {
+        let source = self.open(path)?;
         let is_read = !matches!(source.origin.extension().as_str(), "parquet" | "png");
         ensure!(is_read, source.origin => 0, "samples are read from CSV, .npy and .jsonl");
-        let mut batches = Batches { model, origin: source.origin.clone(), cells: Vec::new(), rows: 0, sink };
+        let origin = source.origin.clone();
+        let mut batches =
+            Batches { model, origin, cells: Vec::new(), rows: 0, unknown, first_unknown: None, sink };
         if source.is_npy {
             batches.read_array(Array::open(source)?)?;
         } else {
@@ -43,37 +84,66 @@ impl Reader {
     }
 }
 
+/// What becomes of a whole number that is not a value of its variable.
+#[derive(PartialEq)]
+enum Unknown {
+    Refused,
+    /// The sink sees the whole batch, and so can give a better reason.
+    LeftToSink,
+}
+
 struct Batches<'a, F> {
     model: &'a Model,
     origin: Origin,
     cells: Vec<i32>,
     rows: u64,
+    unknown: Unknown,
+    /// The line and the row of the first value that was left to the sink.
+    first_unknown: Option<(u32, u64)>,
     sink: F,
 }
 
 impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
     fn push(&mut self, row: &[f64], line: u32) -> Result<()> {
+        let place = (line, self.rows);
         self.rows += 1;
         for (variable, &value) in row.iter().enumerate() {
-            let checked = if f64::from(value as i32) == value {
-                self.model.index_of(variable, value as i64).map(drop).map_err(|error| error.to_string())
-            } else {
-                Err(format!("variable {} has no value {value}", self.model.labels().get(variable)))
-            };
-            checked.map_err(|fault| match line {
-                0 => self.origin.error(0, format!("in row {}, {fault}", self.rows - 1)),
-                line => self.origin.error(line, fault),
-            })?;
+            if f64::from(value as i32) != value {
+                let label = self.model.labels().get(variable);
+                return Err(self.error(place, format!("variable {label} has no value {value}")));
+            }
+            if self.first_unknown.is_none()
+                && let Err(fault) = self.model.index_of(variable, value as i64)
+            {
+                if self.unknown == Unknown::Refused {
+                    return Err(self.error(place, fault));
+                }
+                self.first_unknown = Some(place);
+            }
             self.cells.push(value as i32);
         }
         if self.cells.len() >= BATCH_CELLS { self.flush() } else { Ok(()) }
+    }
+
+    /// An error at a line, or at a row of an array.
+    fn error(&self, (line, row): (u32, u64), fault: impl std::fmt::Display) -> Error {
+        match line {
+            0 => self.origin.error(0, format!("in row {row}, {fault}")),
+            line => self.origin.error(line, fault),
+        }
     }
 
     fn flush(&mut self) -> Result<()> {
         if self.cells.is_empty() {
             return Ok(());
         }
-        (self.sink)(Rows::new(self.model.labels().len(), Values::I32(std::mem::take(&mut self.cells)))?)
+        let rows = Rows::new(self.model.labels().len(), Values::I32(std::mem::take(&mut self.cells)))?;
+        match ((self.sink)(rows), self.first_unknown) {
+            (Err(Error::Library(perfecta::Error::Invalid(fault))), Some(place)) => {
+                Err(self.error(place, fault))
+            }
+            (outcome, _) => outcome,
+        }
     }
 
     fn read_array(&mut self, mut array: Array) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Files as users bring them, and as they get them back.
 
+mod chains;
 mod graphs;
 mod models;
 mod mutations;

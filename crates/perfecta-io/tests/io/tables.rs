@@ -191,3 +191,15 @@ fn samples_are_matched_by_label() {
     let triangle = Model::coloring(&LabelledGraph::generate("complete:3").unwrap(), 3).unwrap();
     assert_refused(samples(&triangle, b"1,0,2\n2,1,0\n"), "could be a header or a state");
 }
+
+#[test]
+fn an_audit_sees_values_in_another_coding() {
+    let model = Model::ising(&abc(), &Default::default()).unwrap();
+    let audit = |content: &str| {
+        let estimator = perfecta::estimate::Estimator::new(1);
+        read("s", content, |reader, path| reader.audit(path, &model, &estimator, Default::default(), |_| {}))
+    };
+    assert_eq!(audit("c,a,b\n1,1,-1\n-1,1,1\n").unwrap().rows, 2);
+    assert_refused(audit("c,a,b\n1,1,1\n0,1,0\n"), "s, line 3: wrong spin coding");
+    assert_refused(audit("c,a,b\n1,1,-1\n1,7,1\n"), "s, line 3: variable a has no value 7");
+}
