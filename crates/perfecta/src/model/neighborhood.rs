@@ -33,7 +33,7 @@ impl Eq for Neighborhood<'_> {}
 
 impl System {
     /// `describe(v)` for every variable, called once for all that have the same site and the same links in order.
-    pub(crate) fn by_neighborhood<T>(&self, mut describe: impl FnMut(usize) -> T) -> Palette<T> {
+    pub(crate) fn by_neighborhood<T>(&self, describe: impl FnMut(usize) -> T) -> Palette<T> {
         if self.sites().shades().len() == self.len() {
             return Palette::distinct((0..self.len()).map(describe).collect());
         }
