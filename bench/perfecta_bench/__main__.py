@@ -8,14 +8,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from . import peers
-from .columns import COLUMNS, GROWTH_COLUMNS, METHOD_COLUMNS, Column, Trial
+from .columns import COLUMNS, GROWTH_COLUMNS, METHOD_COLUMNS, Column, Trial, figure, judged
 from .inputs import UnavailableError
 from .programs import Programs
+from .tasks import TASKS, Task
 from .workloads import WORKLOADS
 
 
 def _options() -> argparse.Namespace:
-    names = [workload.name for workload in WORKLOADS]
+    names = [workload.name for workload in WORKLOADS] + [task.name for task in TASKS]
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(names)} (default: all)")
     parser.add_argument(
@@ -47,6 +48,15 @@ def _cells(trial: Trial, columns: list[Column]) -> list[str]:
     return cells + [""] * (len(columns) - len(cells))
 
 
+def _task_cells(task: Task, repeats: int) -> list[str]:
+    goal = f"{task.least_ratio:g}x {task.against}"
+    try:
+        ours, other = (min(timing() for _ in range(repeats)) for timing in (task.ours, task.other))
+    except UnavailableError as error:
+        return [goal, str(error), ""]
+    return [goal, figure(ours), judged(other / ours, "x", least=task.least_ratio)]
+
+
 def main() -> None:
     """Runs the workloads that the command line names."""
     options = _options()
@@ -72,6 +82,12 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 trial = Trial(workload, programs, Path(folder), yardstick)
                 _print_row([f"`{workload.name}`", *_cells(trial, list(columns.values()))])
+    print()
+    _print_row(["Task", "Goal", "CPU s", "Speed against the other"])
+    _print_row(["---"] * 4)
+    for task in TASKS:
+        if not options.workloads or task.name in options.workloads:
+            _print_row([f"`{task.name}`", *_task_cells(task, options.repeats)])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from . import workloads
+from . import package, workloads
 from .inputs import UnavailableError
 from .programs import Programs, Timing
 from .workloads import Workload
@@ -24,7 +24,7 @@ class Trial:
     def arguments(self) -> list[str]:
         """What follows `perfecta sample`."""
         files = self.workload.files(self.folder) if self.workload.files else []
-        return [*self.workload.model.split(), *files, "-n", str(self.workload.rows), "--seed=1"]
+        return [*self.workload.model.split(), *files, "-n", str(self.workload.rows), "--seed", "1"]
 
     @cached_property
     def library(self) -> Timing:
@@ -37,14 +37,15 @@ class Trial:
         return self.programs.command_line(self.arguments, self.folder)
 
 
-def _figure(value: float) -> str:
+def figure(value: float) -> str:
+    """A number to three digits or more."""
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def _judged(value: float, unit: str = "", *, most: float | None = None, least: float | None = None) -> str:
+def judged(value: float, unit: str = "", *, most: float | None = None, least: float | None = None) -> str:
     """A figure, in bold if it misses its goal."""
     is_missed = (most is not None and value > most) or (least is not None and value < least)
-    return f"**{_figure(value)}{unit}**" if is_missed else f"{_figure(value)}{unit}"
+    return f"**{figure(value)}{unit}**" if is_missed else f"{figure(value)}{unit}"
 
 
 def goal(trial: Trial) -> str:
@@ -64,10 +65,10 @@ def cost(trial: Trial) -> str:
     own, library = trial.workload, trial.library
     per_row = library.cpu / own.rows / trial.yardstick
     if own.max_step_cost is None:
-        return _judged(per_row / library.variables, most=own.max_cost)
+        return judged(per_row / library.variables, most=own.max_cost)
     if not library.steps:
         raise UnavailableError("the receipt gives no steps")
-    return _judged(per_row / library.steps, " a step", most=own.max_step_cost)
+    return judged(per_row / library.steps, " a step", most=own.max_step_cost)
 
 
 def against_peer(trial: Trial) -> str:
@@ -76,22 +77,30 @@ def against_peer(trial: Trial) -> str:
     if own.peer is None:
         return ""
     per_row = min(own.peer.seconds_per_row(own.rows) for _ in range(trial.programs.repeats))
-    return f"{_judged(per_row * own.rows / trial.library.cpu, 'x', least=own.min_speedup)} {own.peer.name}"
+    return f"{judged(per_row * own.rows / trial.library.cpu, 'x', least=own.min_speedup)} {own.peer.name}"
 
 
 def command_line(trial: Trial) -> str:
     """The whole process, reading and writing included, against the library's planning and drawing."""
-    return _judged(trial.command_line[0] / trial.library.cpu, "x", most=workloads.MAX_FRONT_END_RATIO)
+    return judged(trial.command_line[0] / trial.library.cpu, "x", most=workloads.MAX_FRONT_END_RATIO)
+
+
+def python(trial: Trial) -> str:
+    """`pf.sample`, which keeps all rows in memory, against the library."""
+    seconds = min(package.sample_seconds(trial.arguments) for _ in range(trial.programs.repeats))
+    return judged(seconds / trial.library.cpu, "x", most=workloads.MAX_FRONT_END_RATIO)
 
 
 def two_threads(trial: Trial) -> str:
     """The speed-up in wall time."""
     speedup = trial.library.wall / trial.programs.library(trial.arguments, threads=2).wall
-    return _judged(speedup, "x", least=workloads.MIN_TWO_THREAD_SPEEDUP)
+    return judged(speedup, "x", least=workloads.MIN_TWO_THREAD_SPEEDUP)
 
 
 def against_forced(trial: Trial) -> str:
     """The time of `auto` against the fastest forced method, and each method's seconds."""
+    if {"--method", "--chain"} & set(trial.arguments):
+        return ""
     times, words = [], []
     for method in trial.programs.methods():
         try:
@@ -102,8 +111,8 @@ def against_forced(trial: Trial) -> str:
             words.append(f"{method} {'too slow' if str(error) == 'too slow' else 'refuses'}")
         else:
             times.append(timing.cpu)
-            words.append(f"{method} {_figure(timing.cpu)} s")
-    ratio = _judged(trial.library.cpu / min(times), "x", most=workloads.MAX_AUTO_RATIO) if times else ""
+            words.append(f"{method} {figure(timing.cpu)} s")
+    ratio = judged(trial.library.cpu / min(times), "x", most=workloads.MAX_AUTO_RATIO) if times else ""
     return f"{ratio} ({', '.join(words)})"
 
 
@@ -117,7 +126,7 @@ def growth(trial: Trial) -> str:
         arguments[arguments.index("--graph") + 1] = graph
         arguments[arguments.index("-n") + 1] = str(min(trial.workload.rows, 512))
         times.append(trial.programs.library(arguments).cpu)
-    return _judged(times[1] / times[0], "x", most=workloads.MAX_GROWTH)
+    return judged(times[1] / times[0], "x", most=workloads.MAX_GROWTH)
 
 
 Column = Callable[[Trial], str]
@@ -125,11 +134,12 @@ Column = Callable[[Trial], str]
 COLUMNS: dict[str, Column] = {
     "Goal": goal,
     "Method": lambda trial: ", ".join(trial.library.methods),
-    "CPU s": lambda trial: _figure(trial.library.cpu),
+    "CPU s": lambda trial: figure(trial.library.cpu),
     "Cost": cost,
     "Against the peer": against_peer,
     f"Command line (<= {workloads.MAX_FRONT_END_RATIO}x)": command_line,
-    "Peak MB": lambda trial: _judged(trial.command_line[1], most=trial.workload.max_megabytes),
+    f"Python (<= {workloads.MAX_FRONT_END_RATIO}x)": python,
+    "Peak MB": lambda trial: judged(trial.command_line[1], most=trial.workload.max_megabytes),
     f"Two threads (>= {workloads.MIN_TWO_THREAD_SPEEDUP}x)": two_threads,
 }
 METHOD_COLUMNS: dict[str, Column] = {f"Auto / best forced (<= {workloads.MAX_AUTO_RATIO}x)": against_forced}

@@ -1,5 +1,6 @@
 """Input files, made from fixed seeds. Each function writes into a folder and returns model arguments."""
 
+import itertools
 import os
 from pathlib import Path
 
@@ -19,12 +20,26 @@ def _save(folder: Path, name: str, array: Array) -> str:
     return str(folder / name)
 
 
-def power_grid(_: Path) -> list[str]:
-    """The Western US power grid of Watts and Strogatz, which is not part of the repository."""
-    path = Path(os.environ.get("PERFECTA_DATA", ""), "gml", "power.gml")
+def public_file(*parts: str) -> Path:
+    """A file of the public data, which is not part of the repository."""
+    path = Path(os.environ.get("PERFECTA_DATA", ""), *parts)
     if not path.is_file():
-        raise UnavailableError("skipped: PERFECTA_DATA does not name a folder with gml/power.gml")
-    return ["--graph", str(path)]
+        raise UnavailableError(f"skipped: PERFECTA_DATA does not name a folder with {'/'.join(parts)}")
+    return path
+
+
+def power_grid(_: Path) -> list[str]:
+    """The Western US power grid of Watts and Strogatz."""
+    return ["--graph", str(public_file("gml", "power.gml"))]
+
+
+def uai_edges(path: Path) -> list[tuple[int, int]]:
+    """The scopes of a UAI model that hold two variables."""
+    words = iter(path.read_text().split()[1:])
+    lists = ([int(next(words)) for _ in range(int(next(words)))] for _ in itertools.count())
+    next(lists)
+    scopes = itertools.islice(lists, int(next(words)))
+    return [(scope[0], scope[1]) for scope in scopes if len(scope) == 2]
 
 
 def noisy_bands(folder: Path) -> list[str]:

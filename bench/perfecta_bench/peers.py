@@ -1,13 +1,12 @@
 """Other samplers. Each function prepares its model, and times the sampling alone."""
 
-import time
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from . import inputs
+from .package import cpu_seconds
 
 # The peers ship partial types or none.
 dimod: Any = import_module("dimod")
@@ -17,12 +16,6 @@ networkx: Any = import_module("networkx")
 parkol: Any = import_module("parkol")
 
 SIDE, COUPLING, SWEEPS = 64, 0.3, 2000
-
-
-def _cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 def yardstick() -> float:
@@ -41,38 +34,45 @@ def yardstick() -> float:
             proposal_acceptance_criteria="Gibbs",
         )
 
-    setup = min(_cpu_seconds(lambda: anneal(1)) for _ in range(3))
-    return (_cpu_seconds(lambda: anneal(SWEEPS + 1)) - setup) / (SWEEPS * SIDE**2)
+    setup = min(cpu_seconds(lambda: anneal(1)) for _ in range(3))
+    return (cpu_seconds(lambda: anneal(SWEEPS + 1)) - setup) / (SWEEPS * SIDE**2)
 
 
 def ferrotherm_update() -> float:
     """Seconds per Gibbs update of ferrotherm on the same torus, as a check on the yardstick."""
     simulation = ferrotherm.lattice2d(SIDE, j=COUPLING, beta=1.0, seed=1)
-    return _cpu_seconds(lambda: simulation.sweep(SWEEPS)) / (SWEEPS * SIDE**2)
+    return cpu_seconds(lambda: simulation.sweep(SWEEPS)) / (SWEEPS * SIDE**2)
 
 
 def parkol_coloring(_rows: int) -> float:
     """Seconds per exact 13-colouring of a random 4-regular graph on 1000 vertices, from one row."""
     graph = networkx.random_regular_graph(4, 1000, seed=1)
-    return _cpu_seconds(lambda: parkol.sample_coloring(graph, 13, seed=1))
+    return cpu_seconds(lambda: parkol.sample_coloring(graph, 13, seed=1))
 
 
-def _tree(model: Any, rows: int, order: list[int] | None) -> float:
+def tree(model: Any, rows: int, order: list[int] | None, marginals: bool = False) -> float:
+    """Seconds per row of dwave's tree decomposition."""
     sampler = dwave.TreeDecompositionSampler()
-    options = {"num_reads": rows, "elimination_order": order, "marginals": False, "seed": 1}
-    return _cpu_seconds(lambda: sampler.sample(model, **options)) / rows
+    options = {"num_reads": rows, "elimination_order": order, "marginals": marginals, "seed": 1}
+    return cpu_seconds(lambda: sampler.sample(model, **options)) / rows
 
 
 def tree_network(rows: int) -> float:
     """Seconds per row of dwave's tree decomposition on the network of 20 nodes."""
     upper, field = inputs.network_terms(20, 0.3)
     couplings = {(u, v): -weight for (u, v), weight in np.ndenumerate(upper) if weight}
-    return _tree(dimod.BinaryQuadraticModel(dict(enumerate(-field)), couplings, 0.0, "BINARY"), rows, None)
+    return tree(dimod.BinaryQuadraticModel(dict(enumerate(-field)), couplings, 0.0, "BINARY"), rows, None)
 
 
-def tree_strip(rows: int) -> float:
-    """Seconds per row of dwave's tree decomposition on the strip, told to go column by column."""
+def strip_model() -> tuple[Any, list[int]]:
+    """The strip for dimod, and the order that goes column by column."""
     height, width = inputs.STRIP
     couplings = {edge: -weight for edge, weight in inputs.strip_couplings().items()}
     order = [row * width + column for column in range(width) for row in range(height)]
-    return _tree(dimod.BinaryQuadraticModel.from_ising({}, couplings), rows, order)
+    return dimod.BinaryQuadraticModel.from_ising({}, couplings), order
+
+
+def tree_strip(rows: int) -> float:
+    """Seconds per row of dwave's tree decomposition on the strip."""
+    model, order = strip_model()
+    return tree(model, rows, order)

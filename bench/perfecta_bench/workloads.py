@@ -88,6 +88,13 @@ WORKLOADS = [
     Workload("glass", "ising --spins pm1", 256, inputs.glass, max_cost=300),
     Workload("rbm", "ising --spins pm1", 1024, inputs.rbm, max_cost=30),
     Workload("flip", "coloring --graph regular:1000,4 -q 8 --chain flip", 4, max_step_cost=0.5),
+    Workload(
+        "bhandari-chakraborty",
+        "coloring --graph regular:1000,4 -q 13 --method bhandari-chakraborty",
+        256,
+        peer=Peer("parkol", peers.parkol_coloring),
+        min_speedup=200,
+    ),
 ]
 
 # The goals that every workload shares.

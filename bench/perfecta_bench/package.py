@@ -1,0 +1,44 @@
+"""The workloads' models in the Python package."""
+
+import time
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+pf: Any = import_module("perfecta")
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """The CPU time of one call."""
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def _model(kind: str, options: dict[str, str]) -> Any:
+    graph = options.get("--graph") or np.load(options["--matrix"])
+    field = np.load(options["--field"]) if "--field" in options else None
+    coupling = float(options.get("--coupling", 1))
+    match kind:
+        case "coloring":
+            return pf.Coloring(graph, int(options["-q"]))
+        case "hardcore":
+            return pf.HardCore(graph, float(options["--fugacity"]))
+        case "potts":
+            return pf.Potts(graph, int(options["-q"]), coupling, field)
+        case _:
+            return pf.Ising(graph, coupling, 0.0 if field is None else field, spins=options.get("--spins"))
+
+
+def sample_seconds(arguments: list[str]) -> float:
+    """The CPU time of `pf.sample` for what would follow `perfecta sample`. Making the model is not timed."""
+    options = dict(zip(arguments[1::2], arguments[2::2], strict=True))
+    model = _model(arguments[0], options)
+    settings = {
+        "seed": int(options["--seed"]),
+        "method": options.get("--method"),
+        "chain": options.get("--chain"),
+    }
+    return cpu_seconds(lambda: pf.sample(model, int(options["-n"]), threads=1, **settings))

@@ -1,0 +1,150 @@
+"""Goals for calls other than one `sample`, timed from Python. A new one is a function and a row of `TASKS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from . import inputs, peers
+from .package import cpu_seconds, pf
+
+
+@dataclass(frozen=True)
+class Task:
+    """Two timings in seconds, ours and another, whose ratio has a goal."""
+
+    name: str
+    against: str
+    least_ratio: float
+    ours: Callable[[], float]
+    other: Callable[[], float]
+
+
+GRID = pf.Graph("grid:10x10")
+REDRAWS = 2000
+
+
+def _redraw_parameters() -> list[tuple[float, inputs.Array]]:
+    random = np.random.default_rng(1)
+    return [(random.uniform(0.1, 0.4), random.normal(0, 0.3, 100)) for _ in range(REDRAWS)]
+
+
+def redraw() -> float:
+    """One call with new parameters on a known graph."""
+    model, parameters = pf.Ising(GRID), _redraw_parameters()
+
+    def calls() -> None:
+        for seed, (coupling, field) in enumerate(parameters):
+            pf.sample(model.replace(coupling=coupling, field=field), 1, seed=seed)
+
+    return cpu_seconds(calls) / REDRAWS
+
+
+def tree_redraw() -> float:
+    """The same by dwave's tree decomposition, which is given the order."""
+    edges, parameters = [(int(u), int(v)) for u, v in GRID.edges], _redraw_parameters()[:20]
+
+    def calls() -> None:
+        for coupling, field in parameters:
+            model = peers.dimod.BinaryQuadraticModel.from_ising(
+                dict(enumerate(-field)), dict.fromkeys(edges, -coupling)
+            )
+            peers.tree(model, 1, list(range(100)))
+
+    return cpu_seconds(calls) / len(parameters)
+
+
+def mcmc_update() -> float:
+    """One update of an approximate run."""
+    model = pf.Ising("torus:64x64", 0.3)
+    return cpu_seconds(lambda: pf.mcmc(model, 2048, sweeps=1000, seed=1, threads=1)) / (2048 * 1000 * 64**2)
+
+
+def _dense_chain() -> inputs.Array:
+    states = np.arange(2000)
+    weights = np.random.default_rng(1).uniform(0.5, 1.5, (2000, 2000)) * np.exp(
+        -abs(states - states[:, None]) / 100
+    )
+    chain: inputs.Array = weights / weights.sum(axis=1, keepdims=True)
+    return chain
+
+
+def mixing() -> float:
+    """The whole report on a dense chain."""
+    chain = _dense_chain()
+    return cpu_seconds(lambda: pf.mixing(chain, threads=1))
+
+
+def numpy_mixing() -> float:
+    """The mixing time alone, by repeated squaring and bisection."""
+    chain = _dense_chain()
+
+    def search() -> int:
+        balance = np.vstack([(chain.T - np.eye(len(chain)))[:-1], np.ones(len(chain))])
+        law = np.linalg.solve(balance, np.eye(len(chain))[-1])
+        powers = [chain]
+        while abs(powers[-1] - law).sum(axis=1).max() > 0.5:
+            powers.append(powers[-1] @ powers[-1])
+        steps, reached = 2 ** (len(powers) - 2), powers[-2]
+        for exponent in reversed(range(len(powers) - 2)):
+            further = reached @ powers[exponent]
+            if abs(further - law).sum(axis=1).max() > 0.5:
+                steps, reached = steps + 2**exponent, further
+        return int(steps) + 1
+
+    return cpu_seconds(search)
+
+
+def _binary_model(name: str) -> tuple[Any, Any, list[int]]:
+    """A model for Perfecta and for dwave, with the best order that we know for dwave."""
+    if name == "strip":
+        quadratic, order = peers.strip_model()
+        return pf.dimod.QuadraticModel(quadratic, 1.0), quadratic, order
+    path = inputs.public_file("uai", f"{name}.uai")
+    model = pf.load(path)
+    # The energy is quadratic, so its values at the states with at most two ones determine it.
+    units, edges = np.eye(len(model.labels), dtype=np.int8), inputs.uai_edges(path)
+    base = model.log_weight(0 * units[:1])[0]
+    linear = base - model.log_weight(units)
+    pairs = base - model.log_weight(np.array([units[u] + units[v] for u, v in edges]))
+    couplings = {(u, v): energy - linear[u] - linear[v] for (u, v), energy in zip(edges, pairs, strict=True)}
+    quadratic = peers.dimod.BinaryQuadraticModel(dict(enumerate(linear)), couplings, 0.0, "BINARY")
+    return model, quadratic, list(range(len(units)))
+
+
+def exact(call: str, name: str) -> float:
+    """Exact ln Z or marginals."""
+    model = _binary_model(name)[0]
+    return cpu_seconds(lambda: getattr(pf, call)(model, threads=1))
+
+
+def tree_exact(call: str, name: str) -> float:
+    """The same by dwave's tree decomposition."""
+    _, quadratic, order = _binary_model(name)
+    return peers.tree(quadratic, 1, order, marginals=call == "marginals")
+
+
+def lattice_row(graph: str, **window: str) -> float:
+    """One row of 256 x 256 spins."""
+    return cpu_seconds(lambda: pf.sample(pf.Ising(graph, 0.28), 1, seed=1, threads=1, **window))
+
+
+TASKS = [
+    Task("redraw", "dwave tree", 50, redraw, tree_redraw),
+    Task("mcmc", "the yardstick", 200, mcmc_update, peers.yardstick),
+    Task("mixing", "NumPy", 2, mixing, numpy_mixing),
+    *(
+        Task(f"{call}-{name}", "dwave tree", 2, partial(exact, call, name), partial(tree_exact, call, name))
+        for call in ("count", "marginals")
+        for name in ("strip", "Grids_11", "Grids_12", "Grids_15")
+    ),
+    Task(
+        "window",
+        "a torus",
+        1 / 20,
+        partial(lattice_row, "infinite:2", window="256x256"),
+        partial(lattice_row, "torus:256x256"),
+    ),
+]
