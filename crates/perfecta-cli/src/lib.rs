@@ -1,10 +1,13 @@
 //! The `perfecta` program as a function, so that the binary and the Python package share it.
 
 mod command;
+mod estimate;
 mod model;
 mod options;
 mod output;
+mod plot;
 mod terminal;
+mod window;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -25,6 +28,7 @@ struct Arguments {
 /// The exit statuses.
 mod status {
     pub const DONE: u8 = 0;
+    pub const BIAS: u8 = 1;
     pub const BAD_INPUT: u8 = 2;
     pub const OUT_OF_REACH: u8 = 3;
     pub const INTERRUPTED: u8 = 130;

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use perfecta::window::Lattice;
 use perfecta::{BlumeCapel, Ising, LabelledGraph, Model, PerVertex, Potts, Spins};
 use perfecta_io::{Diagonal, Error, Reader, Result};
 
 use crate::terminal;
 
 /// Each model with its arguments. This is both the help and the list of the options that a model accepts.
-const MODELS: [(&str, &str); 8] = [
+const MODELS: [(&str, &str); 9] = [
     ("coloring", "--graph G -q Q [--lists FILE]"),
     ("hardcore", "--graph G --fugacity L"),
     ("ising", "(--graph G | --matrix FILE) [--coupling J] [--field H] [--beta B] [--spins pm1|01]"),
@@ -16,6 +17,7 @@ const MODELS: [(&str, &str); 8] = [
     ("blume-capel", "(--graph G | --matrix FILE) --values -1,0,1 [--coupling J] [--field H] [--quadratic A]"),
     ("two-spin", "--graph G --beta B --gamma C --lambda L"),
     ("matching", "--graph G --fugacity L"),
+    ("sink-free", "--graph G"),
     ("file", "PATH [--beta B]"),
 ];
 
@@ -34,7 +36,7 @@ pub struct ModelArgs {
     /// For `file`: a UAI network, a DIMACS formula or dimod's JSON
     pub path: Option<PathBuf>,
     /// A graph file, or torus:AxB, grid:AxB, triangular:AxB, path:N, cycle:N, complete:N, petersen,
-    /// regular:N,D[,SEED] or gnp:N,P[,SEED]
+    /// regular:N,D[,SEED] or gnp:N,P[,SEED]; with --window, infinite:D or infinite:triangular
     #[arg(long, value_name = "G")]
     #[allow(rustdoc::broken_intra_doc_links)]
     graph: Option<PathBuf>,
@@ -85,14 +87,58 @@ pub struct ModelArgs {
 impl ModelArgs {
     /// Reads the files, builds the model and conditions it. The reader's notes go to standard error.
     pub fn load(&self, reader: &mut Reader) -> Result<Model> {
+        if let Some(lattice) = self.lattice()? {
+            return Err(Error::invalid(format!(
+                "{lattice} needs `sample` or `plan`, with a --window such as 64x64"
+            )));
+        }
+        self.load_on_any_graph(reader)
+    }
+
+    /// Like [`ModelArgs::load`], but one edge stands for an infinite lattice.
+    pub(crate) fn load_on_any_graph(&self, reader: &mut Reader) -> Result<Model> {
         let mut model = self.build(self.kind()?, reader)?;
         if let Some(path) = &self.evidence {
             model = reader.evidence(path, &model)?;
         }
         let clamps = self.given.iter().map(|text| Reader::clamp(&model, text)).collect::<Result<Vec<_>>>()?;
         let model = model.given(clamps)?;
-        terminal::say_notes(reader);
+        terminal::say_notes(&reader.take_notes());
         Ok(model)
+    }
+
+    /// The infinite lattice that `--graph` names, if it names one.
+    pub(crate) fn lattice(&self) -> Result<Option<Lattice>> {
+        let name = self.graph.as_deref().and_then(Path::to_str).filter(|name| Lattice::is_named_by(name));
+        let Some(lattice) = name.map(str::parse::<Lattice>).transpose()? else { return Ok(None) };
+        let is_number = |text: &PathBuf| text.to_string_lossy().trim().parse::<f64>().is_ok();
+        if !["ising", "hardcore", "two-spin"].contains(&self.kind()?) {
+            return Err(Error::invalid(format!("{lattice} takes the models ising, hardcore and two-spin")));
+        }
+        if self.is_conditioned()
+            || ![&self.field, &self.fugacity, &self.lambda].into_iter().flatten().all(is_number)
+        {
+            return Err(Error::invalid(format!(
+                "all sites of {lattice} are alike, so it takes no file and no --given"
+            )));
+        }
+        Ok(Some(lattice))
+    }
+
+    /// The file of `matrix FILE`, which `mixing` takes in place of a model.
+    pub(crate) fn transition_file(&self) -> Result<Option<&Path>> {
+        if !self.name.eq_ignore_ascii_case("matrix") {
+            return Ok(None);
+        }
+        self.check_options("matrix", "PATH")?;
+        if self.is_conditioned() {
+            return Err(Error::invalid("a transition matrix has no variables to condition on"));
+        }
+        self.path.as_deref().map(Some).ok_or_else(|| Error::invalid("matrix needs a PATH"))
+    }
+
+    fn is_conditioned(&self) -> bool {
+        !self.given.is_empty() || self.evidence.is_some()
     }
 
     /// The model's proper name, after checking that it has a use for every option that was given.
@@ -103,6 +149,10 @@ impl ModelArgs {
                 let names = MODELS.map(|(name, _)| name).join(", ");
                 Error::invalid(format!("there is no model {:?}; choose one of {names}", self.name))
             })?;
+        self.check_options(name, usage).map(|()| name)
+    }
+
+    fn check_options(&self, name: &str, usage: &str) -> Result<()> {
         let options = [
             ("PATH", self.path.is_some()),
             ("--graph", self.graph.is_some()),
@@ -122,17 +172,19 @@ impl ModelArgs {
         let accepts = |option: &str| usage.split([' ', '[', '(']).any(|word| word == option);
         match options.into_iter().find(|&(option, is_given)| is_given && !accepts(option)) {
             Some((option, _)) => Err(Error::invalid(format!("{name} has no {option}; it takes {usage}"))),
-            None => Ok(name),
+            None => Ok(()),
         }
     }
 
     fn build(&self, kind: &'static str, reader: &mut Reader) -> Result<Model> {
         let missing = |option: &str| Error::invalid(format!("{kind} needs {option}"));
-        let graph =
-            |reader: &mut Reader| reader.graph(self.graph.as_ref().ok_or_else(|| missing("--graph"))?);
+        let graph = |reader: &mut Reader| match self.lattice()? {
+            Some(lattice) => Ok(lattice.edge()),
+            None => reader.graph(self.graph.as_ref().ok_or_else(|| missing("--graph"))?),
+        };
         let network = |reader: &mut Reader, diagonal: Diagonal| match (&self.matrix, &self.graph) {
             (Some(path), _) => reader.matrix(path)?.couplings(diagonal),
-            (None, Some(name)) => reader.graph(name),
+            (None, Some(_)) => graph(reader),
             (None, None) => Err(missing("--graph or --matrix")),
         };
         let q = || self.q.ok_or_else(|| missing("-q"));
@@ -193,6 +245,7 @@ impl ModelArgs {
                 };
                 Model::matching(&graph, fugacity)?
             }
+            "sink-free" => Model::sink_free(&graph(reader)?)?,
             _ => reader.model(self.path.as_ref().ok_or_else(|| missing("a PATH"))?, self.beta)?,
         })
     }

@@ -55,6 +55,11 @@ impl OutputArgs {
         Ok(Output { encoder, file, receipt, is_on_screen: path.is_none() && std::io::stdout().is_terminal() })
     }
 
+    /// The observables that were asked for.
+    pub fn observables(&self) -> &[Observable] {
+        &self.observe
+    }
+
     /// The file that was named, if any.
     pub fn path(&self) -> Option<&Path> {
         self.output.as_deref()
@@ -65,6 +70,12 @@ impl OutputArgs {
 pub(crate) fn create(path: &Path, reader: &Reader) -> Result<OutputFile> {
     check_not_read(path, reader)?;
     OutputFile::create(path)
+}
+
+/// Puts a file in place with this content.
+pub(crate) fn fill(mut file: OutputFile, content: &[u8]) -> Result<()> {
+    file.write_all(content).map_err(Error::Write)?;
+    file.commit()
 }
 
 pub(crate) fn check_not_read(path: &Path, reader: &Reader) -> Result<()> {

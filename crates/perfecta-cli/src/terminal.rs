@@ -1,30 +1,56 @@
 //! Messages, the progress bar and signals.
 
-use std::io::{IsTerminal, Write};
-use std::time::Duration;
+use std::fmt::Display;
+use std::io::{BufWriter, IsTerminal, Write};
+use std::time::{Duration, Instant};
 
 use clap::error::ErrorKind;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use perfecta_io::{Error, Reader, Result};
+use perfecta_io::{Error, Result};
+use serde::Serialize;
 
 use crate::status;
 
-/// Writes one line to standard error. Control characters, which a file's labels could bring, are shown as escapes.
+/// Shows control characters, which a file's labels could bring, as escapes.
+fn escaped(line: &str) -> String {
+    let mut shown = String::with_capacity(line.len());
+    for symbol in line.chars() {
+        if symbol.is_control() { shown.extend(symbol.escape_debug()) } else { shown.push(symbol) }
+    }
+    shown
+}
+
+/// Writes one line to standard error.
 pub(crate) fn say(message: &str) {
-    let shown =
-        |symbol: char| if symbol.is_control() { symbol.escape_debug().collect() } else { symbol.to_string() };
     // There is nowhere to report that standard error is closed.
-    let _ = writeln!(std::io::stderr(), "{}", message.chars().map(shown).collect::<String>());
+    let _ = writeln!(std::io::stderr(), "{}", escaped(message));
 }
 
-pub(crate) fn say_notes(reader: &mut Reader) {
-    reader.take_notes().iter().for_each(|note| say(&format!("note: {note}")));
+pub(crate) fn say_notes(notes: &[String]) {
+    notes.iter().for_each(|note| say(&format!("note: {note}")));
 }
 
-/// Writes a result to standard output.
-pub(crate) fn print(text: impl std::fmt::Display) -> Result<()> {
-    let mut out = std::io::stdout().lock();
-    write!(out, "{text}").and_then(|()| out.flush()).map_err(Error::Write)
+/// Writes the closing line: what was done, with which seed if it took one, and how long it took.
+pub(crate) fn say_done(what: impl Display, seed: Option<u64>, start: Instant) {
+    let seed = seed.map_or(String::new(), |seed| format!(", seed {seed}"));
+    say(&format!("{what}{seed}, {:.2} s", start.elapsed().as_secs_f64()));
+}
+
+/// A number of rows in words, such as `3 exact rows`.
+pub(crate) fn rows(count: u64, kind: &str) -> String {
+    format!("{count} {kind} row{}", if count == 1 { "" } else { "s" })
+}
+
+/// Writes a result to standard output, in words or as JSON.
+pub(crate) fn print(text: &impl Display, json: Option<&impl Serialize>) -> Result<()> {
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    let written = match json {
+        Some(json) => {
+            serde_json::to_writer_pretty(&mut out, json).map_err(Into::into).and_then(|()| writeln!(out))
+        }
+        None => text.to_string().lines().try_for_each(|line| writeln!(out, "{}", escaped(line))),
+    };
+    written.and_then(|()| out.flush()).map_err(Error::Write)
 }
 
 /// Prints help as it is, and a mistake in the arguments on one line.
@@ -42,16 +68,34 @@ pub(crate) fn report_usage(error: &clap::Error) -> u8 {
     if error.use_stderr() { status::BAD_INPUT } else { status::DONE }
 }
 
-/// A bar that shows only on a terminal, and is cleared when it is dropped.
+/// A bar for rows.
 pub(crate) fn progress(rows: u64, is_wanted: bool) -> ProgressBar {
-    if !is_wanted || !std::io::stderr().is_terminal() {
+    if !is_wanted {
         return ProgressBar::hidden();
     }
-    let style =
-        ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len} rows, {elapsed}, {eta} left");
-    let bar = ProgressBar::new(rows)
-        .with_style(style.expect("the template is valid"))
-        .with_finish(ProgressFinish::AndClear);
+    bar(rows, "{msg} {wide_bar} {human_pos}/{human_len} rows, {elapsed}, {eta} left")
+}
+
+/// A function that shows the share of some work that is done, until it is dropped.
+pub(crate) fn share_progress(activity: &'static str) -> impl FnMut(f64) {
+    const TICKS: u64 = 1000;
+    let bar = bar(TICKS, "{msg} {wide_bar} {percent}%, {elapsed}").with_message(activity);
+    move |share| bar.set_position((share * TICKS as f64) as u64)
+}
+
+/// Shows a spinner during work of unknown length.
+pub(crate) fn while_busy<T>(activity: &'static str, work: impl FnOnce() -> T) -> T {
+    let _spinner = bar(0, "{msg} {spinner} {elapsed}").with_message(activity);
+    work()
+}
+
+/// A bar that shows only on a terminal, and is cleared when it is dropped.
+fn bar(length: u64, template: &str) -> ProgressBar {
+    if !std::io::stderr().is_terminal() {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    let bar = ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(200));
     bar
 }

@@ -1,5 +1,11 @@
 //! The subcommands, one to a file.
 
+mod audit;
+mod count;
+mod couple;
+mod marginals;
+mod mcmc;
+mod mixing;
 mod plan;
 mod sample;
 mod score;
@@ -10,10 +16,22 @@ use perfecta_io::Result;
 pub(crate) enum Command {
     /// Draw exact, independent rows from a model
     Sample(sample::Sample),
+    /// Draw approximate rows by running a chain
+    Mcmc(mcmc::Mcmc),
     /// Show which method would draw the rows, at what cost, and why not the others
     Plan(plan::Survey),
     /// Compute the log-weight of each row of a file
     Score(score::Score),
+    /// Compute the partition function, or the number of solutions
+    Count(count::Count),
+    /// Compute the law of each variable, and of pairs
+    Marginals(marginals::Marginals),
+    /// Test whether a file of samples holds independent draws from a model
+    Audit(audit::Audit),
+    /// Find the stationary law, gap and mixing time of a small model's chain, or of `matrix FILE`
+    Mixing(mixing::Mixing),
+    /// Run two coupled copies of a model's chain until they meet
+    Couple(couple::Couple),
 }
 
 impl Command {
@@ -21,8 +39,14 @@ impl Command {
     pub fn run(self) -> Result<u8> {
         match self {
             Self::Sample(command) => command.run(),
+            Self::Mcmc(command) => command.run(),
             Self::Plan(command) => command.run(),
             Self::Score(command) => command.run(),
+            Self::Count(command) => command.run(),
+            Self::Marginals(command) => command.run(),
+            Self::Audit(command) => command.run(),
+            Self::Mixing(command) => command.run(),
+            Self::Couple(command) => command.run(),
         }
     }
 }

@@ -1,16 +1,26 @@
 //! `perfecta plan`.
 
+use std::time::Duration;
+
 use perfecta::Plan;
 use perfecta_io::{Reader, Result};
+use serde_json::json;
 
 use crate::options::{ControlArgs, PlanArgs, count};
+use crate::window::WindowArgs;
 use crate::{ModelArgs, status, terminal};
+
+/// How long each method draws rows for `--compare`.
+const TRIAL: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
 pub(crate) struct Survey {
     /// The number of rows
     #[arg(short = 'n', long, default_value = "1", value_parser = count, allow_negative_numbers = true)]
     rows: u64,
+    /// Also run every method that applies for a moment, and show its rows per second
+    #[arg(long, conflicts_with_all = ["window", "only"])]
+    compare: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -22,19 +32,28 @@ pub(crate) struct Survey {
     #[command(flatten)]
     model: ModelArgs,
     #[command(flatten)]
+    window: WindowArgs,
+    #[command(flatten)]
     plan: PlanArgs,
 }
 
 impl Survey {
     pub fn run(self) -> Result<u8> {
-        let control = self.control.control()?;
-        let model = self.model.load(&mut Reader::new(&control))?;
-        let plan = Plan::survey(&model, self.rows, &self.plan.options(), &control)?;
-        if self.json {
-            terminal::print(format_args!("{:#}\n", plan.to_json()))?
-        } else {
-            terminal::print(&plan)?
+        let (control, options) = (self.control.control()?, self.plan.options());
+        let model = self.model.load_on_any_graph(&mut Reader::new(&control))?;
+        if let Some(window) = self.window.plan(&self.model, &model, self.rows, &options, &control)? {
+            terminal::print(&window, self.json.then(|| window.to_json()).as_ref())?;
+            return Ok(status::DONE);
         }
+        let plan = terminal::while_busy("planning", || Plan::survey(&model, self.rows, &options, &control))?;
+        let (mut text, mut json) = (plan.to_string(), plan.to_json());
+        if self.compare {
+            let speeds =
+                terminal::while_busy("comparing", || perfecta::compare(&model, &options, TRIAL, &control))?;
+            text += &format!("\nMeasured on one core:\n{speeds}");
+            json["comparison"] = json!(speeds.methods);
+        }
+        terminal::print(&text, self.json.then_some(&json))?;
         Ok(if plan.check_reach().is_ok() { status::DONE } else { status::OUT_OF_REACH })
     }
 }

@@ -1,14 +1,17 @@
 //! `perfecta sample`.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use perfecta::{Plan, Receipt, Run};
-use perfecta_io::{Reader, Result};
+use perfecta::window::Window;
+use perfecta::{Control, Model, Observable, Plan, Receipt, Run};
+use perfecta_io::{Error, Reader, Result};
 use serde_json::json;
 
-use crate::options::{ControlArgs, PlanArgs, count};
-use crate::output::OutputArgs;
+use crate::options::{ControlArgs, PlanArgs, SeedArgs, count};
+use crate::output::{Output, OutputArgs};
+use crate::window::WindowArgs;
 use crate::{ModelArgs, status, terminal};
 
 #[derive(clap::Args)]
@@ -16,9 +19,8 @@ pub(crate) struct Sample {
     /// The number of rows
     #[arg(short = 'n', long, default_value = "1", value_parser = count, allow_negative_numbers = true)]
     rows: u64,
-    /// The seed [default: a fresh one, which is reported]
-    #[arg(long, value_name = "S", allow_negative_numbers = true)]
-    seed: Option<u64>,
+    #[command(flatten)]
+    seed: SeedArgs,
     /// Write only share I of K, counted from 0; in order, the shares make up the whole run
     #[arg(long, value_name = "I/K", value_parser = shard, requires = "seed")]
     shard: Option<(u64, u64)>,
@@ -29,6 +31,8 @@ pub(crate) struct Sample {
     control: ControlArgs,
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    window: WindowArgs,
     #[command(flatten)]
     plan: PlanArgs,
     #[command(flatten)]
@@ -43,43 +47,67 @@ fn shard(text: &str) -> Result<(u64, u64), &'static str> {
         .ok_or("expected I/K with I from 0 to K - 1")
 }
 
+/// Rows that have been written, and wait to be put in place.
+type Drawn<'a> = (Output<'a>, Range<u64>, Receipt);
+
 impl Sample {
     pub fn run(self) -> Result<u8> {
         let (start, control) = (Instant::now(), self.control.control()?);
         let mut reader = Reader::new(&control);
-        let model = self.model.load(&mut reader)?;
-        let mut output = self.output.open(&model, &[], self.receipt.as_deref(), &reader)?;
-        let (index, shards) = self.shard.unwrap_or((0, 1));
-        output.encoder.check(self.rows.div_ceil(shards))?;
-
-        let bar = output.progress(self.rows).with_message("planning");
-        let plan = Plan::new(&model, self.rows, &self.plan.options(), &control)?;
-        let range = plan.shard(index, shards)?;
-        let run = Run::new(plan, self.seed.map_or_else(perfecta::fresh_seed, Ok)?, &control)?;
-        bar.set_message("sampling");
-        let rows = range.end - range.start;
-        let tally = output.write(rows, &bar, |encoder, sink| {
-            run.stream(range.clone(), &control, |rows| encoder.encode(rows), sink)
-        })?;
-
-        let receipt = run.receipt(tally);
+        let model = self.model.load_on_any_graph(&mut reader)?;
+        let window = self.window.plan(&self.model, &model, self.rows, &self.plan.options(), &control)?;
+        let (output, range, receipt) = match &window {
+            Some(window) => self.draw_window(window, &reader, &control)?,
+            None => self.draw_whole(&model, &reader, &control)?,
+        };
         let mut record = json!(receipt);
-        if self.shard.is_some() {
+        if let Some((index, shards)) = self.shard {
             record["shard"] = json!({ "index": index, "of": shards, "start": range.start, "end": range.end });
         }
         output.commit(&record)?;
-        terminal::say(&closing_line(&receipt, rows, start));
+        let how = match receipt.methods().join(" and ") {
+            methods if methods.is_empty() => "(every variable is fixed)".into(),
+            methods => format!("by {methods}"),
+        };
+        let rows = terminal::rows(range.end - range.start, "exact");
+        terminal::say_done(format_args!("{rows} {how}"), Some(receipt.seed), start);
         Ok(status::DONE)
     }
-}
 
-fn closing_line(receipt: &Receipt, rows: u64, start: Instant) -> String {
-    let methods = receipt.methods();
-    let how = if methods.is_empty() {
-        "(every variable is fixed)".into()
-    } else {
-        format!("by {}", methods.join(" and "))
-    };
-    let (plural, seconds) = (if rows == 1 { "" } else { "s" }, start.elapsed().as_secs_f64());
-    format!("{rows} exact row{plural} {how}, seed {}, {seconds:.2} s", receipt.seed)
+    fn open<'a>(&self, model: &'a Model, reader: &Reader) -> Result<Output<'a>> {
+        let output = self.output.open(model, &[], self.receipt.as_deref(), reader)?;
+        output.encoder.check(self.rows.div_ceil(self.shard.map_or(1, |(_, shards)| shards)))?;
+        Ok(output)
+    }
+
+    fn draw_whole<'a>(&self, model: &'a Model, reader: &Reader, control: &Control) -> Result<Drawn<'a>> {
+        let mut output = self.open(model, reader)?;
+        let bar = output.progress(self.rows).with_message("planning");
+        let plan = Plan::new(model, self.rows, &self.plan.options(), control)?;
+        let (index, shards) = self.shard.unwrap_or((0, 1));
+        let range = plan.shard(index, shards)?;
+        let run = Run::new(plan, self.seed.or_fresh()?, control)?;
+        bar.set_message("sampling");
+        let tally = output.write(range.end - range.start, &bar, |encoder, sink| {
+            run.stream(range.clone(), control, |rows| encoder.encode(rows), sink)
+        })?;
+        Ok((output, range, run.receipt(tally)))
+    }
+
+    fn draw_window<'a>(&self, window: &'a Window, reader: &Reader, control: &Control) -> Result<Drawn<'a>> {
+        if self.output.observables().iter().any(|observable| *observable != Observable::Magnetization) {
+            return Err(Error::invalid(
+                "a part of a state has no energy or log-weight; observe its magnetization",
+            ));
+        }
+        let (mut output, seed) = (self.open(window.layout(), reader)?, self.seed.or_fresh()?);
+        let (index, shards) = self.shard.unwrap_or((0, 1));
+        let edge = |index: u64| (u128::from(self.rows) * u128::from(index) / u128::from(shards)) as u64;
+        let (range, bar) =
+            (edge(index)..edge(index + 1), output.progress(self.rows).with_message("sampling"));
+        let receipt = output.write(range.end - range.start, &bar, |encoder, sink| {
+            window.stream(seed, range.clone(), control, |rows| encoder.encode(rows), sink)
+        })?;
+        Ok((output, range, receipt))
+    }
 }

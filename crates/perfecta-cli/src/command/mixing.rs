@@ -1,0 +1,97 @@
+//! `perfecta mixing`.
+
+use perfecta::finite::{self, Coupling, CouplingOptions, MixingOptions};
+use perfecta::{Control, Model};
+use perfecta_io::{Error, Reader, Result};
+use perfecta_plot::Chart;
+
+use crate::options::{ControlArgs, SeedArgs, count};
+use crate::plot::PlotArgs;
+use crate::{ModelArgs, status, terminal};
+
+/// A chart follows the curve down to this distance.
+const PLOT_FLOOR: f64 = 0.01;
+/// The most steps of the coupling on a chart.
+const COUPLING_STEPS: u64 = 10_000_000;
+
+#[derive(clap::Args)]
+#[command(
+    override_usage = "perfecta mixing [OPTIONS] <MODEL>\n       perfecta mixing [OPTIONS] matrix <FILE>"
+)]
+pub(crate) struct Mixing {
+    /// The model's chain [default: metropolis for colourings, otherwise glauber]
+    #[arg(long, value_name = "C")]
+    chain: Option<String>,
+    /// The total variation distance that defines the mixing time
+    #[arg(long, value_name = "EPS", default_value_t = MixingOptions::default().tv, allow_hyphen_values = true)]
+    tv: f64,
+    /// The label of the state to start from; for a model, its values, as in 0,2,1 [default: the worst]
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
+    start: Option<String>,
+    /// Follow the distance for at least this many steps
+    #[arg(long, value_name = "T", value_parser = count, allow_negative_numbers = true)]
+    steps: Option<u64>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    plot: PlotArgs,
+    #[command(flatten)]
+    seed: SeedArgs,
+    #[command(flatten)]
+    control: ControlArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+impl Mixing {
+    pub fn run(self) -> Result<u8> {
+        let control = self.control.control()?;
+        let mut reader = Reader::new(&control);
+        let floor = self.plot.plot.as_ref().map(|_| PLOT_FLOOR);
+        let options =
+            MixingOptions { tv: self.tv, start: self.start.clone(), floor, steps: self.steps.unwrap_or(0) };
+        let (report, plot, model);
+        if let Some(path) = self.model.transition_file()? {
+            if self.chain.is_some() {
+                return Err(Error::invalid("a transition matrix is a chain already, so it takes no --chain"));
+            }
+            let matrix = reader.matrix(path)?.transitions()?;
+            plot = self.plot.open(&reader)?;
+            report = terminal::while_busy("analysing", || matrix.mixing(&options, &control))?;
+            model = None;
+        } else {
+            let loaded = self.model.load(&mut reader)?;
+            plot = self.plot.open(&reader)?;
+            report = terminal::while_busy("analysing", || {
+                loaded.mixing(self.chain.as_deref(), &options, &control)
+            })?;
+            model = Some(loaded);
+        }
+        // The findings are worth having even if there is no curve to draw.
+        let printed = terminal::print(&report, self.json.then_some(&report));
+        if let Some(plot) = plot {
+            let coupling = model.map_or(Ok(None), |model| self.couple(&model, &report, &control))?;
+            plot.draw(&Chart::mixing(&report, coupling.as_ref())?)?;
+        }
+        printed.map(|()| status::DONE)
+    }
+
+    /// The coupling to draw beside the curve, if the chain has one.
+    fn couple(&self, model: &Model, report: &finite::Mixing, control: &Control) -> Result<Option<Coupling>> {
+        // Runs that never meet would stretch the chart far past the curve.
+        let Some((end, _)) = report.curve().last() else { return Ok(None) };
+        let steps = Some(end.saturating_mul(3).clamp(1, COUPLING_STEPS));
+        let options = CouplingOptions { chain: self.chain.clone(), tv: self.tv, steps, ..Default::default() };
+        let seed = self.seed.or_fresh()?;
+        let (note, coupling) = match terminal::while_busy("coupling", || {
+            model.couple(&options, seed, control)
+        }) {
+            Ok(coupling) => (format!("the chart's coupling ran with seed {seed}"), Some(coupling)),
+            Err(perfecta::Error::Invalid(reason)) => (format!("the chart has no coupling: {reason}"), None),
+            Err(error) => return Err(error.into()),
+        };
+        terminal::say_notes(&[note]);
+        Ok(coupling)
+    }
+}
