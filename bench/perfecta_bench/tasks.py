@@ -1,4 +1,4 @@
-"""Goals for calls other than one `sample`, timed from Python. A new one is a function and a row of `TASKS`."""
+"""Goals for calls other than one `sample`, timed from Python. A new one is a row of `TASKS`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
