@@ -6,10 +6,15 @@
 use std::sync::Arc;
 
 use crate::chain::conditional;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Link, LogOdds, Palette, System};
-use crate::random::Uniform;
+use crate::random::{Coins, Uniform, shares};
 use crate::real::{Interval, Weight, ln};
+
+/// The quick part of the test in [`Odds::required`].
+pub(super) fn check_binary(system: &System) -> Result<(), &'static str> {
+    system.is_binary_pairwise().then_some(()).ok_or("needs variables of two values that interact in pairs")
+}
 
 /// The log-odds of a binary pairwise system.
 pub(crate) struct Odds {
@@ -54,23 +59,75 @@ impl Odds {
         Some(Self { system: system.clone(), sites, views, safe })
     }
 
+    /// Like [`Odds::new`], with a refusal in place of `None`.
+    pub fn required(system: &Arc<System>) -> Result<Self> {
+        Self::new(system)
+            .ok_or_else(|| Error::OutOfReach("needs one value that no constraint forbids".into()))
+    }
+
+    /// The cost of [`Odds::new`].
+    pub fn cost(system: &System) -> f64 {
+        60.0 * (system.sites().shades().len() + system.bonds().shades().len()) as f64
+    }
+
     pub fn system(&self) -> &Arc<System> {
         &self.system
     }
 
-    /// Starts an update of `v`, with no neighbour read.
+    /// A feasible state.
+    pub fn safe_state(&self) -> Vec<bool> {
+        vec![self.safe; self.system.len()]
+    }
+
+    /// Starts an update of `v`, and reads the neighbours whose `value` is known.
     #[inline]
-    pub fn visit(&self, v: usize, u: Interval) -> Visit {
-        let (site, links) = (&self.sites[v], self.system.links(v));
-        let ([mut low, mut high], mut scale, mut threats) = (site.given, site.scale + 32.0, 0);
-        let error = 1e-13 + 1e-15 * links.len() as f64;
-        for Pull { odds, range, is_hard } in links.map(|link| &self.views[link.view]) {
-            (low, high, scale) = (low + range[0], high + range[1], scale + odds.scale);
-            threats += u32::from(*is_hard);
-        }
+    pub fn visit(&self, v: usize, u: Interval, value: impl Fn(usize) -> Option<bool>) -> Visit {
         let logit = |u: f64| if u < 1.0 { ln(u / (1.0 - u)) } else { f64::INFINITY };
-        let leads = [logit(u.low) - high - error * scale, low - logit(u.high) - error * scale];
-        Visit { u, leads, threats, forced: false, safe: self.safe }
+        let visit = self.visit_at_even_odds(v, value);
+        Visit { u, leads: [visit.leads[0] + logit(u.low), visit.leads[1] - logit(u.high)], ..visit }
+    }
+
+    /// Encloses the chance of a 1 at `v`, whatever the neighbours hold whose `value` is not known.
+    #[inline]
+    pub fn chance(&self, v: usize, value: impl Fn(usize) -> Option<bool>) -> Interval {
+        let Visit { leads, threats, forced, .. } = self.visit_at_even_odds(v, value);
+        let certainty = f64::from(self.safe);
+        if forced {
+            return Interval::point(certainty);
+        }
+        let odds = Interval::exp_between(leads[1], -leads[0]);
+        let low = (odds.low / (1.0 + odds.low) * (1.0 - 4.0 * f64::EPSILON) - f64::MIN_POSITIVE).max(0.0);
+        let high = ((1.0 + 4.0 * f64::EPSILON) / (1.0 + 1.0 / odds.high) + f64::MIN_POSITIVE).min(1.0);
+        if threats == 0 {
+            Interval { low, high }
+        } else {
+            Interval { low: low.min(certainty), high: high.max(certainty) }
+        }
+    }
+
+    /// The visit whose `logit U` is 0. Its margin leaves room for the rounding of any other.
+    #[inline]
+    fn visit_at_even_odds(&self, v: usize, value: impl Fn(usize) -> Option<bool>) -> Visit {
+        let (site, links) = (&self.sites[v], self.system.links(v));
+        let (u, leads) = (Interval::point(0.5), [-site.given[0], site.given[0]]);
+        let mut visit = Visit { u, leads, threats: 0, forced: false, safe: self.safe };
+        let (error, mut scale) = (1e-13 + 1e-15 * links.len() as f64, site.scale + 32.0);
+        for link in links {
+            let Pull { odds, range, is_hard } = &self.views[link.view];
+            visit.leads = [visit.leads[0] - range[1], visit.leads[1] + range[0]];
+            visit.threats += u32::from(*is_hard);
+            scale += odds.scale;
+            if let Some(value) = value(link.neighbor) {
+                self.read(&mut visit, link, value);
+            }
+        }
+        Visit { leads: visit.leads.map(|lead| lead - error * scale), ..visit }
+    }
+
+    /// A fresh heat-bath draw of `v`, whose [`Odds::chance`] in this state is given.
+    #[inline]
+    pub fn redraw(&self, v: usize, chance: Interval, state: &[bool], coins: &mut Coins) -> Result<bool> {
+        coins.flip(chance, |precision| shares(&self.weights(v, |u| state[u]), precision).swap_remove(0))
     }
 
     /// The link to the neighbour of `v` in a slot, without walking past the others.

@@ -64,7 +64,7 @@ pub(super) struct Backward<'a, S: Sweeps> {
 impl<'a, S: Sweeps> Backward<'a, S> {
     pub fn new(sweeps: S, most_sweeps: u32, most_updates: u64, control: &'a Control) -> Self {
         let (values, stack, limits) = (FxHashMap::default(), Vec::new(), (most_sweeps, most_updates));
-        Self { sweeps, values, stack, horizon: 8, limits, updates: 0, control }
+        Self { sweeps, values, stack, horizon: 4, limits, updates: 0, control }
     }
 
     /// The value of a site at time 0, or `None` if it lies past the limits.

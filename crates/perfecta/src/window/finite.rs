@@ -13,7 +13,7 @@ use crate::sampler::Options;
 use crate::sampler::odds::{Odds, Visit};
 
 /// The cost of one update.
-pub(super) const UPDATE_COST: f64 = 120.0;
+const UPDATE_COST: f64 = 120.0;
 /// The rows of the pilot.
 pub(super) const TRIALS: u64 = 32;
 
@@ -26,6 +26,8 @@ enum Column {
 pub(super) struct Finite {
     odds: Odds,
     columns: Vec<Column>,
+    /// The place of each variable in a sweep. Sweeps by classes keep short the chains of updates within one.
+    turns: Vec<u32>,
     most_updates: u64,
 }
 
@@ -40,8 +42,11 @@ impl Finite {
             Ok(place) => Column::Fixed(fixed[place].1 == 1),
             Err(before) => Column::Free((v - before) as u32),
         };
+        let mut turns = vec![0; system.len()];
+        system.graph().scan().order.iter().zip(0..).for_each(|(&v, turn)| turns[v as usize] = turn);
         Ok(Some(Self {
             odds,
+            turns,
             columns: columns.iter().map(column).collect(),
             most_updates: options.memory / UPDATE_BYTES,
         }))
@@ -72,6 +77,7 @@ impl Finite {
     ) -> Result<Option<(Vec<Option<bool>>, u64)>> {
         let sweeps = Variables {
             odds: &self.odds,
+            turns: &self.turns,
             key,
             coins: Coins::new(key, 0, control),
             glimpses: FxHashMap::default(),
@@ -91,9 +97,10 @@ impl Finite {
     }
 }
 
-/// Sweeps in ascending order. An update's number is drawn when it is first needed, and kept.
+/// The sweeps of one sample. An update's number is drawn when it is first needed, and kept.
 struct Variables<'a> {
     odds: &'a Odds,
+    turns: &'a [u32],
     key: Key,
     coins: Coins<'a>,
     glimpses: FxHashMap<(u32, u32), Interval>,
@@ -104,13 +111,20 @@ impl Sweeps for Variables<'_> {
     type Visit = Visit;
 
     fn visit(&mut self, v: u32, sweep: u32) -> Result<Visit> {
-        Ok(self
-            .odds
-            .visit(v as usize, *self.glimpses.entry((v, sweep)).or_insert_with(|| self.coins.glimpse())))
+        Ok(self.odds.visit(
+            v as usize,
+            *self.glimpses.entry((v, sweep)).or_insert_with(|| self.coins.glimpse()),
+            |_| None,
+        ))
     }
 
     fn neighbor(&self, v: u32, slot: usize) -> Option<(u32, bool)> {
-        self.odds.system().graph().neighbors(v as usize).get(slot).map(|&u| (u, u < v))
+        self.odds
+            .system()
+            .graph()
+            .neighbors(v as usize)
+            .get(slot)
+            .map(|&u| (u, self.turns[u as usize] < self.turns[v as usize]))
     }
 
     fn read(&self, visit: &mut Visit, v: u32, slot: usize, value: bool) {

@@ -20,7 +20,7 @@ const PATIENCE: f64 = 6e8;
 /// How many of the pilot's horizons a site gets before the run fails. The chance falls geometrically with each.
 const BUDGET: f64 = 256.0;
 /// The cost of one update in backward evaluation, which starts a stream for each.
-const BACKWARD_UPDATE: f64 = 450.0;
+const BACKWARD_UPDATE: f64 = 900.0;
 
 pub(super) struct Infinite {
     pub noise: Noise,
@@ -84,7 +84,7 @@ impl Infinite {
     /// The mean number of updates that one site takes, or infinity if that is large.
     fn backward_pilot(&self, effort: f64, control: &Control) -> Result<f64> {
         const TRIALS: u64 = 256;
-        let (allowed, mut updates) = (((4e5 * effort) as u64).min(self.memory / UPDATE_BYTES), 0);
+        let (allowed, mut updates) = (((1e5 * effort) as u64).min(self.memory / UPDATE_BYTES), 0);
         for trial in 0..TRIALS {
             let mut sample = self.backward(Key::PILOT.block(trial), allowed - updates, control);
             if sample.value(Point::default())?.is_none() {
