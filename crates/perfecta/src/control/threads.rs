@@ -62,6 +62,22 @@ impl Control {
         })
     }
 
+    /// Runs one task, with threads to divide its work among if its `cost` is worth them.
+    pub(crate) fn alone<T: Send>(&self, cost: f64, task: impl Fn(&Control) -> Result<T> + Sync) -> Result<T> {
+        let mut outcome = None;
+        self.in_order(
+            0..1,
+            cost,
+            1,
+            |_, control| task(control),
+            |result| {
+                outcome = Some(result);
+                Ok::<(), Error>(())
+            },
+        )?;
+        Ok(outcome.expect("the one task has run"))
+    }
+
     /// Whether the caller is a task of [`Control::in_order`] with threads to share its work with.
     pub(crate) fn in_pool(&self) -> bool {
         self.threads != Some(1) && rayon::current_thread_index().is_some()

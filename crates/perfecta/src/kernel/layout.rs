@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::graph::{Graph, Scan};
+use crate::model::Palette;
 
 pub(super) const LANES: usize = 32;
 /// Marks a slot whose lanes are scattered. Any other is the first of 32 adjacent cells, or with rows as lanes a tile.
@@ -151,6 +152,37 @@ impl Layout {
     #[inline]
     pub fn slots(&self, tile: usize) -> &[u32] {
         &self.slots[self.starts[tile][1] as usize..self.starts[tile + 1][1] as usize]
+    }
+
+    /// Whether a tile's lanes have the same terms as those of the tile before, as most tiles of a lattice do.
+    pub fn repeats<T: PartialEq>(&self, tile: usize, terms: &Palette<T>) -> bool {
+        let alike = |(&u, &v): (&u32, &u32)| {
+            terms.shade(u as usize) == terms.shade(v as usize) || terms[u as usize] == terms[v as usize]
+        };
+        tile > 0
+            && self.sites(tile).len() == self.sites(tile - 1).len()
+            && self.sites(tile).iter().zip(self.sites(tile - 1)).all(alike)
+    }
+
+    /// Adds a tile's `lines` to a table, and returns where they start. Line `i` holds number `i` of each of the
+    /// tile's variables, or zero where a lane has no more.
+    pub fn spread<'a>(
+        &self,
+        tile: usize,
+        lines: usize,
+        numbers: impl Fn(usize) -> &'a [f32],
+        table: &mut Vec<f32>,
+    ) -> usize {
+        let (start, width) = (table.len(), if self.across { LANES } else { 1 });
+        table.resize(start + lines * width, 0.0);
+        for (lane, &v) in self.sites(tile).iter().enumerate() {
+            table[start + lane..]
+                .iter_mut()
+                .step_by(width)
+                .zip(numbers(v as usize))
+                .for_each(|(entry, &number)| *entry = number);
+        }
+        start
     }
 
     /// The neighbours in a slot. A lane with fewer neighbours reads the spare tile after the last, which is absent.

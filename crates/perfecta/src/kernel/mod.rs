@@ -124,13 +124,13 @@ pub(crate) fn heat_bath(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
     if system.is_coloring() {
         return coloring::kernel(system, rows);
     }
-    logit::kernel::<false>(system, rows).unwrap_or_else(|| race::kernel(system))
+    logit::kernel::<false>(system, rows).unwrap_or_else(|| race::kernel(system, rows))
 }
 
 /// The fastest kernel for heat-bath sweeps from [`Start::Unknown`] or [`Start::Rows`]. On a colouring it never leaves
 /// the full bound.
 pub(crate) fn bounding(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
-    let Some(logit) = logit::kernel::<true>(system, rows) else { return race::kernel(system) };
+    let Some(logit) = logit::kernel::<true>(system, rows) else { return race::kernel(system, rows) };
     sliced::kernel(system, rows).filter(|sliced| sliced.cost(rows) < logit.cost(rows)).unwrap_or(logit)
 }
 

@@ -16,7 +16,7 @@ const FEW_ROWS: u64 = 16;
 fn consider(job: &Job) -> Result<Verdict> {
     let (variables, edges) = (job.system.len() as f64, job.system.graph().edge_count() as f64);
     let sweeps = 2.0 + 0.8 * ln(variables);
-    let least = job.rows as f64 * (500.0 + 20.0 * edges);
+    let least = job.rows as f64 * (500.0 + 10.0 * variables + 20.0 * edges);
     // Reading the signs takes exact arithmetic on every distinct weight.
     let reading = 150.0 * (job.system.sites().shades().len() + job.system.bonds().shades().len()) as f64;
     if least > job.ceiling() || job.budget == 0.0 && reading > 0.05 * job.ceiling().min(least) + 1000.0 {
@@ -43,9 +43,9 @@ fn consider(job: &Job) -> Result<Verdict> {
             kernel,
         )));
     }
-    if job.budget < 2.0 * sweeps * sweep_cost {
+    if job.budget < sweeps * sweep_cost {
         return Ok(Verdict::Undecided {
-            needs: 4.0 * sweeps * sweep_cost,
+            needs: 1.5 * sweeps * sweep_cost,
             so_far: "not tried: a pilot would cost too much".into(),
         });
     }

@@ -60,6 +60,14 @@ impl Law {
             self.index.get(&state).copied().ok_or_else(|| format!("row {row} is infeasible: {state:?}"))
         };
         let states: Vec<usize> = (0..rows.len()).map(locate).collect::<Result<_, _>>()?;
+        // Pooling would hide a state that is all but impossible in a cell with likely ones.
+        let rarest = states.iter().map(|&state| self.probabilities[state]).fold(1.0, f64::min);
+        if self.probabilities.iter().filter(|&&p| p <= rarest).sum::<f64>() * (states.len() as f64)
+            < FALSE_ALARM
+            && !states.is_empty()
+        {
+            return Err(format!("a state of probability {rarest:.1e} was drawn"));
+        }
         chi_square("the law", &self.probabilities, states.iter().copied())?;
         // Few cells gather a bias that is spread thinly over many states, and keep the table of pairs small.
         let (cell_of, cells) = pool(&self.probabilities, 1.0 / 24.0);

@@ -43,37 +43,18 @@ pub(super) fn kernel<const BOUND: bool>(system: &Arc<System>, rows: u64) -> Opti
             .map(|pair| pair.map(|log| log as f32))
             .collect::<Vec<_>>()
     });
-    let width = if layout.across { LANES } else { 1 };
     let (mut table, mut lookups, mut sources) = (Vec::new(), Vec::new(), Vec::with_capacity(layout.tiles()));
-    let lanes = |tile| layout.sites(tile).iter().map(|&v| &terms[v as usize]);
-    let alike = |a: &Vec<_>, b: &Vec<_>| std::ptr::eq(a, b) || a == b;
     let mut sweep_cost = layout.cost(TILE_COST, SLOT_COST);
     for tile in 0..layout.tiles() {
         let (first, links) = (&terms[layout.sites(tile)[0] as usize], layout.slots(tile).len());
-        // Most tiles of a lattice are like the one before.
-        let repeats = tile > 0
-            && lanes(tile).len() == lanes(tile - 1).len()
-            && lanes(tile).zip(lanes(tile - 1)).all(|(a, b)| alike(a, b));
-        sources.push(if repeats {
+        let is_uniform = || layout.sites(tile).iter().all(|&v| terms[v as usize] == *first);
+        sources.push(if layout.repeats(tile, &terms) {
             sources[tile - 1]
-        } else if BOUND
-            && links <= MOST_LINKS
-            && (layout.across || rows >= 128)
-            && lanes(tile).all(|own| alike(own, first))
-        {
+        } else if BOUND && links <= MOST_LINKS && (layout.across || rows >= 128) && is_uniform() {
             lookups.push(Lookup::new(first[0], &first[1..]));
             Source::Lookup(lookups.len() - 1)
         } else {
-            let start = table.len();
-            table.resize(start + 2 * width * (1 + links), 0.0);
-            for (lane, own) in lanes(tile).enumerate() {
-                table[start + lane..]
-                    .iter_mut()
-                    .step_by(width)
-                    .zip(own.as_flattened())
-                    .for_each(|(entry, &log)| *entry = log);
-            }
-            Source::Lines(start)
+            Source::Lines(layout.spread(tile, 2 + 2 * links, |v| terms[v].as_flattened(), &mut table))
         });
         if let Source::Lookup(_) = sources[tile] {
             sweep_cost -= LOOKUP_SAVING * (TILE_COST + SLOT_COST * links as f64);

@@ -71,7 +71,9 @@ impl RandomCluster {
     pub fn usual_sweep_cost(magnet: &Ferromagnet) -> f64 {
         let ghost_edges =
             if magnet.fields.shades().iter().any(|(_, sign)| sign.is_ne()) { magnet.system.len() } else { 0 };
-        150.0 + (magnet.system.graph().edge_count() + ghost_edges) as f64 * (EDGE_COST + 2.0 * STEP_COST)
+        150.0
+            + magnet.system.len() as f64
+            + (magnet.system.graph().edge_count() + ghost_edges) as f64 * (EDGE_COST + 2.0 * STEP_COST)
     }
 }
 
@@ -214,6 +216,11 @@ impl Lanes for Sandwich<'_> {
 
     fn counted_cost(&self) -> Option<f64> {
         let edges = self.kernel.wiring.edges.len() + self.kernel.fields.len();
-        Some(150.0 + edges as f64 * EDGE_COST + STEP_COST * self.sets.steps as f64 / f64::from(self.sweeps))
+        Some(
+            150.0
+                + self.sets.nodes.len() as f64
+                + edges as f64 * EDGE_COST
+                + STEP_COST * self.sets.steps as f64 / f64::from(self.sweeps),
+        )
     }
 }

@@ -70,6 +70,7 @@ fn consider(job: &Job) -> Result<Verdict> {
 fn first_budget(job: &Job) -> f64 {
     let size = job.system.len() as f64 + job.system.graph().edge_count() as f64 / 2.0;
     let per_sweep = match job.rows {
+        ..4 if !job.system.is_binary_pairwise() && !job.system.is_coloring() => 4.0,
         _ if !job.system.is_binary_pairwise() => 30.0,
         ..16 => 0.5,
         16.. => 15.0,

@@ -17,6 +17,12 @@ const BUDGET: f64 = 1024.0;
 /// Runs a pilot within the job's budget, and makes an offer if it coalesces. With `may_hand_off`, a huge pilot stops
 /// once the end is in sight, and the best offer so far stands behind the forecast.
 pub(in crate::sampler) fn pilot(job: &Job, kernel: &Arc<dyn Kernel>, may_hand_off: bool) -> Result<Verdict> {
+    // Only the sites of one large row can be shared among threads.
+    let shared_cost = if kernel.lanes() == 1 && job.system.len() > 1 << 16 { job.budget } else { 0.0 };
+    job.control.alone(shared_cost, |control| watch(&Job { control, ..*job }, kernel, may_hand_off))
+}
+
+fn watch(job: &Job, kernel: &Arc<dyn Kernel>, may_hand_off: bool) -> Result<Verdict> {
     let (cells, most) = (job.system.len() * kernel.lanes(), MOST_SWEEPS * job.options.effort);
     let blocks = job.rows.div_ceil(kernel.lanes() as u64) as f64;
     let fallback = job.best.filter(|_| may_hand_off && blocks < 8.0);
@@ -49,7 +55,10 @@ pub(in crate::sampler) fn pilot(job: &Job, kernel: &Arc<dyn Kernel>, may_hand_of
                 so_far() + if sweeps >= most { "" } else { ", and cannot be the cheapest" },
             );
         }
-        if sweeps * sweep_cost > job.budget {
+        // With the end near, starting again would cost more than finishing.
+        if sweeps * sweep_cost > job.budget
+            && (forecast > 3.0 * sweeps || sweeps * sweep_cost > 4.0 * job.budget)
+        {
             return Ok(Verdict::Undecided {
                 needs: sweep_cost * (1.5 * forecast).clamp(3.0 * sweeps, 8.0 * sweeps),
                 so_far: so_far(),

@@ -54,6 +54,7 @@ fn cases() -> Vec<(Model, Arc<dyn Kernel>, &'static str)> {
         (Model::hard_core(&dice.graph(6, 3, 1.0, 1.0), vec![1.0, 0.7, 3.0, 1.0, 0.7, 0.7]), "bit-sliced"),
         (Model::two_spin(&graph("cycle:5"), 0.4, 1.5, 1.3), "bit-sliced"),
         (Ok(dice.ising(6, 0.7)), "logit"),
+        (Model::two_spin(&graph("complete:4"), 0.9, 0.0, 2.4), "logit"),
         (Model::two_spin(&graph("path:5"), 0.8, 0.0, 1.5), "logit"),
         (Ok(dice.potts(4, 3, 0.9)), "race"),
         (Ok(dice.factor_graph(5, 3, 3, 0.2, 0.0)), "race"),
@@ -79,7 +80,10 @@ fn cases() -> Vec<(Model, Arc<dyn Kernel>, &'static str)> {
         let kernel: Arc<dyn Kernel> = match name {
             "permutation" => Arc::new(Permutation::new(model.system())),
             "cliques" => Arc::new(Cliques::new(model.system()).unwrap()),
-            _ => kernel::bounding(model.system(), if name == "logit" { 32 } else { 512 }),
+            _ => kernel::bounding(
+                model.system(),
+                if name == "logit" && model.name() == "ising" { 32 } else { 512 },
+            ),
         };
         assert_eq!(kernel.name(), name, "{model}");
         (model, kernel, name)
@@ -153,7 +157,15 @@ fn the_planned_method_has_the_law_with_clamps_and_components() {
 #[test]
 fn one_large_row_is_made_of_exact_components() {
     let mut dice = Dice::new(42);
-    for model in [dice.ising(6, 0.5), Model::hard_core(&dice.graph(6, 2, 1.0, 1.0), 0.9).unwrap()] {
+    let ring =
+        Model::ising(&graph("cycle:6"), &Ising { coupling: -0.4, field: 0.3.into(), ..Ising::default() })
+            .unwrap();
+    for model in [
+        ring,
+        dice.potts(4, 3, 0.8),
+        dice.ising(6, 0.5),
+        Model::hard_core(&dice.graph(6, 2, 1.0, 1.0), 0.9).unwrap(),
+    ] {
         for control in [Control::default(), Control::default().with_coarse_comparisons()] {
             assert_exact_across_sites(&model, |system| {
                 let kernel = kernel::bounding(system, 1);
@@ -178,6 +190,7 @@ fn rows_are_the_same_everywhere() {
         (Model::ising(&graph("torus:190x191"), &ising), 1),
         (Ok(dice.ising(200, 0.4)), 100),
         (Ok(dice.potts(100, 4, 0.7)), 100),
+        (Ok(dice.potts(3000, 3, 0.7)), 2),
         (Model::matching(&graph("regular:100,3"), 1.6), 20),
     ];
     for (model, rows) in cases {

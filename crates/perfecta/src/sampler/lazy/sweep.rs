@@ -102,8 +102,7 @@ pub(super) fn certify(
         if let Some(Certified { certificate, sweeps, .. }) = best {
             // A longer ramp saves at most a fraction of the sweeps, and that is all that it is worth spending.
             let share = if certificate == "dobrushin" { 0.25 } else { 0.03 };
-            allowance.budget = share * sweeps * allowance.sweep_cost
-                + if system.len() <= SMALL { 1e4 * system.len() as f64 } else { 0.0 };
+            allowance.budget = share * sweeps * allowance.sweep_cost + 1e5;
             allowance.most_sweeps = allowance.most_sweeps.min(sweeps);
         }
         if f64::from(ramp.stages) >= allowance.most_sweeps {

@@ -4,22 +4,29 @@
 //! highest possible score reaches the best of the lowest possible ones. Scores are computed in `f32` with a margin
 //! that covers every rounding, and a lane whose neighbours are all known is settled exactly if the margins overlap.
 
+mod across;
+mod score;
+
 use std::sync::Arc;
 
+use score::{FORBIDDEN, Span, exact_winner, gumbel, prefix_length, rounding_margin};
+
 use super::{Kernel, Lanes, Start, Sweep, empty_bound, lanes_of};
-use crate::chain::conditional;
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Scan;
 use crate::model::{Block, Bond, Factor, Palette, System, Table};
-use crate::random::{Key, Purpose, Stream, race};
+use crate::random::{Key, Purpose, Stream};
 use crate::real::Weight;
 use crate::simd::*;
 
 const LANES: usize = 16;
-const FORBIDDEN: f32 = f32::NEG_INFINITY;
 
-pub(super) fn kernel(system: &Arc<System>) -> Arc<dyn Kernel> {
+pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
+    across::kernel(system, rows).unwrap_or_else(|| across_rows(system))
+}
+
+fn across_rows(system: &Arc<System>) -> Arc<dyn Kernel> {
     let sites =
         system.sites().map(|site| Logs::new((0..site.size() as u16).map(|value| site.weight(value).ln())));
     let view = |link: crate::model::Link| match link.bond {
@@ -45,15 +52,11 @@ pub(super) fn kernel(system: &Arc<System>) -> Arc<dyn Kernel> {
         let terms = links
             .chain(system.factors_at(v).iter().map(|&index| &factors[index as usize]))
             .chain([&sites[v]]);
-        // A score is at most the magnitudes plus 17, and is rounded twice per term and a few times more.
-        let magnitude: f32 = terms.clone().map(|logs| logs.magnitude).sum();
-        margins.push(
-            2.0 * (terms.clone().count() + 4) as f32 * f32::EPSILON * (magnitude + 17.0) + 2.0 * LN_ERROR,
-        );
+        margins.push(rounding_margin(terms.clone().count(), terms.clone().map(|logs| logs.magnitude).sum()));
         starts.push(starts[v] + system.size(v));
         let scopes: usize =
             system.factors_at(v).iter().map(|&index| system.factors()[index as usize].scope.len()).sum();
-        sweep_cost += 6.0 + 7.0 * system.size(v) as f64 + scopes as f64;
+        sweep_cost += 12.0 + 12.0 * system.size(v) as f64 + scopes as f64;
         sweep_cost += terms.map(|logs| 1.0 + 0.7 * logs.logs.len().max(system.size(v)) as f64).sum::<f64>();
     }
     let scan = system.graph().scan();
@@ -134,36 +137,6 @@ struct Lists<'a> {
     /// For each variable, the lanes that may hold more than one value.
     vague: Vec<u16>,
     present: Vec<bool>,
-}
-
-/// The lowest and the highest that a log-weight can be, in each lane.
-#[derive(Clone, Copy)]
-struct Span<S: Simd>(f32x16<S>, f32x16<S>);
-
-impl<S: Simd> Span<S> {
-    #[inline(always)]
-    fn empty(simd: S) -> Self {
-        Self(f32x16::splat(simd, f32::INFINITY), f32x16::splat(simd, FORBIDDEN))
-    }
-
-    #[inline(always)]
-    fn include(&mut self, simd: S, log: f32, lanes: u16) {
-        let lanes = mask32x16::from_bitmask(simd, lanes.into());
-        *self = Self(lanes.select(self.0.min(log), self.0), lanes.select(self.1.max(log), self.1));
-    }
-
-    #[inline(always)]
-    fn add(&mut self, other: Self) {
-        *self = Self(self.0 + other.0, self.1 + other.1);
-    }
-
-    /// Adds a term that applies for certain in some lanes, and possibly in more.
-    #[inline(always)]
-    fn add_where(&mut self, simd: S, log: f32, certain: u16, possible: u16) {
-        let (low, high) = if log > 0.0 { (certain, possible) } else { (possible, certain) };
-        self.0 = mask32x16::from_bitmask(simd, low.into()).select(self.0 + log, self.0);
-        self.1 = mask32x16::from_bitmask(simd, high.into()).select(self.1 + log, self.1);
-    }
 }
 
 impl Lists<'_> {
@@ -258,8 +231,7 @@ impl Lists<'_> {
     fn run<S: Simd>(&mut self, simd: S, sweep: &Sweep) -> Result<u64> {
         let kernel = self.kernel;
         let mut stream = Stream::new(sweep.key.address(Purpose::Update, sweep.index, 0));
-        // With only three bits the margins would be too wide for a bound ever to shrink.
-        let (most, length) = (kernel.system.max_size(), sweep.trusted_bits(21) + 2);
+        let (most, length) = (kernel.system.max_size(), prefix_length(sweep));
         let (mut spans, mut entries, mut prefixes) =
             (vec![Span::empty(simd); 2 * most], Vec::new(), vec![Word::default(); most]);
         let (spans, terms) = spans.split_at_mut(most);
@@ -294,7 +266,7 @@ impl Lists<'_> {
                 return Err(empty_bound());
             }
             if several & !vague != 0 {
-                self.settle(v, several & !vague, &prefixes, length, sweep);
+                self.settle(v, several & !vague, &prefixes, sweep);
             }
             (self.vague[v], self.present[v]) = (several & vague, true);
             undecided += u64::from(self.vague[v].count_ones());
@@ -304,34 +276,25 @@ impl Lists<'_> {
 
     /// Runs the exact race in lanes whose neighbours are all known.
     #[cold]
-    fn settle(&mut self, v: usize, lanes: u16, prefixes: &[Word], length: u32, sweep: &Sweep) {
+    fn settle(&mut self, v: usize, lanes: u16, prefixes: &[Word], sweep: &Sweep) {
         for lane in lanes_of(lanes.into()) {
-            let weights =
-                conditional(&self.kernel.system, v, |u| self.present[u].then(|| self.value(u, lane)));
-            let runners: Vec<usize> =
-                (0..weights.len()).filter(|&value| self.list(v)[value] >> lane & 1 == 1).collect();
-            let uniform = |&value: &usize| sweep.uniform(prefixes[value].0[lane], length, [v, lane, value]);
-            let speeds: Vec<Weight> = runners.iter().map(|&value| weights[value].clone()).collect();
-            let winner = runners[race(&speeds, &runners.iter().map(uniform).collect::<Vec<_>>())];
-            for value in runners.into_iter().filter(|&value| value != winner) {
-                self.may[self.kernel.starts[v] + value] &= !(1 << lane);
+            let listed =
+                self.list(v).iter().zip(prefixes).enumerate().filter(|(_, (may, _))| *may >> lane & 1 == 1);
+            let runners = listed.map(|(value, (_, prefix))| (value, prefix.0[lane])).collect();
+            let winner = exact_winner(
+                &self.kernel.system,
+                (v, lane),
+                |u| self.present[u].then(|| self.value(u, lane)),
+                runners,
+                sweep,
+            );
+            for (value, may) in
+                self.may[self.kernel.starts[v]..self.kernel.starts[v + 1]].iter_mut().enumerate()
+            {
+                *may &= !(u16::from(value != winner) << lane);
             }
         }
     }
-}
-
-/// Bounds on `-ln(-ln U)`, up to [`LN_ERROR`], from the first `length` bits of `U`.
-#[inline(always)]
-fn gumbel<S: Simd>(simd: S, prefix: u32x16<S>, length: u32) -> Span<S> {
-    const HUGE: f32 = 1e30;
-    let unit = 1.0 / (1u32 << length) as f32;
-    let middle = (prefix.cast_signed().to_float::<f32x16<S>>() + 0.5) * unit;
-    let time = (-ln(simd, middle)).max(f32::EPSILON);
-    // `time` is off by at most slack / middle, and its logarithm by at most that over the least true time.
-    let slack = middle * (1.1 * LN_ERROR) + unit;
-    let margin = slack * 1.01 / (time * middle - slack).max(1.0 / HUGE);
-    let score = -ln(simd, time);
-    Span(prefix.simd_eq(0).select(f32x16::splat(simd, -HUGE), score - margin), score + margin)
 }
 
 impl Lanes for Lists<'_> {
