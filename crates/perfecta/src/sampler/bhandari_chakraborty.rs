@@ -126,8 +126,9 @@ impl<'a> Bound<'a> {
     }
 
     /// An update after which the list has at most two colours, unless the neighbours' lists are too long for that.
+    /// Returns whether they were.
     #[inline]
-    fn contract(&mut self, v: usize, state: &mut [u16], bits: &mut Bits) {
+    fn contract(&mut self, v: usize, state: &mut [u16], bits: &mut Bits) -> bool {
         let BhandariChakraborty { graph, q, degree, .. } = self.chain;
         self.listed.clear();
         self.chosen.clear();
@@ -138,7 +139,8 @@ impl<'a> Bound<'a> {
         }
         if self.listed.len == *q || self.chosen.len() as u32 > q - degree {
             self.choose(&[]);
-            return self.compress(v, state, bits);
+            self.compress(v, state, bits);
+            return true;
         }
         state[v] = self.listed.outsider(bits);
         self.lists[v].clear();
@@ -151,6 +153,7 @@ impl<'a> Bound<'a> {
                 state[v] = doubtful;
             }
         }
+        false
     }
 
     /// Opens a block. It writes every list before reading it, so the bound starts as everything.
@@ -167,9 +170,11 @@ impl<'a> Bound<'a> {
     }
 
     fn sweep(&mut self, state: &mut [u16], work: &mut Work) -> Result<()> {
-        work.spend(self.chain.update_cost() * state.len() as f64)?;
-        (0..state.len()).for_each(|v| self.contract(v, state, &mut work.coins.bits));
-        Ok(())
+        let cost = self.chain.update_cost();
+        (0..state.len()).try_for_each(|v| {
+            let has_compressed = self.contract(v, state, &mut work.coins.bits);
+            work.spend(if has_compressed { 4.0 * cost } else { cost })
+        })
     }
 
     fn has_coalesced(&self) -> bool {

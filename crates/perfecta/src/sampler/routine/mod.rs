@@ -102,7 +102,10 @@ fn consider<R: Routine>(job: &Job) -> Result<Verdict> {
         return Verdict::refusal("not tried: another method is cheaper");
     }
     let trials = (SHORTEST_PILOT / least).clamp(1.0, 256.0) as usize;
-    let needs = 8.0 * least * trials as f64 + SHORTEST_PILOT;
+    // On a pairwise system the bounding chains are usually faster, and an early offer would deny them their pilot.
+    let size =
+        if job.system.factors().is_empty() { job.system.len() + job.system.graph().edge_count() } else { 0 };
+    let needs = (8.0 * least * trials as f64).max(32.0 * rows.min(32.0) * size as f64) + SHORTEST_PILOT;
     if !named && job.budget < needs {
         return Ok(Verdict::Undecided { needs, so_far: "not tried: a pilot would cost too much".into() });
     }

@@ -133,6 +133,12 @@ fn a_named_method_refuses_what_it_cannot_reach() {
 }
 
 #[test]
+fn the_planner_prefers_lanes_where_they_apply() {
+    let model = Model::hard_core(&graph("regular:1000,4"), 0.05).unwrap();
+    assert_eq!(sample(&model, 512, 0).unwrap().receipt.methods(), ["cftp"]);
+}
+
+#[test]
 fn the_bounding_chain_reaches_sparse_formulas() {
     for (width, clauses, is_monotone) in
         [(3, 1000, false), (5, 1400, false), (8, 1400, false), (5, 3000, true)]
