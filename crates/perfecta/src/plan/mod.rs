@@ -2,6 +2,8 @@
 
 mod auction;
 mod report;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -257,6 +257,43 @@ mod mistakes {
     }
 
     #[test]
+    fn the_harness_rejects_skipping_decided_sites() {
+        let model = Dice::new(44).ising(5, 0.8);
+        let (system, control) = (model.system(), Control::default());
+        let (views, own) = (system.log_odds().unwrap(), system.sites().map(crate::model::LogOdds::of_site));
+        let attempt = |key: Key, horizon: u32, skip: bool| {
+            let mut state: [Option<u16>; 5] = [None; 5];
+            for sweep in (1..=horizon).rev() {
+                let mut bits =
+                    random::Bits::new(key.address(random::Purpose::Update, sweep, 0), control.simd);
+                for (v, u) in (0..5).map(|v| (v, bits.unit())) {
+                    let end = |pick: fn(f64, f64) -> f64| {
+                        let term = |given: [f64; 2], u: usize| {
+                            state[u].map_or(pick(given[0], given[1]), |value| given[value as usize])
+                        };
+                        own[v].given[0]
+                            + system
+                                .links(v)
+                                .map(|link| term(views[link.view].given, link.neighbor))
+                                .sum::<f64>()
+                    };
+                    let [low, high] = [f64::min, f64::max].map(|pick| (u / (1.0 - u)).ln() < end(pick));
+                    state[v] = state[v].filter(|_| skip).or((low == high).then_some(low.into()));
+                }
+            }
+            let mut block = Block::new(5, 1);
+            block.set_row(0, state.into_iter().collect::<Option<Vec<_>>>()?);
+            Some(block)
+        };
+        for skip in [false, true] {
+            let rows = rows_of(&model, 30_000, |key| {
+                (0..).find_map(|doublings| attempt(key, 1 << doublings, skip)).unwrap()
+            });
+            assert_eq!(Law::of(&model).test(&rows).is_err(), skip);
+        }
+    }
+
+    #[test]
     fn the_harness_rejects_each_and_passes_the_right_way() {
         let bench = Bench::new();
         assert!(bench.passes(|key| bench.timed(key).1));
