@@ -12,6 +12,7 @@ import typing
 if typing.TYPE_CHECKING:
     from . import dimod as dimod
     from ._api import *  # noqa: F403
+    from ._api import __all__ as __all__
 
     __version__: str
 else:

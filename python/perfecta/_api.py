@@ -1,14 +1,16 @@
 """The public names."""
 
 from ._chains import Coupling, Mixing, couple, mixing, optimal_coupling, total_variation
+from ._custom import Chain, ChainDraws
 from ._draws import Draws
 from ._errors import FileError, InfeasibleError, InputError, InputWarning, OutOfReachError, PerfectaError
 from ._estimate import Audit, Count, Marginals, audit, count, marginals
 from ._factors import FactorGraph, load
 from ._graph import Graph
-from ._hard import Coloring, HardCore, Matching, TwoSpin
+from ._hard import Coloring, HardCore, Matching, SinkFree, TwoSpin
+from ._mcmc import mcmc
 from ._model import Model
-from ._perfecta import VERSION
+from ._perfecta import VERSION, Random
 from ._plan import Plan, plan
 from ._report import Figure
 from ._sampling import batches, sample
@@ -20,6 +22,8 @@ __all__ = [
     "RBM",
     "Audit",
     "BlumeCapel",
+    "Chain",
+    "ChainDraws",
     "Coloring",
     "Count",
     "Coupling",
@@ -41,6 +45,8 @@ __all__ = [
     "PerfectaError",
     "Plan",
     "Potts",
+    "Random",
+    "SinkFree",
     "TwoSpin",
     "audit",
     "batches",
@@ -48,6 +54,7 @@ __all__ = [
     "couple",
     "load",
     "marginals",
+    "mcmc",
     "mixing",
     "optimal_coupling",
     "plan",

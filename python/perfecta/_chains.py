@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _perfecta as native
-from ._convert import PATHS, Floats, floats, real, whole
+from ._convert import PATHS, Floats, floats, optional_whole, real, whole
 from ._errors import InputError
 from ._graph import as_matrix
 from ._labels import Labels
@@ -125,8 +125,9 @@ def mixing(
     tv, steps, work = real("tv", tv), whole("steps", steps), Work(threads, False).packed
     floor = None if floor is None else real("floor", floor)
     if isinstance(source, Model):
+        inner = check_model(source)
         first = None if start is None else ",".join(map(str, as_state(source, start, "the start")))
-        return Mixing(native.mixing(source._native, chain, (tv, first, floor, steps), work), None)
+        return Mixing(native.mixing(inner, chain, (tv, first, floor, steps), work), None)
     if chain is not None:
         raise InputError("a matrix is its own chain, so it takes no chain=")
     if isinstance(source, PATHS):
@@ -136,7 +137,7 @@ def mixing(
         matrix, labels = as_matrix(source)
     column = None if start is None else labels.find(start)
     first = None if start is None else str(start) if column is None else labels.native.text(column)
-    return Mixing(native.Transitions.of(matrix).mixing((tv, first, floor, steps), work), labels)
+    return Mixing(native.matrix_mixing(matrix, (tv, first, floor, steps), work), labels)
 
 
 def couple(
@@ -171,10 +172,7 @@ def couple(
         if len(starts) != 2:
             raise InputError(f"starts must hold two states, not {len(starts)}")
         states = [as_state(model, start, "a start") for start in starts]
-    runs, steps = (
-        None if runs is None else whole("runs", runs),
-        None if steps is None else whole("steps", steps),
-    )
+    runs, steps = optional_whole("runs", runs), optional_whole("steps", steps)
     options = chain, coupling, runs, steps, states, real("tv", tv), bool(true_distance)
     return Coupling(native.couple(inner, options, seed_or_fresh(seed), Work(threads, False).packed))
 

@@ -34,6 +34,11 @@ def whole(name: str, value: Any, low: int = 0, high: int = 2**64 - 1) -> int:
     raise InputError(f"{name} must be a whole number from {low} to {high}, not {reprlib.repr(value)}")
 
 
+def optional_whole(name: str, value: Any) -> int | None:
+    """Convert a count that may be left out."""
+    return None if value is None else whole(name, value)
+
+
 def real(name: str, value: Any) -> float:
     """Convert one real number."""
     if isinstance(value, float):

@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _html
+from . import _perfecta as native
 from ._convert import Path, integers
 from ._errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ._job import Job
     from ._model import Model
 
 #: The most rows and columns of a notebook's table, and the most sites of its picture.
@@ -38,17 +40,35 @@ class Draws:
     """
 
     def __init__(
-        self, model: "Model", cells: NDArray[Any], receipt: str, observed: Sequence[str] = ()
+        self,
+        model: "Model",
+        cells: NDArray[Any],
+        receipt: str,
+        observed: Sequence[str],
+        job: "Job | None" = None,
     ) -> None:
-        self.values: NDArray[Any] = cells.reshape(-1, len(observed) or len(model._labels))
+        self.values: NDArray[Any] = cells.reshape(
+            -1, len(observed) or (job.width if job else len(model._labels))
+        )
         self.model = model
         self.observed = observed
         self._receipt = receipt
+        self._job = job
 
     @cached_property
     def labels(self) -> list[Hashable]:
-        """The label of each column."""
-        return list(self.observed) or self.model.labels
+        """The label of each column. Those of a window are coordinates."""
+        piece = self._job and self._job.piece
+        return list(self.observed) or (piece.labels(self.model) if piece else self.model.labels)
+
+    @property
+    def _shape(self) -> tuple[int, ...] | None:
+        piece = self._job and self._job.piece
+        return None if self.observed else piece.sides if piece else self.model.shape
+
+    def _layout(self) -> native.Model:
+        """Give a model with these columns, which is what writers take."""
+        return self._job.plan((0, None)).layout() if self._job and self._job.piece else self.model._native
 
     @cached_property
     def receipt(self) -> dict[str, Any]:
@@ -59,8 +79,8 @@ class Draws:
     @property
     def grid(self) -> NDArray[Any]:
         """A view of the states of a lattice model, as rows x height x width."""
-        shape = self.model.shape
-        if shape is None or self.observed:
+        shape = self._shape
+        if shape is None:
             raise InputError("a grid needs the states of a model on a lattice, such as torus:64x64")
         return self.values.reshape(-1, *shape)
 
@@ -73,11 +93,11 @@ class Draws:
     def picture(self, rows: int | None = None) -> bytes:
         """Draw the states of a lattice model side by side, or the first `rows` of them, as a PNG file."""
         states = self._states()[:rows]
-        return self.model._native.picture(states.ravel(), len(states))
+        return self._layout().picture(states.ravel(), len(states))
 
     def save(self, path: Path) -> None:
         """Write the states as `.csv`, `.npy`, `.jsonl`, `.parquet` or `.png`, whole or not at all."""
-        self.model._native.save(self._states().ravel(), len(self), path)
+        self._layout().save(self._states().ravel(), len(self), path)
 
     def _states(self) -> NDArray[Any]:
         if self.observed:
@@ -108,7 +128,7 @@ class Draws:
         return f"<Draws: {self._summary()}>"
 
     def _pictured_rows(self) -> int:
-        is_plane = not self.observed and len(self.model.shape or ()) == 2
+        is_plane = len(self._shape or ()) == 2
         return min(len(self), _SHOWN_ROWS, _SHOWN_SITES // self.values.shape[1]) if is_plane else 0
 
     def _repr_png_(self) -> bytes | None:
@@ -119,6 +139,6 @@ class Draws:
         if self._pictured_rows():
             return None
         more = ["…"] * (self.values.shape[1] > _SHOWN_COLUMNS)
-        labels = (self.observed or self.model._labels.objects)[:_SHOWN_COLUMNS]
+        labels = self.labels[:_SHOWN_COLUMNS]
         rows = self.values[:_SHOWN_ROWS, :_SHOWN_COLUMNS].tolist()
         return _html.table(self._summary(), [*labels, *more], (row + more for row in rows))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 import numpy as np
 
 from . import _perfecta as native
-from ._convert import PATHS, Floats, is_a, real, whole
+from ._convert import PATHS, Floats, is_a, optional_whole, real
 from ._draws import index
 from ._errors import InputError
 from ._model import Model, check_model
@@ -234,10 +234,7 @@ def audit(
             ordered = bool((repeats == 1).all() and not is_sorted) if ordered is None else ordered
             cells = cells.repeat(repeats, axis=0)
         cells = cells.ravel()
-    rate, size = (
-        real("false_alarm", false_alarm),
-        None if exact_rows is None else whole("exact_rows", exact_rows),
-    )
+    rate, size = real("false_alarm", false_alarm), optional_whole("exact_rows", exact_rows)
     with Work(threads, progress) as work:
         means = seed_or_fresh(seed), plan_options(**options), work.packed
         return Audit(native.audit(inner, cells, rate, size, ordered is None or bool(ordered), means))

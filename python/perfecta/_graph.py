@@ -3,7 +3,8 @@
 import itertools
 import math
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, Literal, Self, TypeAlias
+from enum import Enum
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,9 +17,14 @@ from ._labels import Labels
 #: A generator such as `torus:64x64`, a path, a NetworkX graph, a square NumPy or SciPy sparse matrix, a
 #: labelled pandas frame, or a `Graph`. Most of these classes are optional, so the type cannot name them.
 GraphLike: TypeAlias = Any
-#: How a matrix is read: as edges wherever it is not zero, or as couplings with a diagonal that is ignored or
-#: zero.
-Reading: TypeAlias = Literal["adjacency", "any diagonal", "zero diagonal"]
+
+
+class Reading(Enum):
+    """How a matrix is read: as edges wherever it is not zero, or as couplings with such a diagonal."""
+
+    ADJACENCY = 1
+    ANY_DIAGONAL = 2
+    ZERO_DIAGONAL = 3
 
 
 class Graph:
@@ -37,9 +43,11 @@ class Graph:
     #: Whether the user listed the edges in another order than ours, so that "one number per edge" is
     #: ambiguous.
     _is_reordered = False
+    #: The name of the infinite lattice of which this is one edge, and for which it stands.
+    _lattice: str | None = None
 
     def __init__(self, source: GraphLike, weight: str | None = "weight") -> None:
-        vars(self).update(vars(as_graph(source, "adjacency", weight)))
+        vars(self).update(vars(as_graph(source, Reading.ADJACENCY, weight)))
 
     @classmethod
     def from_edges(
@@ -67,9 +75,17 @@ class Graph:
         self._native, self._labels = graph, Labels(graph.labels()) if labels is None else labels
         return self
 
+    def _check_finite(self) -> None:
+        if self._lattice is not None:
+            raise InputError(
+                f"{self._lattice} has no list of vertices or edges: an infinite lattice takes one number "
+                "for each parameter, and is sampled by window="
+            )
+
     @property
     def labels(self) -> list[Hashable]:
         """The label of each vertex, in column order."""
+        self._check_finite()
         return list(self._labels.objects)
 
     @property
@@ -81,11 +97,13 @@ class Graph:
     @property
     def edges(self) -> NDArray[np.intp]:
         """The two columns of each edge, the smaller first, in ascending order."""
+        self._check_finite()
         return self._native.ends().astype(np.intp).reshape(-1, 2)
 
     @property
     def weights(self) -> Floats:
         """The weight of each of `edges`."""
+        self._check_finite()
         weights = self._native.weights()
         return np.ones(self._native.edge_count()) if weights is None else weights
 
@@ -99,7 +117,8 @@ class Graph:
         return graph
 
     def __repr__(self) -> str:
-        return f"<Graph: {len(self._labels)} vertices, {self._native.edge_count()} edges>"
+        size = f"{len(self._labels)} vertices, {self._native.edge_count()} edges"
+        return f"<Graph: {self._lattice or size}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._generator is not None:
@@ -133,22 +152,29 @@ def as_graph(source: GraphLike, reading: Reading, weight: str | None) -> Graph:
         graph = source
     elif is_a(source, "networkx", "Graph"):
         return _from_networkx(source, weight)
+    elif isinstance(source, str) and (edge := native.Graph.lattice_edge(source)):
+        graph = Graph._wrap(edge)
+        graph._generator = graph._lattice = source
     elif isinstance(source, PATHS):
         graph = Graph._wrap(native.Graph.read(source))
         if isinstance(source, str) and native.Graph.is_generator(source):
             graph._generator = source
     else:
         matrix, labels = as_matrix(source)
-        edges = matrix.adjacency() if reading == "adjacency" else matrix.couplings(reading == "any diagonal")
+        edges = (
+            matrix.adjacency()
+            if reading is Reading.ADJACENCY
+            else matrix.couplings(reading is Reading.ANY_DIAGONAL)
+        )
         graph = Graph._wrap(edges, labels)
     if weight not in ("weight", None):
         raise InputError(f"only a NetworkX graph has edge attributes such as {weight!r}")
-    return graph._with_weights(None) if weight is None else graph
+    return graph._with_weights(None) if weight is None and graph._lattice is None else graph
 
 
 def as_unweighted(source: GraphLike) -> Graph:
     """Make a `Graph` for a model that ignores weights, whatever a NetworkX graph keeps under that name."""
-    return as_graph(source, "adjacency", None if is_a(source, "networkx", "Graph") else "weight")
+    return as_graph(source, Reading.ADJACENCY, None if is_a(source, "networkx", "Graph") else "weight")
 
 
 def _from_networkx(graph: Any, weight: str | None) -> Graph:
@@ -164,10 +190,10 @@ def _from_networkx(graph: Any, weight: str | None) -> Graph:
         ):
             raise InputError(f"no edge has the attribute {weight!r}")
         weights = [value for *_, value in graph.edges(data=weight, default=1.0)]
-    return _listed(labels, ends, weights, _lattice(labels.objects))
+    return _listed(labels, ends, weights, _sides(labels.objects))
 
 
-def _lattice(labels: Sequence[Hashable]) -> list[int] | None:
+def _sides(labels: Sequence[Hashable]) -> list[int] | None:
     """Find the side lengths, if the labels are coordinates in row-major order, as NetworkX's grids have."""
     last = labels[-1] if labels else None
     if not isinstance(last, tuple) or not last or not all(isinstance(x, int) and x >= 0 for x in last):

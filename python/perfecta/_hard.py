@@ -7,7 +7,7 @@ from . import _perfecta as native
 from ._convert import PATHS, Path, real, whole
 from ._errors import InputError
 from ._graph import Graph, GraphLike, as_unweighted
-from ._labels import EdgeLabels
+from ._labels import EdgeLabels, Labels
 from ._model import GraphModel
 from ._parameters import InEdgeOrder, Numbers, per_edge, per_vertex
 
@@ -96,3 +96,16 @@ class Matching(GraphModel):
             graph._native, fugacity if isinstance(fugacity, float) else fugacity.numbers
         )
         self._define(model, EdgeLabels(model.labels(), graph._edge_labels()), graph=graph, fugacity=fugacity)
+
+
+class SinkFree(GraphModel):
+    """Uniform orientations in which an edge leaves every vertex.
+
+    The labels are pairs `(u, v)`, and the value 1 means that the edge points from `u` to `v`. `graph` is as
+    for `Coloring`.
+    """
+
+    def __init__(self, graph: GraphLike) -> None:
+        graph = as_unweighted(graph)
+        edges, model = graph._edge_labels(), native.Model.sink_free(graph._native)
+        self._define(model, Labels(model.labels(), edges), graph=graph)

@@ -28,8 +28,13 @@ class Model:
         self._native, self._labels, self._arguments = model, labels, arguments
 
     @property
+    def _lattice(self) -> str | None:
+        return None
+
+    @property
     def labels(self) -> list[Hashable]:
         """The label of each variable, in column order."""
+        check_model(self)
         return list(self._labels.objects)
 
     @property
@@ -45,6 +50,7 @@ class Model:
 
     def given(self, evidence: Mapping[Any, int] | Path) -> Self:
         """Condition on the values of some variables: a mapping from labels, or a file of UAI evidence."""
+        check_model(self)
         if isinstance(evidence, PATHS):
             return self._with(self._native.read_evidence(evidence))
         if not hasattr(evidence, "items"):
@@ -85,6 +91,7 @@ class Model:
         return self._observe(states, "magnetization")
 
     def _observe(self, states: States, observable: str) -> Floats | float:
+        check_model(self)
         if isinstance(states, PATHS):
             return self._native.observe(states, [observable])
         cells = as_states(self, states)
@@ -95,7 +102,7 @@ class Model:
         return _restore, (type(self), self._arguments, self._native.clamps())
 
     def __repr__(self) -> str:
-        size = self._native.describe().partition(": ")[2]
+        size = self._lattice or self._native.describe().partition(": ")[2]
         return f"<{type(self).__name__}: {'; '.join(filter(None, [size, ', '.join(self._settings())]))}>"
 
     def _settings(self) -> Iterable[str]:
@@ -115,6 +122,10 @@ class GraphModel(Model):
         graph: Graph = self._arguments["graph"]
         return graph
 
+    @property
+    def _lattice(self) -> str | None:
+        return self.graph._lattice
+
 
 def _restore(kind: type[Any], arguments: dict[str, Any], clamps: list[tuple[int, int]]) -> Any:
     model = kind(**arguments)
@@ -122,7 +133,9 @@ def _restore(kind: type[Any], arguments: dict[str, Any], clamps: list[tuple[int,
 
 
 def check_model(model: Model) -> native.Model:
-    """Give the extension's form of an argument that must be a model."""
+    """Give the extension's form of an argument that must be a finite model."""
     if not isinstance(model, Model):
         raise InputError(f"expected a model, such as Ising(graph), not this {type(model).__name__}")
+    if isinstance(model, GraphModel):
+        model.graph._check_finite()
     return model._native

@@ -16,6 +16,7 @@ from ._labels import EdgeLabels, Labels
 #: One number for all, an array in column order or in a lattice's shape, a mapping or a pandas series by
 #: label, or the path of a file.
 Numbers: TypeAlias = Any
+_SCALARS = (float, int, np.number, type(None))
 
 
 class InEdgeOrder(NamedTuple):
@@ -26,8 +27,9 @@ class InEdgeOrder(NamedTuple):
 
 def per_vertex(name: str, value: Numbers, graph: Graph, default: float | None = None) -> float | Floats:
     """Convert one number, or one per vertex. A mapping may leave out the vertices that have the `default`."""
-    if isinstance(value, (float, int)) or value is None:
+    if isinstance(value, _SCALARS):
         return real(name, value)
+    graph._check_finite()
     if isinstance(value, PATHS):
         return graph._labels.native.read_numbers(value, graph.shape)
     if is_a(value, "pandas", "DataFrame") and 1 in value.shape:
@@ -38,6 +40,7 @@ def per_vertex(name: str, value: Numbers, graph: Graph, default: float | None = 
 
 def per_value(name: str, value: Any, graph: Graph, q: int) -> Floats:
     """Convert `q` numbers per vertex."""
+    graph._check_finite()
     if isinstance(value, PATHS):
         return graph._native.read_potts_field(value, q).reshape(-1, q)
     if is_a(value, "pandas", "DataFrame"):
@@ -49,8 +52,9 @@ def per_value(name: str, value: Any, graph: Graph, q: int) -> Floats:
 
 def per_edge(name: str, value: Any, graph: Graph) -> float | InEdgeOrder:
     """Convert one number, or one per edge: an array that follows `Graph.edges`, or a mapping from pairs."""
-    if isinstance(value, (float, int)) or value is None:
+    if isinstance(value, _SCALARS):
         return real(name, value)
+    graph._check_finite()
     if isinstance(value, InEdgeOrder):
         numbers = value.numbers
     elif isinstance(value, Mapping) or is_a(value, "pandas", "Series"):

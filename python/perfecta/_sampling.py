@@ -1,49 +1,67 @@
 """Exact rows."""
 
-from collections.abc import Iterable, Iterator
-from typing import Unpack
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, Unpack, overload
 
 import numpy as np
 
-from . import _perfecta as native
 from ._convert import whole
+from ._custom import Chain, ChainDraws, State
 from ._draws import Draws
-from ._model import Model, check_model
-from ._shards import ExecutorLike, Job, scatter
+from ._errors import InputError
+from ._job import Job, Sides, observables, piece
+from ._model import Model
+from ._shards import ExecutorLike, scatter
 from ._work import Options, Progress, Work, plan_options, seed_or_fresh
 
 
-def observables(observe: str | Iterable[str] | None) -> list[str]:
-    """Give the names of the observables, each once."""
-    if observe is None:
-        return []
-    names = observe.split(",") if isinstance(observe, str) else observe
-    return list(dict.fromkeys(map(native.observable, names)))
-
-
+@overload
 def sample(
     model: Model,
     n: int = 1,
     *,
     seed: int | None = None,
-    method: str | None = None,
-    chain: str | None = None,
-    epsilon: float | str | None = None,
-    memory: int | str | None = None,
-    effort: float = 1.0,
     observe: str | Iterable[str] | None = None,
+    only: Iterable[Hashable] | None = None,
+    window: Sides | None = None,
+    offset: Sides | None = None,
     threads: int | None = None,
     progress: Progress = None,
     executor: ExecutorLike = None,
     shards: int | None = None,
-) -> Draws:
+    **options: Unpack[Options],
+) -> Draws: ...
+@overload
+def sample(
+    model: Chain[State],
+    n: int = 1,
+    *,
+    seed: int | None = None,
+    progress: Progress = None,
+    **options: Unpack[Options],
+) -> ChainDraws[State]: ...
+def sample(
+    model: Model | Chain[Any],
+    n: int = 1,
+    *,
+    seed: int | None = None,
+    observe: str | Iterable[str] | None = None,
+    only: Iterable[Hashable] | None = None,
+    window: Sides | None = None,
+    offset: Sides | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+    executor: ExecutorLike = None,
+    shards: int | None = None,
+    **options: Unpack[Options],
+) -> Draws | ChainDraws[Any]:
     """Draw `n` independent rows, each with exactly the model's law.
 
-    The rows depend on the version, the model, `n`, the seed and the five keywords after it, and on nothing
-    else.
+    Of the keywords, `observe`, `threads`, `progress`, `executor` and `shards` never change which rows are
+    drawn.
 
     Args:
-        model: The model.
+        model: A model, or a `Chain`, which takes no keyword about columns or executors.
         n: The number of rows.
         seed: A number below 2**64. The default is a fresh one, which the receipt records.
         method: `"lazy"`, `"cftp"`, `"cluster"`, `"elimination"` or another that `plan` lists. The default is
@@ -53,6 +71,9 @@ def sample(
         memory: What tables may take, in bytes or as `"4G"`, which is the default.
         effort: Try this many times as long before refusing a model.
         observe: Keep these in place of the states: `"log-weight"`, `"energy"`, `"magnetization"`.
+        only: Draw just the variables with these labels, which on a huge model can be far cheaper.
+        window: For a model on an infinite lattice such as `"infinite:2"`, the sides of the box to draw.
+        offset: The coordinates of that box's first corner. The default is the origin.
         threads: The default is one per core, or one per task of an executor.
         progress: `True` or `False` for a bar, or a function that is told the share that is done. By default,
             a bar appears after a second on a terminal or in a notebook.
@@ -64,15 +85,24 @@ def sample(
         InfeasibleError: No state has a positive weight.
         OutOfReachError: No exact method can serve the model. The message says why, and what would work.
     """
-    inner, n, seed, observed = check_model(model), whole("n", n), seed_or_fresh(seed), observables(observe)
-    options = plan_options(method, chain, epsilon, memory, effort)
+    n, seed, observed, packed = (
+        whole("n", n),
+        seed_or_fresh(seed),
+        observables(observe),
+        plan_options(**options),
+    )
     with Work(threads, progress) as work:
+        if isinstance(model, Chain):
+            if any(keyword is not None for keyword in (observe, only, window, offset, executor)):
+                raise InputError("a Chain takes none of observe, only, window, offset and executor")
+            return model._draw(n, seed, packed, work.packed)
+        job = Job(model, piece(model, only, window, offset), n, packed)
         if executor is None:
-            packed = work.packed
-            cells, receipt = native.Run(inner, n, seed, options, packed).draw(0, n, observed, packed)
+            means = work.packed
+            cells, receipt = job.plan(means).start(seed, means).draw(0, n, observed, means)
         else:
-            cells, receipt = scatter(Job(model, n, seed, options, observed), executor, shards, work)
-    return Draws(model, cells, receipt, observed)
+            cells, receipt = scatter(job, seed, observed, executor, shards, work)
+    return Draws(model, cells, receipt, observed, job)
 
 
 def batches(
@@ -82,6 +112,9 @@ def batches(
     *,
     seed: int | None = None,
     observe: str | Iterable[str] | None = None,
+    only: Iterable[Hashable] | None = None,
+    window: Sides | None = None,
+    offset: Sides | None = None,
     threads: int | None = None,
     **options: Unpack[Options],
 ) -> Iterator[Draws]:
@@ -89,17 +122,19 @@ def batches(
 
     The last batch may be shorter. The keywords are those of `sample`.
     """
+    job = Job(model, piece(model, only, window, offset), whole("n", n), plan_options(**options))
     n, size, observed, work = (
-        whole("n", n),
+        job.rows,
         whole("size", size, 1),
         observables(observe),
         Work(threads, False).packed,
     )
-    run = native.Run(check_model(model), n, seed_or_fresh(seed), plan_options(**options), work)
+    plan = job.plan(work)
+    run = plan.start(seed_or_fresh(seed), work)
 
     def draw() -> Iterator[Draws]:
         # Rows are drawn in whole blocks, so those past the end of a batch are kept for the next.
-        block, drawn, spare = run.block_rows(), 0, None
+        block, drawn, spare = plan.block_rows(), 0, None
         for start in range(0, n, size):
             end = min(n, start + size)
             if spare is None or drawn < end:
@@ -110,7 +145,7 @@ def batches(
                     cells if spare is None or not len(spare) else np.concatenate([spare, cells]),
                     stop,
                 )
-            yield Draws(model, spare[: end - start], receipt, observed)
+            yield Draws(model, spare[: end - start], receipt, observed, job)
             spare = spare[end - start :]
 
     return draw()

@@ -9,7 +9,8 @@ import math
 import pickle
 from collections import deque
 from concurrent.futures import Future
-from typing import Any, NamedTuple, TypeAlias
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +18,8 @@ from numpy.typing import NDArray
 from . import _perfecta as native
 from ._convert import whole
 from ._errors import InputError
-from ._model import Model
-from ._work import PackedOptions, Work
+from ._job import Job
+from ._work import PackedWork, Work
 
 #: A `concurrent.futures.Executor` or a Dask client.
 ExecutorLike: TypeAlias = Any
@@ -29,59 +30,41 @@ _TASKS, _TASK_SECONDS, _TASK_CELLS = 16, 10.0, 2**27
 _MOST_TASKS = 100_000
 
 
-class Job(NamedTuple):
-    """All that defines the rows of a run."""
-
-    model: Model
-    rows: int
-    seed: int
-    options: PackedOptions
-    observed: list[str]
-
-
-def draw_shard(version: str, pickled: bytes, start: int, end: int, threads: int) -> Shard:
+def draw_shard(version: str, pickled: bytes, start: int, end: int) -> Shard:
     """Draw some rows of a job. This is the task that workers run."""
     if version != native.VERSION:
-        raise InputError(
-            f"a worker has Perfecta {native.VERSION}, whose rows may differ from those of {version}"
-        )
-    job, work = pickle.loads(pickled), (threads, None)
-    return native.Run(job.model._native, job.rows, job.seed, job.options, work).draw(
-        start, end, job.observed, work
-    )
+        raise InputError(f"a worker has Perfecta {native.VERSION}, whose rows may differ from {version}'s")
+    task: tuple[Job, int, list[str], PackedWork] = pickle.loads(pickled)
+    job, seed, observed, work = task
+    return job.plan(work).start(seed, work).draw(start, end, observed, work)
 
 
-def scatter(job: Job, executor: ExecutorLike, shards: int | None, work: Work) -> Shard:
+def scatter(
+    job: Job, seed: int, observed: list[str], executor: ExecutorLike, shards: int | None, work: Work
+) -> Shard:
     """Draw all rows of a job on an executor."""
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor(pure=False)
     if not hasattr(executor, "submit"):
         raise InputError(f"expected an executor or a Dask client, not this {type(executor).__name__}")
-    plan = native.Plan(job.model._native, job.rows, job.options, work.packed)
+    plan, width = job.plan(work.packed), len(observed) or job.width
     plan.check_reach()
-    width = len(job.observed) or len(job.model._labels)
     if shards is None:
         wanted = max(_TASKS, plan.seconds() / _TASK_SECONDS, job.rows * width / _TASK_CELLS)
         shards = min(_MOST_TASKS, math.ceil(wanted))
-    shards = whole("shards", shards, 1, _MOST_TASKS)
-    ranges = [
-        edges for edges in (plan.shard(index, shards) for index in range(shards)) if edges[0] < edges[1]
-    ]
+    cuts = plan.cuts(whole("shards", shards, 1, _MOST_TASKS))
+    ranges = [(start, end) for start, end in pairwise(cuts) if start < end] or [(0, 0)]
     try:
-        cells = np.empty(job.rows * width, np.float64 if job.observed else job.model._native.no_rows().dtype)
+        cells = np.empty(job.rows * width, np.float64 if observed else plan.no_rows().dtype)
     except (MemoryError, ValueError):
         raise InputError(
             f"{job.rows} rows of {width} values do not fit in memory; take them in batches"
         ) from None
 
-    pickled, receipts = pickle.dumps(job), []
+    pickled, receipts = pickle.dumps((job, seed, observed, (work.threads or 1, None))), []
     pending: deque[Future[Shard]] = deque()
-    ranges = ranges or [(0, 0)]
     try:
-        pending.extend(
-            executor.submit(draw_shard, native.VERSION, pickled, *edges, work.threads or 1)
-            for edges in ranges
-        )
+        pending.extend(executor.submit(draw_shard, native.VERSION, pickled, *edges) for edges in ranges)
         for start, end in ranges:
             cells[start * width : end * width], receipt = pending[0].result()
             pending.popleft()

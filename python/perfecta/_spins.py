@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from . import _perfecta as native
 from ._convert import Floats, floats, integers, real, whole
 from ._errors import InputError
-from ._graph import Graph, GraphLike, as_graph, is_matrix
+from ._graph import Graph, GraphLike, Reading, as_graph, is_matrix
 from ._labels import Labels
 from ._model import GraphModel, Model
 from ._parameters import InEdgeOrder, Numbers, per_edge, per_value, per_vertex
@@ -60,7 +60,7 @@ class Ising(GraphModel):
         weight: str | None = "weight",
     ) -> None:
         coding, source = "pm1" if spins is None else _coding(spins), graph
-        graph = as_graph(source, "any diagonal" if coding == "pm1" else "zero diagonal", weight)
+        graph = as_graph(source, Reading.ANY_DIAGONAL if coding == "pm1" else Reading.ZERO_DIAGONAL, weight)
         if spins is None and is_matrix(source):
             raise InputError(
                 'a matrix needs spins="pm1" or spins="01", since networks are fitted in both codings'
@@ -90,7 +90,7 @@ class Potts(GraphModel):
         weight: str | None = "weight",
     ) -> None:
         graph, q, beta = (
-            as_graph(graph, "any diagonal", weight),
+            as_graph(graph, Reading.ANY_DIAGONAL, weight),
             whole("q", q, 1, native.MAX_VALUES),
             real("beta", beta),
         )
@@ -118,7 +118,7 @@ class BlumeCapel(GraphModel):
         coupling: Numbers = 1.0,
         weight: str | None = "weight",
     ) -> None:
-        graph = as_graph(graph, "zero diagonal", weight)
+        graph = as_graph(graph, Reading.ZERO_DIAGONAL, weight)
         if not isinstance(values, Iterable):
             raise InputError(f"values must list the values of a variable, such as [-1, 0, 1], not {values!r}")
         own = integers("the values", list(values)).ravel().tolist()

@@ -25,7 +25,8 @@ def as_states(model: "Model", states: States, name: str = "the samples") -> Cell
     if isinstance(states, Draws):
         if states.observed:
             raise InputError(f"{name} hold observables, not states")
-        labels, states = None if states.model._labels is model._labels else states.labels, states.values
+        is_alike = states.model._labels is model._labels and not (states._job and states._job.piece)
+        labels, states = None if is_alike else states.labels, states.values
     elif is_a(states, "dimod", "SampleSet"):
         labels, states = list(states.variables), states.record.sample
     elif is_a(states, "pandas", "DataFrame"):

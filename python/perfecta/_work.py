@@ -32,8 +32,13 @@ def plan_options(
     epsilon: float | str | None = None,
     memory: int | str | None = None,
     effort: float = 1.0,
+    **unknown: object,
 ) -> PackedOptions:
     """Pack the keywords that determine a plan."""
+    if unknown:
+        raise TypeError(f"unexpected keyword argument {next(iter(unknown))!r}")
+    if not (method is None or isinstance(method, str)) or not (chain is None or isinstance(chain, str)):
+        raise InputError(f"method and chain must be names, not {method!r} and {chain!r}")
     if epsilon is not None and not isinstance(epsilon, str):
         epsilon = repr(real("epsilon", epsilon))
     return method, chain, epsilon, None if memory is None else str(memory), real("the effort", effort)

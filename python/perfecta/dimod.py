@@ -8,6 +8,7 @@ from typing import Any
 
 import dimod
 import numpy as np
+from dimod.core.sampler import Sampler
 
 from . import _perfecta as native
 from ._convert import floats, real, whole
@@ -52,19 +53,21 @@ class QuadraticModel(Model):
         # dimod's own pickles may reorder the variables, and with them the rows of a seed.
         bqm, labels = self._arguments["bqm"], self.labels
         vectors = tuple(bqm.to_numpy_vectors(variable_order=labels)[:3])
-        return _restore, (vectors, bqm.vartype.name, labels, self._arguments["beta"], self._native.clamps())
+        return _restore, (vectors, bqm.vartype, labels, self._arguments["beta"], self._native.clamps())
 
 
 def _restore(
-    vectors: Any, vartype: str, labels: list[Any], beta: float, clamps: list[tuple[int, int]]
+    vectors: Any, vartype: dimod.Vartype, labels: list[Any], beta: float, clamps: list[tuple[int, int]]
 ) -> Model:
-    model = QuadraticModel(
-        dimod.BinaryQuadraticModel.from_numpy_vectors(*vectors, vartype, variable_order=labels), beta
+    linear, quadratic, offset = vectors
+    bqm = dimod.BinaryQuadraticModel.from_numpy_vectors(
+        linear, quadratic, offset, vartype, variable_order=labels
     )
+    model = QuadraticModel(bqm, beta)
     return model._with(model._native.given(clamps))
 
 
-class PerfectSampler(dimod.Sampler):
+class PerfectSampler(Sampler):
     """A dimod sampler whose reads are independent and have exactly the Boltzmann law."""
 
     @property
@@ -96,6 +99,6 @@ class PerfectSampler(dimod.Sampler):
         else:
             draws = sample(QuadraticModel(bqm, beta), num_reads, **parameters)
             rows, info["receipt"] = draws.values, draws.receipt
-        return dimod.SampleSet.from_samples_bqm(
-            (rows, list(bqm.variables)), bqm, info=info, sort_labels=False
-        )
+        samples = rows, list(bqm.variables)
+        reads: dimod.SampleSet = dimod.SampleSet.from_samples_bqm(samples, bqm, info=info, sort_labels=False)
+        return reads

@@ -38,6 +38,11 @@ CASES = {
         BITS,
         lambda x: (len(set(EDGES[x == 1].flat)) == 2 * x.sum()) * np.prod((H + 1) ** x),
     ),
+    "sink-free": (
+        pf.SinkFree("complete:4"),
+        [[0, 1]] * 6,
+        lambda x: len(set(np.where(x, *np.triu_indices(4, 1)))) == 4,
+    ),
     "ising": (pf.Ising(GRAPH, 0.8, H, 0.9), SIGNS, lambda x: np.exp(0.9 * (0.8 * W @ (x[U] * x[V]) + H @ x))),
     "ising 01": (pf.Ising(GRAPH, field=H, spins=(1, 0)), BITS, lambda x: np.exp(W @ (x[U] * x[V]) + H @ x)),
     "ising per edge": (pf.Ising(GRAPH, coupling=H), SIGNS, lambda x: np.exp(H @ (x[U] * x[V]))),

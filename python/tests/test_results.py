@@ -83,6 +83,14 @@ def test_a_plan_names_the_method_of_the_run():
     assert plan._repr_html_().count("✓") == 1
 
 
+def test_a_comparison_times_the_methods_that_apply():
+    plan = pf.plan(pf.Coloring("path:4", 3), compare=True, effort=0.01)
+    rates = {timing["method"]: timing["rows_per_second"] for timing in plan.comparison}
+    assert rates["elimination"] > 0
+    assert rates["cluster"] is None
+    assert plan._repr_html_().count("<table") == 2
+
+
 def test_a_plan_that_is_out_of_reach_says_what_would_work():
     plan = pf.plan(pf.Ising("complete:20"), method="cftp", effort=0.01)
     assert (plan.in_reach, plan.seconds) == (False, None)

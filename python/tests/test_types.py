@@ -13,7 +13,7 @@ def test_stubtest():
         "mypy.stubtest",
         "--mypy-config-file",
         "pyproject.toml",
-        "perfecta._perfecta",
+        "perfecta",
     ]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -1,7 +1,7 @@
 //! Explicit chains, couplings and distances between laws.
 
 use numpy::PyReadonlyArray1;
-use perfecta::finite::{self, CouplingOptions, MixingOptions, TransitionMatrix};
+use perfecta::finite::{self, CouplingOptions, MixingOptions};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -20,22 +20,11 @@ impl From<Curve> for MixingOptions {
     }
 }
 
-#[pyclass(frozen, module = "perfecta._perfecta")]
-pub(crate) struct Transitions(TransitionMatrix);
-
-#[pymethods]
-impl Transitions {
-    #[staticmethod]
-    fn of(py: Python<'_>, matrix: &Matrix) -> Result<Self> {
-        let labels = matrix.0.labels();
-        Ok(Self(py.detach(|| {
-            TransitionMatrix::from_triplets(labels.len(), matrix.0.entries(), Some(labels.clone()))
-        })?))
-    }
-
-    fn mixing(&self, py: Python<'_>, curve: Curve, work: Work) -> Result<Report> {
-        work.run(py, |control, _| Ok(Report(Content::Mixing(self.0.mixing(&curve.into(), control)?.into()))))
-    }
+#[pyfunction]
+pub(crate) fn matrix_mixing(py: Python<'_>, matrix: &Matrix, curve: Curve, work: Work) -> Result<Report> {
+    work.run(py, |control, _| {
+        Ok(Report(Content::Mixing(matrix.0.transitions()?.mixing(&curve.into(), control)?.into())))
+    })
 }
 
 #[pyfunction]

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::Model;
 use crate::report::{Content, Report};
 use crate::run::Options;
-use crate::states::Source;
+use crate::states::{Source, States};
 use crate::work::{Work, read_with};
 
 /// The seed, the options and the work of an [`Estimator`].
@@ -71,6 +71,9 @@ pub(crate) fn audit(
 ) -> Result<Report> {
     let (states, settings) = (states.open()?, AuditSettings { false_alarm, exact_rows, ordered });
     means.run(py, |estimator, reader, progress| {
+        if let States::File(path) = states {
+            return Ok(Content::Audit(reader.audit(path, &model.0, estimator, settings, progress)?.into()));
+        }
         let feed = |take: &mut dyn FnMut(&perfecta::Rows) -> perfecta::Result<()>| {
             states.feed(&model.0, reader, &estimator.control, |rows| Ok(take(&rows)?))
         };

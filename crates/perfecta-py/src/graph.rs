@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use perfecta::LabelledGraph;
 use perfecta::graph::EdgeList;
+use perfecta::window::Lattice;
 use perfecta_io::Diagonal;
 use pyo3::prelude::*;
 
@@ -20,6 +21,13 @@ impl Graph {
     #[staticmethod]
     fn is_generator(text: &str) -> bool {
         LabelledGraph::is_generator(text)
+    }
+
+    /// If the text names an infinite lattice, the one edge on which its models are built.
+    #[staticmethod]
+    fn lattice_edge(text: &str) -> Result<Option<Self>> {
+        let lattice = Lattice::is_named_by(text).then(|| text.parse::<Lattice>()).transpose()?;
+        Ok(lattice.map(|lattice| Self(lattice.edge())))
     }
 
     #[staticmethod]

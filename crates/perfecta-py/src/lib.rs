@@ -5,11 +5,14 @@
 
 mod bounds;
 mod chains;
+mod custom;
 mod error;
 mod estimate;
 mod graph;
 mod labels;
+mod mcmc;
 mod model;
+mod plan;
 mod report;
 mod run;
 mod states;
@@ -30,14 +33,17 @@ mod _perfecta {
     #[pymodule_export]
     use super::{
         bounds::{exp_bounds, ln_bounds},
-        chains::{Transitions, couple, mixing, optimal_coupling, total_variation},
+        chains::{couple, matrix_mixing, mixing, optimal_coupling, total_variation},
+        custom::{Random, sample_chain},
         estimate::{audit, count, marginals},
         graph::{Graph, Matrix},
         labels::Labels,
+        mcmc::approximate,
         model::Model,
+        plan::{Plan, compare},
         program,
         report::{Chart, Report},
-        run::{Plan, Run, fresh_seed, observable},
+        run::{Run, fresh_seed, observable},
     };
 
     #[pymodule_export]

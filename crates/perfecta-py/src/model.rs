@@ -12,7 +12,7 @@ use pyo3::types::PyFloat;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::labels::Labels;
-use crate::states::{Source, States, into_array};
+use crate::states::{Source, States};
 use crate::work::{Work, read, read_with};
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
@@ -23,7 +23,7 @@ fn per_vertex(numbers: &Bound<'_, PyAny>) -> Result<PerVertex> {
     if let Ok(number) = numbers.cast::<PyFloat>() {
         return Ok(number.value().into());
     }
-    Ok(numbers.extract::<PyReadonlyArray1<'_, f64>>().map_err(PyErr::from)?.to_vec()?.into())
+    Ok(numbers.extract::<PyReadonlyArray1<'_, f64>>()?.to_vec()?.into())
 }
 
 fn build(py: Python<'_>, model: impl FnOnce() -> perfecta::Result<perfecta::Model> + Send) -> Result<Model> {
@@ -55,6 +55,11 @@ impl Model {
     fn matching(graph: &Graph, fugacity: &Bound<'_, PyAny>) -> Result<Self> {
         let (py, fugacity) = (fugacity.py(), per_vertex(fugacity)?);
         build(py, || perfecta::Model::matching(&graph.0, fugacity))
+    }
+
+    #[staticmethod]
+    fn sink_free(py: Python<'_>, graph: &Graph) -> Result<Self> {
+        build(py, || perfecta::Model::sink_free(&graph.0))
     }
 
     #[staticmethod]
@@ -148,11 +153,6 @@ impl Model {
 
     fn shape(&self) -> Option<&[usize]> {
         self.0.shape()
-    }
-
-    /// An empty array of the type that rows have.
-    fn no_rows<'py>(&self, py: Python<'py>) -> Bound<'py, PyAny> {
-        into_array(py, self.0.blank_rows(0))
     }
 
     fn describe(&self) -> String {

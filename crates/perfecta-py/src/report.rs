@@ -54,6 +54,7 @@ impl Report {
             (Content::Mixing(mixing), Some(Content::Coupling(coupling))) => {
                 perfecta_plot::Chart::mixing(mixing, Some(coupling))?
             }
+            (Content::Audit(audit), None) => perfecta_plot::Chart::audit(audit),
             (Content::Coupling(coupling), None) => perfecta_plot::Chart::coupling(coupling),
             _ => return Err(perfecta::Error::Invalid("these reports make no chart".into()).into()),
         }))

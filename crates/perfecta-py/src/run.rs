@@ -1,11 +1,15 @@
-//! Plans and runs.
+//! Runs, whose rows become arrays.
+
+use std::ops::Range;
+use std::sync::Arc;
 
 use numpy::IntoPyArray;
-use perfecta::Observable;
+use perfecta::mcmc::Approximation;
+use perfecta::window::Window;
+use perfecta::{Control, Model, Observable, Receipt, Rows, with_values};
 use pyo3::prelude::*;
 
 use crate::error::Result;
-use crate::model::Model;
 use crate::report::json;
 use crate::states::into_array;
 use crate::work::Work;
@@ -38,64 +42,60 @@ pub(crate) fn fresh_seed() -> Result<u64> {
     Ok(perfecta::fresh_seed()?)
 }
 
-#[pyclass(frozen, module = "perfecta._perfecta")]
-pub(crate) struct Plan(perfecta::Plan);
+/// Where rows come from.
+pub(crate) enum Source {
+    Whole(perfecta::Run),
+    /// With the seed.
+    Piece(Arc<Window>, u64),
+    /// With their model. They give all their rows at once, whatever range is asked for.
+    Chains(Approximation, Model),
+}
 
-#[pymethods]
-impl Plan {
-    /// A plan that may say that the model is out of reach.
-    #[new]
-    fn new(py: Python<'_>, model: &Model, rows: u64, options: Options, work: Work) -> Result<Self> {
-        let options = options.parse()?;
-        work.run(py, |control, _| Ok(Self(perfecta::Plan::survey(&model.0, rows, &options, control)?)))
+impl Source {
+    fn stream<T: Send>(
+        &self,
+        range: Range<u64>,
+        control: &Control,
+        map: impl Fn(Rows) -> perfecta::Result<T> + Sync,
+        mut sink: impl FnMut(T),
+    ) -> perfecta::Result<Receipt> {
+        let sink = |batch| {
+            sink(batch);
+            Ok(())
+        };
+        match self {
+            Self::Whole(run) => run.stream(range, control, map, sink).map(|tally| run.receipt(tally)),
+            Self::Piece(window, seed) => window.stream(*seed, range, control, map, sink),
+            Self::Chains(chains, _) => chains.stream(control, map, sink).map(|()| chains.receipt()),
+        }
     }
 
-    fn check_reach(&self) -> Result<()> {
-        Ok(self.0.check_reach()?)
+    fn no_rows(&self) -> Rows {
+        match self {
+            Self::Whole(run) => run.plan().model().blank_rows(0),
+            Self::Piece(window, _) => window.blank_rows(),
+            Self::Chains(_, model) => model.blank_rows(0),
+        }
     }
 
-    fn text(&self) -> String {
-        self.0.to_string()
-    }
-
-    fn json(&self) -> String {
-        self.0.to_json().to_string()
-    }
-
-    fn seconds(&self) -> f64 {
-        self.0.seconds()
-    }
-
-    fn shard(&self, index: u64, count: u64) -> Result<(u64, u64)> {
-        Ok(self.0.shard(index, count).map(|range| (range.start, range.end))?)
+    /// The model that evaluates these observables on the rows.
+    fn observed_by(&self, observables: &[Observable]) -> perfecta::Result<&Model> {
+        match self {
+            Self::Whole(run) => Ok(run.plan().model()),
+            Self::Chains(_, model) => Ok(model),
+            Self::Piece(window, _) if observables == [Observable::Magnetization] => Ok(window.layout()),
+            Self::Piece(..) => Err(perfecta::Error::Invalid(
+                "a piece of a state has a magnetization, but no weight or energy".into(),
+            )),
+        }
     }
 }
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
-pub(crate) struct Run(perfecta::Run);
+pub(crate) struct Run(pub Source);
 
 #[pymethods]
 impl Run {
-    #[new]
-    fn new(
-        py: Python<'_>,
-        model: &Model,
-        rows: u64,
-        seed: u64,
-        options: Options,
-        work: Work,
-    ) -> Result<Self> {
-        let options = options.parse()?;
-        work.run(py, |control, _| {
-            let plan = perfecta::Plan::new(&model.0, rows, &options, control)?;
-            Ok(Self(perfecta::Run::new(plan, seed, control)?))
-        })
-    }
-
-    fn block_rows(&self) -> u64 {
-        self.0.plan().block_rows()
-    }
-
     /// The cells of some rows, or their observables if any are named, with the receipt as JSON.
     fn draw<'py>(
         &self,
@@ -105,37 +105,43 @@ impl Run {
         observe: Vec<String>,
         work: Work,
     ) -> Result<(Bound<'py, PyAny>, String)> {
-        let (run, observables, mut done) = (&self.0, observables(&observe)?, 0);
-        let total = end.saturating_sub(start);
-        let mut share = |rows: usize| {
-            done += rows;
-            done as f64 / total as f64
-        };
+        let (observables, total) = (observables(&observe)?, end.saturating_sub(start));
         if observables.is_empty() {
-            let (rows, tally) = work.run(py, |control, watch| {
-                Ok(run.collect(start..end, control, |rows| watch.advance(share(rows)))?)
+            let blank = self.0.no_rows();
+            let (width, mut all) = (blank.columns(), blank.into_values());
+            with_values!(&mut all, cells => reserve(cells, total, width))?;
+            let receipt = work.run(py, |control, watch| {
+                Ok(self.0.stream(start..end, control, Ok, |rows| {
+                    let bytes: &[u8] = with_values!(rows.values(), more => bytemuck::cast_slice(more));
+                    with_values!(&mut all, cells => {
+                        cells.extend_from_slice(bytemuck::cast_slice(bytes));
+                        watch.advance((cells.len() / width) as f64 / total as f64);
+                    });
+                })?)
             })?;
-            return Ok((into_array(py, rows), json(&run.receipt(tally))));
+            return Ok((into_array(py, all), json(&receipt)));
         }
-        let mut table = reserve_numbers(total, observables.len())?;
-        let tally = work.run(py, |control, watch| {
-            let observer = run.plan().model().observer(&observables);
+        let mut table = Vec::new();
+        reserve(&mut table, total, observables.len())?;
+        let receipt = work.run(py, |control, watch| {
+            let observer = self.0.observed_by(&observables)?.observer(&observables);
             let sink = |numbers: Vec<f64>| {
-                watch.advance(share(numbers.len() / observables.len()));
                 table.extend(numbers);
-                Ok(())
+                watch.advance((table.len() / observables.len()) as f64 / total as f64);
             };
-            run.stream(start..end, control, |rows| observer.observe(&rows), sink)
+            Ok(self.0.stream(start..end, control, |rows| observer.observe(&rows), sink)?)
         })?;
-        Ok((table.into_pyarray(py).into_any(), json(&run.receipt(tally))))
+        Ok((table.into_pyarray(py).into_any(), json(&receipt)))
     }
 }
 
-/// Room for a table of observables, or an error where an allocation would end the process.
-pub(crate) fn reserve_numbers(rows: u64, columns: usize) -> perfecta::Result<Vec<f64>> {
-    let mut table = Vec::new();
-    table.try_reserve_exact(usize::try_from(rows).unwrap_or(usize::MAX).saturating_mul(columns)).map_err(
-        |_| perfecta::Error::Invalid(format!("{rows} rows do not fit in memory; take them in batches")),
-    )?;
-    Ok(table)
+/// Makes room for a table, or fails where an allocation would end the process.
+fn reserve<T>(cells: &mut Vec<T>, rows: u64, columns: usize) -> perfecta::Result<()> {
+    cells.try_reserve_exact(usize::try_from(rows).unwrap_or(usize::MAX).saturating_mul(columns)).map_err(
+        |_| {
+            perfecta::Error::Invalid(format!(
+                "{rows} rows of {columns} values do not fit in memory; take them in batches"
+            ))
+        },
+    )
 }

@@ -38,6 +38,16 @@ impl Source<'_> {
 }
 
 impl States<'_> {
+    /// All the states in one table.
+    pub fn all(&self, model: &Model, reader: &mut Reader) -> perfecta_io::Result<Rows> {
+        let values = match self {
+            Self::Narrow(cells) => Values::I8(cells.to_vec()),
+            Self::Wide(cells) => Values::I32(cells.to_vec()),
+            Self::File(path) => return reader.states(path, model),
+        };
+        Ok(Rows::new(model.labels().len(), values)?)
+    }
+
     /// Hands the states to `sink` in batches.
     pub fn feed(
         &self,
@@ -58,6 +68,6 @@ impl States<'_> {
 }
 
 /// The cells as a flat array that owns their memory, without a copy.
-pub(crate) fn into_array(py: Python<'_>, rows: Rows) -> Bound<'_, PyAny> {
-    with_values!(rows.into_values(), cells => cells.into_pyarray(py).into_any())
+pub(crate) fn into_array(py: Python<'_>, values: Values) -> Bound<'_, PyAny> {
+    with_values!(values, cells => cells.into_pyarray(py).into_any())
 }

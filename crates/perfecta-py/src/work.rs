@@ -1,7 +1,7 @@
 //! Long work outside the interpreter's lock, with Ctrl-C and progress.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
@@ -24,7 +24,7 @@ pub(crate) struct Watch {
     last_visit: Mutex<Instant>,
     progress: Option<Py<PyAny>>,
     share: AtomicU64,
-    raised: Mutex<Option<PyErr>>,
+    raised: OnceLock<PyErr>,
 }
 
 impl Watch {
@@ -33,9 +33,9 @@ impl Watch {
         self.share.store(share.to_bits(), Ordering::Relaxed);
     }
 
-    /// Keeps the first exception of Python code, to be raised once the work has unwound.
+    /// Stops the work, and keeps the first exception of Python code to be raised once it has unwound.
     pub fn keep(&self, error: PyErr) {
-        self.raised.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+        self.raised.get_or_init(|| error);
     }
 
     fn is_visit_due(&self) -> bool {
@@ -50,7 +50,7 @@ impl Watch {
 
     fn should_stop(&self) -> bool {
         if thread::current().id() != self.caller || !self.is_visit_due() {
-            return false;
+            return self.raised.get().is_some();
         }
         let visit = |py: Python<'_>| {
             py.check_signals()?;
@@ -67,20 +67,19 @@ impl Work {
     pub fn run<T: Send>(
         self,
         py: Python<'_>,
-        job: impl FnOnce(&Control, &Arc<Watch>) -> Result<T> + Send,
+        job: impl FnOnce(&Control, &Watch) -> Result<T> + Send,
     ) -> Result<T> {
         let watch = Arc::new(Watch {
             caller: thread::current().id(),
             last_visit: Mutex::new(Instant::now()),
             progress: self.1,
             share: AtomicU64::new(0),
-            raised: Mutex::new(None),
+            raised: OnceLock::new(),
         });
         let polled = watch.clone();
         let control = Control::default().with_threads(self.0).with_poll(move || polled.should_stop());
         let outcome = py.detach(|| job(&control, &watch));
-        let raised = watch.raised.lock().unwrap_or_else(PoisonError::into_inner).take();
-        raised.map_or(outcome, |error| Err(error.into()))
+        watch.raised.get().map_or(outcome, |error| Err(error.clone_ref(py).into()))
     }
 }
 

@@ -1,0 +1,61 @@
+"""Approximate rows from running a chain."""
+
+from collections.abc import Iterable
+
+from . import _perfecta as native
+from ._convert import PATHS, integers, optional_whole, real, whole
+from ._draws import Draws
+from ._errors import InputError
+from ._job import observables
+from ._model import Model, check_model
+from ._states import States, as_state
+from ._work import Progress, Work, seed_or_fresh
+
+
+def mcmc(
+    model: Model,
+    n: int = 1,
+    *,
+    tv: float | None = None,
+    sweeps: int | None = None,
+    steps: int | None = None,
+    chain: str | None = None,
+    start: States = None,
+    thin: int | None = None,
+    seed: int | None = None,
+    observe: str | Iterable[str] | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> Draws:
+    """Draw `n` approximate rows by running a chain for one of `tv`, `sweeps` and `steps`.
+
+    The receipt says that they are not exact. A chain that is known not to reach every state gives an
+    `InputWarning`.
+
+    Args:
+        model: The model.
+        n: The number of rows.
+        tv: Run until provably within this total variation distance of the model, or raise `OutOfReachError`.
+        sweeps: Run for this many sweeps.
+        steps: Run for this many updates of single sites.
+        chain: `"sweep"`, `"glauber"`, `"metropolis"` or `"flip"`. The default is Glauber for `steps`, else
+            sweeps.
+        start: The first state, or a file that holds it. The default is the first feasible one.
+        thin: Make the rows one trajectory, this many steps or sweeps apart. Without it, each ends a chain of
+            its own.
+        seed: As for `sample`, like the remaining keywords.
+    """
+    inner, n, seed, observed = check_model(model), whole("n", n), seed_or_fresh(seed), observables(observe)
+    if [tv, sweeps, steps].count(None) != 2:
+        raise InputError("mcmc needs exactly one of tv, sweeps and steps")
+    length = (
+        None if tv is None else real("tv", tv),
+        whole("sweeps", sweeps or 0),
+        optional_whole("steps", steps),
+    )
+    if start is not None and not isinstance(start, PATHS):
+        start = integers("the start", as_state(model, start, "the start"))
+    with Work(threads, progress) as work:
+        walk = chain, start, optional_whole("thin", thin)
+        run = native.approximate(inner, n, seed, length, walk, work.packed)
+        return Draws(model, *run.draw(0, n, observed, work.packed), observed)
