@@ -1,8 +1,9 @@
 //! The registry of certificates for chains that pick their sites at random.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::{Gap, Rarity, coloring};
+use super::{Gap, Rarity, Width, coloring, hard_core, random_site, star, triangle_free, uniqueness, width};
 use crate::chain::chain_name;
 use crate::control::Control;
 use crate::error::Result;
@@ -14,11 +15,33 @@ pub(crate) struct Certificate {
     /// The name in receipts.
     pub name: &'static str,
     pub prove: fn(&Inquiry) -> Result<Proof>,
+    /// Whether no other reaches further on its kind of model, so that its failure is worth telling unasked.
+    pub is_widest: bool,
+    /// Whether its steps can be fewer than the square of the number of variables.
+    pub is_near_linear: bool,
 }
 
-/// Every certificate, those that are quickest to try first.
-pub(crate) const CERTIFICATES: &[Certificate] =
-    &[coloring::VIGODA, coloring::METROPOLIS, coloring::CARLSON_VIGODA];
+const fn entry(chain: &'static str, name: &'static str, prove: fn(&Inquiry) -> Result<Proof>) -> Certificate {
+    Certificate { chain, name, prove, is_widest: false, is_near_linear: false }
+}
+
+/// Every certificate. An early offer spares the dearer ones, which come last.
+pub(crate) const CERTIFICATES: &[Certificate] = &[
+    Certificate { is_widest: true, ..entry("flip", "vigoda", coloring::vigoda) },
+    entry("metropolis", "jerrum", coloring::metropolis),
+    entry("carlson-vigoda", "carlson-vigoda", coloring::carlson_vigoda),
+    entry("star", "star", star::star),
+    entry("drag", "dyer-greenhill", hard_core::drag),
+    Certificate {
+        is_widest: true,
+        ..entry("jerrum-sinclair", "jerrum-sinclair", hard_core::jerrum_sinclair)
+    },
+    Certificate { is_near_linear: true, ..entry("glauber", "spectral-width", width::glauber) },
+    entry("glauber", "least-eigenvalue", hard_core::least_eigenvalue),
+    entry("glauber", "dobrushin", random_site::glauber),
+    entry("glauber", "triangle-free", triangle_free::glauber),
+    entry("glauber", "uniqueness", uniqueness::glauber),
+];
 
 /// A system, put to a certificate.
 pub(crate) struct Inquiry<'a> {
@@ -27,9 +50,17 @@ pub(crate) struct Inquiry<'a> {
     pub budget: f64,
     pub memory: u64,
     pub control: &'a Control,
+    pub(super) width: OnceCell<Proof<Width>>,
+}
+
+impl<'a> Inquiry<'a> {
+    pub fn new(system: &'a Arc<System>, budget: f64, memory: u64, control: &'a Control) -> Self {
+        Self { system, budget, memory, control, width: OnceCell::new() }
+    }
 }
 
 /// A certificate's answer. Reasons are in lower case, without a full stop.
+#[derive(Clone, Debug)]
 pub(crate) enum Proof<T = Gap> {
     Holds(T),
     /// The certificate is about such systems, but this one is outside its region.
@@ -38,6 +69,26 @@ pub(crate) enum Proof<T = Gap> {
     Foreign,
     /// Telling takes this budget.
     Needs(f64),
+}
+
+impl<T> Proof<T> {
+    /// What follows from this, if it holds.
+    pub fn map<U>(self, conclude: impl FnOnce(T) -> U) -> Proof<U> {
+        match self {
+            Self::Holds(fact) => Proof::Holds(conclude(fact)),
+            Self::Fails(reason) => Proof::Fails(reason),
+            Self::Foreign => Proof::Foreign,
+            Self::Needs(budget) => Proof::Needs(budget),
+        }
+    }
+
+    /// Like [`Proof::map`], for a conclusion that can fail in its turn.
+    pub fn try_map<U>(self, conclude: impl FnOnce(T) -> Result<Proof<U>>) -> Result<Proof<U>> {
+        match self {
+            Self::Holds(fact) => conclude(fact),
+            other => Ok(other.map(|_| unreachable!("it does not hold"))),
+        }
+    }
 }
 
 impl Proof {
@@ -61,7 +112,7 @@ pub(crate) fn steps_for_distance(
     control: &Control,
 ) -> Result<Result<(f64, &'static str), String>> {
     let (chain, rarity) = (chain_name(chain)?, Rarity::of(system));
-    let inquiry = Inquiry { system, budget: 1e10, memory: 1 << 30, control };
+    let inquiry = Inquiry::new(system, 1e10, 1 << 30, control);
     let (mut counts, mut reasons) = (Vec::new(), Vec::new());
     for certificate in CERTIFICATES.iter().filter(|certificate| certificate.chain == chain) {
         match (certificate.prove)(&inquiry)? {

@@ -1,14 +1,8 @@
 //! Path couplings for colourings.
 
-use super::{Certificate, Gap, Inquiry, Proof};
+use super::{Gap, Inquiry, Proof};
 use crate::error::Result;
 use crate::model::{Site, System};
-
-pub(super) const METROPOLIS: Certificate =
-    Certificate { chain: "metropolis", name: "jerrum", prove: metropolis };
-pub(super) const VIGODA: Certificate = Certificate { chain: "flip", name: "vigoda", prove: vigoda };
-pub(super) const CARLSON_VIGODA: Certificate =
-    Certificate { chain: "carlson-vigoda", name: "carlson-vigoda", prove: carlson_vigoda };
 
 /// The least, over the vertices, of the number of colours less `sixths / 6` times the degree.
 pub(super) fn spare_colors(system: &System, sixths: i64) -> f64 {
@@ -19,7 +13,7 @@ pub(super) fn spare_colors(system: &System, sixths: i64) -> f64 {
 
 /// A disagreement dies when a colour that is free in both states is proposed there, and spreads to a neighbour only
 /// when one of its two colours is.
-fn metropolis(&Inquiry { system, .. }: &Inquiry) -> Result<Proof> {
+pub(super) fn metropolis(&Inquiry { system, .. }: &Inquiry) -> Result<Proof> {
     let q = system.max_size();
     if !system.is_coloring() || system.sites().shades().iter().any(|site| site.size() != q) {
         return Ok(Proof::Foreign);
@@ -28,7 +22,7 @@ fn metropolis(&Inquiry { system, .. }: &Inquiry) -> Result<Proof> {
     Ok(Proof::by_coupling(spare_colors(system, 12) / q as f64, system, reason))
 }
 
-fn vigoda(&Inquiry { system, .. }: &Inquiry) -> Result<Proof> {
+pub(super) fn vigoda(&Inquiry { system, .. }: &Inquiry) -> Result<Proof> {
     if !system.is_coloring() {
         return Ok(Proof::Foreign);
     }
@@ -37,7 +31,7 @@ fn vigoda(&Inquiry { system, .. }: &Inquiry) -> Result<Proof> {
     Ok(Proof::by_coupling(spare_colors(system, 11) / longest as f64, system, reason))
 }
 
-fn carlson_vigoda(&Inquiry { system, .. }: &Inquiry) -> Result<Proof> {
+pub(super) fn carlson_vigoda(&Inquiry { system, .. }: &Inquiry) -> Result<Proof> {
     let (true, &[Site::Flat(q)]) = (system.is_coloring(), system.sites().shades()) else {
         return Ok(Proof::Foreign);
     };

@@ -102,7 +102,8 @@ impl Rarity {
         let (sites, bonds) = (system.sites().map(site), system.bonds().map(bond));
         let sum = |which: usize| sites.iter().chain(bonds.iter()).map(|pair| pair[which]).sum::<f64>();
         // The state of all zeros is the first if it is feasible, and otherwise its sum is infinite.
-        Self { rarest: sum(0) * (1.0 + PADDING), start: sum(1).min(sum(0)) * (1.0 + PADDING) }
+        let rounding = 1.0 + (sites.len() + bonds.len()) as f64 * f64::EPSILON;
+        Self { rarest: sum(0) * rounding, start: sum(1).min(sum(0)) * rounding }
     }
 }
 

@@ -6,10 +6,19 @@ mod coloring;
 mod decay;
 mod dobrushin;
 mod gap;
+#[cfg(test)]
+mod gap_tests;
+mod hard_core;
 mod influence;
 mod pointwise;
+mod random_site;
+mod spectrum;
+mod star;
 #[cfg(test)]
 mod tests;
+mod triangle_free;
+mod uniqueness;
+mod width;
 
 pub(crate) use certificate::{CERTIFICATES, Certificate, Inquiry, Proof, steps_for_distance};
 pub(crate) use decay::{Allowance, Outcome};
@@ -17,6 +26,8 @@ pub(crate) use dobrushin::dobrushin;
 pub(crate) use gap::{Gap, Rarity};
 pub(crate) use influence::Influences;
 pub(crate) use pointwise::pointwise;
+pub(crate) use uniqueness::Uniqueness;
+pub(crate) use width::Width;
 
 use crate::chain::States;
 use crate::model::{Bond, Site, System, Table};

@@ -7,6 +7,8 @@ mod flip;
 mod glauber;
 mod heat_bath;
 mod metropolis;
+mod particles;
+mod star;
 mod states;
 mod sweep;
 #[cfg(test)]
@@ -55,7 +57,15 @@ pub(crate) struct ChainKind {
 /// The name of systematic heat-bath sweeps, which follow a [`Schedule`] instead of being a [`Chain`].
 pub(crate) const SWEEP: &str = "sweep";
 
-const CHAINS: &[ChainKind] = &[glauber::KIND, metropolis::KIND, flip::VIGODA, flip::CARLSON_VIGODA];
+const CHAINS: &[ChainKind] = &[
+    glauber::KIND,
+    metropolis::KIND,
+    flip::VIGODA,
+    flip::CARLSON_VIGODA,
+    star::KIND,
+    particles::DRAG,
+    particles::JERRUM_SINCLAIR,
+];
 
 /// The names of all chains.
 pub fn chain_names() -> impl Iterator<Item = &'static str> {

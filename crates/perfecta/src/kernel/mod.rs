@@ -6,19 +6,26 @@
 
 mod cliques;
 mod coloring;
+mod couplings;
+mod dense;
 mod layout;
 mod logit;
 mod permutation;
 mod race;
 mod random_cluster;
+mod random_site;
 mod sliced;
 mod tiled;
+mod two_block;
 
 use std::sync::Arc;
 
 pub(crate) use cliques::Cliques;
+pub(crate) use couplings::Couplings;
 pub(crate) use permutation::Permutation;
 pub(crate) use random_cluster::{Ferromagnet, RandomCluster};
+pub(crate) use random_site::chain;
+pub(crate) use two_block::kernel as two_block;
 
 use crate::chain::Ramp;
 use crate::control::Control;

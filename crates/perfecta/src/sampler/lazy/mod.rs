@@ -3,17 +3,22 @@
 mod accept;
 mod advice;
 mod brute_force;
+mod contest;
 mod push;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod walk;
+#[cfg(test)]
+mod walk_tests;
 
 pub(crate) use accept::{Enumerate, Laws, Lazy, Proposal};
 use brute_force::BruteForce;
 pub(crate) use push::push;
 
 use super::{Job, Method, Sampler, Tally, Verdict};
-use crate::chain::{SWEEP, chain_name};
+use crate::bound::Uniqueness;
+use crate::chain::chain_name;
 use crate::control::Control;
 use crate::error::Result;
 use crate::model::Block;
@@ -21,17 +26,31 @@ use crate::random::Key;
 
 pub(super) const METHOD: Method = Method { name: "lazy", consider, advise: advice::advise };
 
+/// What the test for uniqueness may cost even when there is no budget.
+const QUICK: f64 = 1e5;
+
 fn consider(job: &Job) -> Result<Verdict> {
     let chain = job.options.chain.as_deref().map(chain_name).transpose()?;
-    if job.budget == 0.0 {
+    let mut verdict = if job.budget == 0.0 {
         let so_far = "not tried: a certificate would cost too much".into();
-        return Ok(Verdict::Undecided { needs: sweep::first_budget(job.system), so_far });
+        Verdict::Undecided { needs: sweep::first_budget(job.system), so_far }
+    } else {
+        match BruteForce::new(job) {
+            Ok(brute_force) => contest::hold(job, &brute_force, chain)?,
+            Err(reason) => return Verdict::refusal(reason),
+        }
+    };
+    if let Some(uniqueness) = Uniqueness::of(job.system, QUICK.max(10.0 * job.budget)) {
+        let note = match &mut verdict {
+            Verdict::Offer(offer) => {
+                offer.details.insert("uniqueness_gap".into(), uniqueness.gap.into());
+                &mut offer.summary
+            }
+            Verdict::Refusal(note) | Verdict::Undecided { so_far: note, .. } => note,
+        };
+        *note = format!("{uniqueness}; {note}");
     }
-    match (BruteForce::new(job), chain) {
-        (Err(reason), _) => Verdict::refusal(reason),
-        (Ok(brute_force), None | Some(SWEEP)) => sweep::consider(job, &brute_force),
-        (_, Some(chain)) => Verdict::refusal(format!("the {chain} chain has no certificate")),
-    }
+    Ok(verdict)
 }
 
 impl<P: Proposal<Batch = Block>> Sampler for Lazy<P> {
