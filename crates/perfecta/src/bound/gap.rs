@@ -1,7 +1,5 @@
 //! From the spectral gap of a reversible chain to a number of steps.
 
-use std::f64::consts::LN_2;
-
 use serde_json::{Map, Value};
 
 use crate::model::{Bond, Site, System};
@@ -51,11 +49,23 @@ impl Gap {
     pub fn ln_steps(&self, rarity: Rarity, ln_epsilon: f64) -> f64 {
         let [rarest, start] = [rarity.rarest, rarity.start].map(|own| own.min(self.ln_rarest.unwrap_or(own)));
         let by_gap = ln((rarest + start) / 2.0 - ln_epsilon) - self.ln_gap;
+        // Below this level, the gap wears the density down faster than the log-Sobolev inequality does.
         let by_entropy = self.log_sobolev.map_or(f64::INFINITY, |constant| {
-            let burn_in = (ln(rarest / LN_2).max(0.0) / constant * (1.0 + PADDING)).ceil();
-            ln(2.0 * burn_in - ln_epsilon * exp(-self.ln_gap))
+            ln(self.steps_by_entropy(
+                constant,
+                rarest,
+                (2.0 * exp(self.ln_gap) / constant).min(500.0),
+                ln_epsilon,
+            ))
         });
         by_gap.min(by_entropy) + 1e-12
+    }
+
+    /// The logarithm of the density's squared norm shrinks by `1 - constant` a step. That is used until it reaches
+    /// `level`, from the start and from the end alike, and the gap does the rest.
+    pub(super) fn steps_by_entropy(&self, constant: f64, rarest: f64, level: f64, ln_epsilon: f64) -> f64 {
+        let burn_in = (ln(rarest / level).max(0.0) / constant * (1.0 + PADDING)).ceil();
+        2.0 * burn_in + (ln(exp(level) - 1.0) - ln_epsilon) * exp(-self.ln_gap)
     }
 
     /// The steps that bring the chain within a total variation distance, from any feasible start.

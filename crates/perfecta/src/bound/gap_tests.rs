@@ -208,10 +208,13 @@ fn the_worked_step_counts_come_out() {
         let steps = |gap: Gap| gap.ln_steps(Rarity { rarest: 1e9, start: 1e9 }, LN_EPSILON).exp().ceil();
         assert_eq!(steps(Gap { log_sobolev: None, ..width.glauber(variables) }), by_gap);
         // At this width 2^-64 is reached dead on a whole number, which the padding would round up.
+        assert_eq!(width.half_sweeps(LN_EPSILON + 1e-4), halves);
+        let gap = width.glauber(variables);
         assert_eq!(
-            (steps(width.glauber(variables)), width.half_sweeps(LN_EPSILON + 1e-4)),
-            (by_entropy, halves)
+            gap.steps_by_entropy(gap.log_sobolev.unwrap(), width.ln_rarest, LN_2, LN_EPSILON).ceil(),
+            by_entropy
         );
+        assert!((0.7..1.0).contains(&(steps(gap) / by_entropy)));
     }
 }
 

@@ -5,14 +5,20 @@
 
 use super::{Gap, Influences, Inquiry, Proof};
 use crate::error::Result;
+use crate::model::System;
 
 const ITERATIONS: usize = 48;
 
+impl Influences {
+    /// About what it takes to work out the influences and iterate them. Unless the bonds are alike, the first is dearer.
+    pub fn cost(system: &System) -> f64 {
+        let per_edge = if system.bonds().shades().len() > 1 { 600.0 } else { 100.0 };
+        200.0 * system.len() as f64 + per_edge * system.graph().edge_count() as f64
+    }
+}
+
 pub(super) fn glauber(&Inquiry { system, budget, control, .. }: &Inquiry) -> Result<Proof> {
-    let (variables, edges) = (system.len(), system.graph().edge_count());
-    // Unless the bonds are alike, working out the influences costs more than iterating them.
-    let per_edge = if system.bonds().shades().len() > 1 { 600.0 } else { 100.0 };
-    let needs = 200.0 * variables as f64 + per_edge * edges as f64;
+    let (variables, needs) = (system.len(), Influences::cost(system));
     if needs > budget {
         return Ok(Proof::Needs(needs));
     }

@@ -28,10 +28,19 @@ pub(super) struct Symmetric<'a> {
     pub error: f64,
 }
 
+fn is_dense(graph: &Graph) -> bool {
+    8 * graph.edge_count() > graph.vertex_count().pow(2)
+}
+
 impl Symmetric<'_> {
-    /// What it takes to set up a matrix and estimate its eigenvalues.
+    /// What it takes to set up a matrix and estimate its eigenvalues, and to factorise it if it is dense.
     pub fn first_budget(graph: &Graph) -> f64 {
-        300.0 * graph.vertex_count() as f64 + 100.0 * graph.edge_count() as f64
+        Self::cost(graph, if is_dense(graph) { (graph.vertex_count() as f64).powi(2) } else { 0.0 })
+    }
+
+    /// The whole cost, if the factor has so many entries.
+    fn cost(graph: &Graph, size: f64) -> f64 {
+        300.0 * graph.vertex_count() as f64 + 100.0 * graph.edge_count() as f64 + 0.02 * size * size.sqrt()
     }
 
     /// A bound below 1 on `weights[0] * -least + weights[1] * greatest`, where those are the extreme eigenvalues.
@@ -52,22 +61,31 @@ impl Symmetric<'_> {
         if rows > MOST_ROWS {
             return too_large();
         }
-        // The upper triangle by columns, with the diagonal last in each.
-        let (mut starts, mut places) = (vec![0], Vec::new());
+        // The upper triangle by columns, with the diagonal last in each. A dense one is quickest with its zeros stored.
+        let (is_dense, mut starts, mut places, mut entries) =
+            (is_dense(self.graph), vec![0], Vec::new(), Vec::new());
         for v in 0..rows {
-            places
-                .extend(self.graph.neighbors(v).iter().take_while(|&&u| (u as usize) < v).chain(&[v as u32]));
+            let above = self
+                .graph
+                .neighbors(v)
+                .iter()
+                .zip(&self.entries[self.graph.arcs(v)])
+                .take_while(|arc| (*arc.0 as usize) < v);
+            for (&u, &entry) in above.chain([(&(v as u32), &0.0)]) {
+                places.extend(if is_dense { places.len() as u32 - starts[v] } else { u }..=u);
+                entries.resize(places.len() - 1, 0.0);
+                entries.push(entry);
+            }
             starts.push(places.len() as u32);
         }
         let pattern = SymbolicSparseColMatRef::new_checked(rows, rows, &starts, None, &places);
-        let ordering =
-            if 8 * places.len() > rows * rows { SymmetricOrdering::Identity } else { SymmetricOrdering::Amd };
+        let ordering = if is_dense { SymmetricOrdering::Identity } else { SymmetricOrdering::Amd };
         let Ok(symbolic) = factorize_symbolic_cholesky(pattern, Side::Upper, ordering, Default::default())
         else {
             return too_large();
         };
         let size = symbolic.len_val() as f64;
-        let needs = Self::first_budget(self.graph) + 0.02 * size * size.sqrt();
+        let needs = Self::cost(self.graph, size);
         if 24.0 * size > inquiry.memory as f64 {
             return too_large();
         } else if needs > inquiry.budget {
@@ -78,11 +96,8 @@ impl Symmetric<'_> {
             MemBuffer::new(symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default()));
         // Whether `shift * I + sign * matrix` can be factorised.
         let mut factorises = |shift: f64, sign: f64| {
-            let column = |v: usize| {
-                let above = &self.entries[self.graph.arcs(v)][..(starts[v + 1] - starts[v] - 1) as usize];
-                above.iter().map(move |entry| sign * entry).chain([shift])
-            };
-            let values: Vec<f64> = (0..rows).flat_map(column).collect();
+            let mut values: Vec<f64> = entries.iter().map(|entry| sign * entry).collect();
+            starts[1..].iter().for_each(|&end| values[end as usize - 1] = shift);
             let (matrix, stack) = (SparseColMatRef::new(pattern, &values), MemStack::new(&mut scratch));
             symbolic
                 .factorize_numeric_llt(

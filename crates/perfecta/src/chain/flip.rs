@@ -5,12 +5,13 @@
 //! both on its list, a cluster of `k` is swapped with chance `p_k / k`. Each member proposes the swap and its reverse
 //! alike, so the chain is symmetric.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
-use super::{Chain, ChainKind, Move, Transitions};
+use super::{BATCH, Chain, ChainKind, Choices, Move, OverNeighbors, Transitions, batches, over_neighbors};
 use crate::error::{Result, require};
 use crate::model::{Site, System};
-use crate::random::Coins;
+use crate::random::{Bits, Coins};
 use crate::real::Bounds;
 
 /// Vigoda's `p_k` are 1, 13/42, 1/6, 2/21, 1/21 and 1/84.
@@ -25,19 +26,30 @@ pub(super) const CARLSON_VIGODA: ChainKind = ChainKind {
 
 /// No larger cluster is ever swapped.
 const LARGEST: usize = 6;
+/// No colour has this number.
+const MARK: u16 = u16::MAX;
 
 struct Flip {
     system: Arc<System>,
     /// `p_k / k` for each size from 1 on, as falling multiples of one over the first.
     tickets: [u64; LARGEST],
     longest_list: usize,
+    has_lists: bool,
+    max_degree: usize,
 }
 
 impl Flip {
     fn build(system: &Arc<System>, tickets: [u64; LARGEST]) -> Result<Box<dyn Chain>> {
         require!(system.is_coloring(), "flip dynamics is a chain on colourings only");
         let longest_list = system.sites().shades().iter().map(Site::support_size).max().unwrap_or(1);
-        Ok(Box::new(Self { system: system.clone(), tickets, longest_list }))
+        let has_lists = !matches!(system.sites().shades(), [Site::Flat(_)]);
+        Ok(Box::new(Self {
+            has_lists,
+            system: system.clone(),
+            tickets,
+            longest_list,
+            max_degree: system.graph().max_degree(),
+        }))
     }
 
     /// The colour at a place in the list of `v`.
@@ -49,27 +61,24 @@ impl Flip {
         }
     }
 
-    /// Writes the swap of `v`'s cluster into `changes` and gives its size, unless it passes `most` or a list forbids it.
-    #[inline]
+    /// Writes the swap of `v`'s cluster into `changes` and gives its size, unless it is too large or a list forbids it.
     fn swap(
         &self,
         state: &[u16],
         v: usize,
         color: u16,
-        most: usize,
         changes: &mut [(usize, u16); LARGEST],
     ) -> Option<usize> {
         changes[0] = (v, color);
         let (mut size, mut done) = (1, 0);
         while done < size {
             let (u, new) = changes[done];
-            if matches!(&self.system.sites()[u], Site::List { allowed, .. } if allowed.binary_search(&new).is_err())
-            {
+            if !self.lists(u, new) {
                 return None;
             }
             for w in self.system.graph().neighbors(u).iter().map(|&w| w as usize) {
                 if state[w] == new && changes[..size].iter().all(|change| change.0 != w) {
-                    if size == most {
+                    if size == LARGEST {
                         return None;
                     }
                     changes[size] = (w, state[u]);
@@ -81,35 +90,72 @@ impl Flip {
         Some(size)
     }
 
-    #[inline(never)]
-    fn try_swap(&self, state: &mut [u16], v: usize, color: u16, ticket: u64) {
-        let (most, mut changes) =
-            (self.tickets.iter().filter(|&&own| ticket < own).count(), [(0, 0); LARGEST]);
-        if let Some(size) = self.swap(state, v, color, most, &mut changes) {
-            changes[..size].iter().for_each(|&(u, new)| state[u] = new);
-        }
+    #[inline]
+    fn lists(&self, v: usize, color: u16) -> bool {
+        !matches!(&self.system.sites()[v], Site::List { allowed, .. } if allowed.binary_search(&color).is_err())
     }
 
-    /// The ticket is drawn before the cluster is grown. Most allow one vertex only, and need neither search nor branch.
-    fn walk(
+    /// [`Flip::swap`] carried out in place, if the ticket allows, with few branches. Members are marked as they join.
+    #[inline(never)]
+    fn try_swap<'a>(
         &self,
         state: &mut [u16],
-        steps: u64,
-        coins: &mut Coins,
-        listed: impl Fn(usize, usize) -> Option<u16>,
+        v: u32,
+        color: u16,
+        ticket: u32,
+        neighbors: impl Fn(usize) -> &'a [u32],
     ) {
-        let choices = super::Choices::new([state.len() as u64, self.longest_list as u64, self.tickets[0]]);
-        let graph = &**self.system.graph();
-        for _ in 0..steps {
-            let [v, place, ticket] = choices.draw(&mut coins.bits);
-            let (v, own) = (v as usize, state[v as usize]);
-            let color = listed(v, place as usize).unwrap_or(own);
-            let is_taken =
-                graph.neighbors(v).iter().fold(false, |taken, &u| taken | (state[u as usize] == color));
-            if std::hint::select_unpredictable(is_taken, ticket, u64::MAX) >= self.tickets[1] {
-                state[v] = std::hint::select_unpredictable(is_taken, own, color);
-            } else if color != own {
-                self.try_swap(state, v, color, ticket);
+        let most = self.tickets.iter().map(|&own| usize::from(u64::from(ticket) < own)).sum::<usize>();
+        // Each member with its new colour. The two colours differ by this mask.
+        let (mut members, mask) =
+            ([(v, color); LARGEST + 2], color ^ std::mem::replace(&mut state[v as usize], MARK));
+        let (mut size, mut done) = (1, 0);
+        while done < size && size <= most {
+            let (u, new) = members[done];
+            for &w in neighbors(u as usize) {
+                let held = &mut state[w as usize];
+                let joins = (*held == new) & (size <= LARGEST);
+                (members[size % members.len()], *held) =
+                    ((w, new ^ mask), select_unpredictable(joins, MARK, *held));
+                size += usize::from(joins);
+            }
+            done += 1;
+        }
+        let is_listed =
+            !self.has_lists || members[..size].iter().all(|&(u, new)| self.lists(u as usize, new));
+        let undo = select_unpredictable((size <= most) & is_listed, 0, mask);
+        for place in 0..=LARGEST {
+            let (u, new) = members[select_unpredictable(place < size, place, 0)];
+            state[u as usize] = new ^ undo;
+        }
+    }
+}
+
+/// Some steps from a state.
+struct Steps<'a>(&'a Flip, &'a mut [u16], u64, &'a mut Bits);
+
+impl OverNeighbors for Steps<'_> {
+    type Output = ();
+
+    /// The ticket is drawn before the cluster is grown. Most allow one vertex only, and need neither search nor branch.
+    #[inline(never)]
+    fn run<'a>(self, neighbors: impl Fn(usize) -> &'a [u32]) {
+        let Self(flip, state, steps, bits) = self;
+        let choices = Choices::new([state.len() as u64, flip.longest_list as u64, flip.tickets[0]]);
+        let (has_lists, for_two, mut batch) = (flip.has_lists, flip.tickets[1] as u32, [[0; 3]; BATCH]);
+        for count in batches(steps) {
+            choices.fill(&mut batch[..count], bits);
+            for &[vertex, place, ticket] in &batch[..count] {
+                let (v, own) = (vertex as usize, state[vertex as usize]);
+                let color =
+                    if has_lists { flip.listed(v, place as usize).unwrap_or(own) } else { place as u16 };
+                let is_taken =
+                    neighbors(v).iter().fold(false, |taken, &u| taken | (state[u as usize] == color));
+                if select_unpredictable(is_taken & (color != own), ticket, u32::MAX) >= for_two {
+                    state[v] = select_unpredictable(is_taken, own, color);
+                } else {
+                    flip.try_swap(state, vertex, color, ticket, &neighbors);
+                }
             }
         }
     }
@@ -122,7 +168,7 @@ impl<N: Bounds> Transitions<N> for Flip {
         for (v, place) in (0..state.len()).flat_map(|v| (0..self.longest_list).map(move |place| (v, place))) {
             staying += self.tickets[0];
             let color = self.listed(v, place).filter(|&color| color != state[v]);
-            if let Some(size) = color.and_then(|color| self.swap(state, v, color, LARGEST, &mut changes)) {
+            if let Some(size) = color.and_then(|color| self.swap(state, v, color, &mut changes)) {
                 emit(&changes[..size], N::whole(self.tickets[size - 1], precision).div(&total));
                 staying -= self.tickets[size - 1];
             }
@@ -133,10 +179,7 @@ impl<N: Bounds> Transitions<N> for Flip {
 
 impl Chain for Flip {
     fn run(&self, state: &mut [u16], steps: u64, coins: &mut Coins) -> Result<()> {
-        match self.system.sites().shades() {
-            [Site::Flat(_)] => self.walk(state, steps, coins, |_, place| Some(place as u16)),
-            _ => self.walk(state, steps, coins, |v, place| self.listed(v, place)),
-        }
+        over_neighbors(self.system.graph(), self.max_degree, Steps(self, state, steps, &mut coins.bits));
         Ok(())
     }
 

@@ -8,6 +8,7 @@ mod glauber;
 mod heat_bath;
 mod metropolis;
 mod particles;
+mod slots;
 mod star;
 mod states;
 mod sweep;
@@ -17,7 +18,9 @@ pub(crate) mod tests;
 use std::sync::Arc;
 
 use choices::Choices;
+pub(crate) use choices::{BATCH, CELLS, Picks, batches, cells_per_look};
 pub(crate) use heat_bath::{conditional, heat_bath};
+use slots::{OverNeighbors, over_neighbors};
 pub(crate) use states::{States, feasible_state, feasible_states};
 pub(crate) use sweep::{Ramp, Schedule};
 

@@ -13,11 +13,13 @@
 use std::hint::select_unpredictable;
 use std::sync::Arc;
 
-use super::{Chain, ChainKind, Move, Transitions};
+use super::{
+    BATCH, CELLS, Chain, ChainKind, Move, OverNeighbors, Picks, Transitions, batches, over_neighbors,
+};
 use crate::error::{Error, Result};
 use crate::model::{Bond, System};
 use crate::random::{Coins, shares};
-use crate::real::{Bounds, Interval, Weight};
+use crate::real::{Bounds, Enclosure, Interval, Weight};
 
 pub(super) const DRAG: ChainKind =
     ChainKind { name: "drag", build: |system| Particles::build(system, false) };
@@ -55,6 +57,7 @@ struct Particles {
     /// Whether this is Jerrum and Sinclair's chain, which sits out half of its steps.
     is_lazy: bool,
     rough: [Interval; 4],
+    max_degree: usize,
 }
 
 impl Particles {
@@ -62,7 +65,13 @@ impl Particles {
         let refusal = "dragging particles needs a hard-core or matching model with one fugacity throughout";
         let site =
             system.common_site().filter(|_| system.is_hard_core()).ok_or(Error::Invalid(refusal.into()))?;
-        let chain = Self { system: system.clone(), site, is_lazy, rough: [Interval::point(0.0); 4] };
+        let chain = Self {
+            system: system.clone(),
+            site,
+            is_lazy,
+            rough: [Interval::point(0.0); 4],
+            max_degree: system.graph().max_degree(),
+        };
         Ok(Box::new(Self { rough: chain.chances(0), ..chain }))
     }
 
@@ -79,17 +88,47 @@ impl Particles {
             true => [whole(1), full.div(empty), whole(1), whole(0)],
         }
     }
+}
 
-    /// The kind of move at `v`, and the variable that it empties if it drags.
-    #[inline(always)]
-    fn kind(&self, state: &[u16], v: usize) -> (usize, usize) {
-        // The count is kept in the upper half and the sum of the occupied neighbours' numbers in the lower.
-        let occupied = |&u: &u32| u64::from(state[u as usize]) * (1 << 32 | u64::from(u));
-        let sum = self.system.graph().neighbors(v).iter().fold(0u64, |sum, u| sum + occupied(u));
-        (
-            select_unpredictable(state[v] == 1, DELETE, BLOCKED.min(1 + (sum >> 32) as usize)),
-            sum as u32 as usize,
-        )
+/// The kind of move at a variable, and the neighbour that it empties if it drags.
+#[inline(always)]
+fn kind(state: &[u16], own: u16, neighbors: &[u32]) -> (usize, usize) {
+    // The count is kept in the upper half and the sum of the occupied neighbours' numbers in the lower.
+    let sum =
+        neighbors.iter().fold(0, |sum, &u| sum + u64::from(state[u as usize]) * (1 << 32 | u64::from(u)));
+    (select_unpredictable(own == 1, DELETE, BLOCKED.min(1 + (sum >> 32) as usize)), sum as u32 as usize)
+}
+
+/// Some steps from a state, none of them sat out.
+struct Steps<'a, 'b>(&'a Particles, &'a mut [u16], u64, &'a mut Coins<'b>);
+
+impl OverNeighbors for Steps<'_, '_> {
+    type Output = Result<()>;
+
+    #[inline(never)]
+    fn run<'a>(self, neighbors: impl Fn(usize) -> &'a [u32]) -> Result<()> {
+        let Self(chain, state, steps, coins) = self;
+        let picks = Picks::new(state.len(), coins.control());
+        let borders = chain.rough.map(|chance| {
+            [(chance.low * CELLS as f64).floor(), (chance.high * CELLS as f64).ceil()].map(|end| end as usize)
+        });
+        let mut batch = [[0; 2]; BATCH];
+        for count in batches(steps) {
+            picks.fill(&mut batch[..count], &mut coins.bits);
+            for &[v, cell] in &batch[..count] {
+                let (v, [below, above]) = (v as usize, picks.borders(cell));
+                let (own, (kind, holder)) = (state[v], kind(state, state[v], neighbors(v)));
+                let mut moves = above <= borders[kind][0];
+                if select_unpredictable(moves, usize::MAX, below) < borders[kind][1] {
+                    let glimpse = picks.glimpse(cell, coins);
+                    let refined = |precision| Ok(chain.chances::<Enclosure>(precision)[kind].clone());
+                    moves = coins.refine(glimpse).is_below(chain.rough[kind], refined)?;
+                }
+                state[select_unpredictable(moves & (kind == DRAGGING), holder, v)] = 0;
+                state[v] = own ^ u16::from(moves);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -101,7 +140,7 @@ impl<N: Bounds> Transitions<N> for Particles {
             emit(&[], inverse(2));
         }
         for v in 0..state.len() {
-            let (kind, holder) = self.kind(state, v);
+            let (kind, holder) = kind(state, state[v], self.system.graph().neighbors(v));
             let changes = [(v, 1 - state[v]), (holder, 0)];
             if kind != BLOCKED {
                 emit(&changes[..1 + usize::from(kind == DRAGGING)], pick.mul(&chances[kind]));
@@ -119,24 +158,10 @@ impl Chain for Particles {
                 |first: u64| (coins.bits.u32() >> 32u64.saturating_sub(steps - first)).count_ones();
             steps = (0..steps).step_by(32).map(|first| u64::from(heads(first))).sum();
         }
-        for _ in 0..steps {
-            let v = coins.bits.below(state.len() as u32) as usize;
-            let ((kind, holder), u) = (self.kind(state, v), coins.glimpse());
-            let rough = self.rough[kind];
-            let mut moves = u.high <= rough.low;
-            if select_unpredictable(moves, f64::INFINITY, u.low) < rough.high {
-                moves = coins.refine(u).is_below(rough, |precision| {
-                    Ok(self.chances(precision).into_iter().nth(kind).expect("a kind"))
-                })?;
-            }
-            let new = state[v] ^ u16::from(moves);
-            state[select_unpredictable(moves & (kind == DRAGGING), holder, v)] = 0;
-            state[v] = new;
-        }
-        Ok(())
+        over_neighbors(self.system.graph(), self.max_degree, Steps(self, state, steps, coins))
     }
 
     fn step_cost(&self) -> f64 {
-        (4.0 + 0.6 * self.system.mean_degree()) / if self.is_lazy { 2.0 } else { 1.0 }
+        (4.5 + 0.7 * self.system.mean_degree()) / if self.is_lazy { 2.0 } else { 1.0 }
     }
 }

@@ -107,7 +107,7 @@ impl Chain for Star {
                 let color = |member: usize| {
                     u16::from(
                         BITS[usize::from(free[member])]
-                            [(tickets[member] * counts[member] / TICKETS) as usize % 8],
+                            [(u64::from(tickets[member]) * counts[member] / TICKETS) as usize % 8],
                     )
                 };
                 let (center, mut clashes) = (color(0), false);
@@ -126,6 +126,6 @@ impl Chain for Star {
     }
 
     fn step_cost(&self) -> f64 {
-        15.0 + 10.0 * self.system.mean_degree()
+        12.0 + 8.0 * self.system.mean_degree()
     }
 }

@@ -2,17 +2,16 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::chain::conditional;
+use crate::chain::{CELLS, conditional};
 use crate::error::Result;
 use crate::model::{LogOdds, System};
 use crate::random::Uniform;
 use crate::real::{Interval, ln};
 
-/// The logits of the multiples of one over this are tabulated.
-pub(super) const CELLS: usize = 2048;
-/// Covers the rounding of that table.
+/// Covers the rounding of [`LOGITS`].
 pub(super) const TABLE_ERROR: f64 = 1e-6;
 
+/// The logit of each border between cells.
 pub(super) static LOGITS: LazyLock<[f32; CELLS + 1]> =
     LazyLock::new(|| std::array::from_fn(|cell| ln(cell as f64 / (CELLS - cell) as f64) as f32));
 
@@ -79,23 +78,28 @@ impl Couplings {
     }
 
     /// The exact heat-bath draw of `v`: 1 if a uniform number, of which `u` is a glimpse, is below its chance.
+    /// `guess` is a first try at the log-odds, with its error beyond that of the couplings, which may spare
+    /// asking for the state.
     #[cold]
-    pub(super) fn settle<'a>(
+    pub(super) fn settle<'a, T: AsRef<[u16]>>(
         &self,
         v: usize,
-        state: &[u16],
+        state: impl FnOnce() -> T,
+        guess: Option<(f64, f64)>,
         u: Interval,
         whole: impl FnOnce() -> Uniform<'a>,
     ) -> Result<u16> {
-        let (log_odds, margin) = (self.log_odds(v, state), self.errors[v] + 1e-12);
-        let logit = |u: f64| ln(u / (1.0 - u));
-        if log_odds + margin <= logit(u.low) {
-            Ok(0)
-        } else if log_odds - margin >= logit(u.high) {
-            Ok(1)
-        } else {
-            self.draw(v, |u| Some(state[u]), &whole())
+        let logits = [u.low, u.high].map(|u| ln(u / (1.0 - u)));
+        let settled = |(log_odds, margin): (f64, f64)| {
+            let (value, is_certain) = decide(log_odds, margin + 2.0 * self.errors[v] + 1e-12, logits);
+            is_certain.then_some(value)
+        };
+        if let Some(value) = guess.and_then(settled) {
+            return Ok(value);
         }
+        let state = state();
+        let exactly = || self.draw(v, |u| Some(state.as_ref()[u]), &whole());
+        settled((self.log_odds(v, state.as_ref()), 0.0)).map_or_else(exactly, Ok)
     }
 
     /// The same draw in exact arithmetic, given the neighbours that are present.
@@ -106,10 +110,10 @@ impl Couplings {
     }
 }
 
-/// Whether log-odds within `margin` of these give a 1 for a uniform number between two tabulated logits, and whether
+/// Whether log-odds within `margin` of these give a 1 for a uniform number between two logits, and whether
 /// that is certain.
 #[inline(always)]
-pub(super) fn decide(log_odds: f64, margin: f64, [below, above]: [f32; 2]) -> (u16, bool) {
-    let (is_one, is_zero) = (log_odds - margin >= above.into(), log_odds + margin <= below.into());
+pub(super) fn decide(log_odds: f64, margin: f64, [below, above]: [f64; 2]) -> (u16, bool) {
+    let (is_one, is_zero) = (log_odds - margin >= above, log_odds + margin <= below);
     (is_one.into(), is_one != is_zero)
 }

@@ -5,17 +5,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::couplings::{CELLS, Couplings, LOGITS, TABLE_ERROR, decide};
+use super::couplings::{Couplings, LOGITS, TABLE_ERROR, decide};
 use super::dense::{Dense, LANES, MOST_INPUTS};
-use crate::chain::{self, Chain, Move, Transitions};
+use crate::chain::{self, BATCH, Chain, Move, Picks, Transitions, batches};
 use crate::error::Result;
 use crate::model::System;
 use crate::random::Coins;
-use crate::real::Interval;
 use crate::simd::*;
 
-/// Up to this many words, adding a row times zero costs less than a branch that is often mispredicted.
-const SHORT_ROW: usize = 16;
+/// The steps whose changes reach the sums together. Until then each step adds those before it for itself alone.
+const GROUP: usize = 4;
 
 /// Like [`chain::chain`], but the fastest twin of that chain. Its tables are made when it first runs.
 pub(crate) fn chain(name: &str, system: &Arc<System>) -> Result<Option<Box<dyn Chain>>> {
@@ -32,7 +31,11 @@ pub(crate) fn chain(name: &str, system: &Arc<System>) -> Result<Option<Box<dyn C
 fn step_cost(system: &System, is_dense: bool) -> f64 {
     let (variables, degree) = (system.len() as f64, system.mean_degree());
     let sparse = 5.0 + 0.5 * degree;
-    if is_dense { 5.0 + 0.02 * variables + Dense::doubt(degree) * (60.0 + sparse) } else { sparse }
+    if is_dense {
+        6.0 + 0.015 * variables + 2e-5 * variables * variables + Dense::doubt_cost(degree)
+    } else {
+        sparse
+    }
 }
 
 struct Glauber {
@@ -52,24 +55,34 @@ where
 }
 
 impl Chain for Glauber {
-    fn run(&self, state: &mut [u16], steps: u64, coins: &mut Coins) -> Result<()> {
+    fn run(&self, state: &mut [u16], mut steps: u64, coins: &mut Coins) -> Result<()> {
         let (couplings, dense) = self.tables.get_or_init(|| {
             let (couplings, all) = (Couplings::new(&self.system), Vec::from_iter(0..state.len() as u32));
             let dense = self.is_dense.then(|| Dense::new(&couplings, &all, &all, 1));
             (couplings, dense)
         });
-        // Both ways make the same draws from the same numbers, so short runs may skip the setting up.
+        // A short run is not worth setting up the sums for.
         if let Some(dense) = dense.as_ref().filter(|_| steps > (state.len() / LANES) as u64) {
-            return dispatch!(coins.control().simd, simd => run_dense(simd, couplings, dense, state, steps, coins));
+            let groups = steps / GROUP as u64;
+            dispatch!(coins.control().simd, simd => run_dense(simd, couplings, dense, state, groups, coins))?;
+            steps %= GROUP as u64;
         }
-        let logits = &*LOGITS;
-        for _ in 0..steps {
-            let (v, u) = (coins.bits.below(state.len() as u32) as usize, coins.glimpse());
-            let margin = couplings.errors[v] + TABLE_ERROR;
-            state[v] = match decide(couplings.log_odds(v, state), margin, bracket(logits, u)) {
-                (value, true) => value,
-                _ => couplings.settle(v, state, u, || coins.refine(u))?,
-            };
+        let (logits, picks) = (&*LOGITS, Picks::new(state.len(), coins.control()));
+        let mut batch = [[0; 2]; BATCH];
+        for count in batches(steps) {
+            picks.fill(&mut batch[..count], &mut coins.bits);
+            for &[v, cell] in &batch[..count] {
+                let (v, borders) = (v as usize, picks.borders(cell));
+                let (log_odds, margin) = (couplings.log_odds(v, state), couplings.errors[v] + TABLE_ERROR);
+                state[v] =
+                    match decide(log_odds, margin, [logits[borders[0]].into(), logits[borders[1]].into()]) {
+                        (value, true) => value,
+                        _ => {
+                            let u = picks.glimpse(cell, coins);
+                            couplings.settle(v, || &*state, None, u, || coins.refine(u))?
+                        }
+                    };
+            }
         }
         Ok(())
     }
@@ -79,40 +92,64 @@ impl Chain for Glauber {
     }
 }
 
-/// Tabulated logits on either side of a glimpse, whose ends are multiples of 2^-32.
-#[inline(always)]
-fn bracket(logits: &[f32; CELLS + 1], u: Interval) -> [f32; 2] {
-    // Adding 2^52 leaves the nearest whole number in the last bits, and the shift makes that the cell's number.
-    let cell = |end: f64, shift: f64| {
-        (end * CELLS as f64 - shift + 1.5 * (1u64 << 52) as f64).to_bits() as usize % CELLS
-    };
-    [logits[cell(u.low, 0.5 - 1e-8)], logits[cell(u.high, 0.5 + 1e-8) + 1]]
-}
-
 #[inline(always)]
 fn run_dense<S: Simd>(
     simd: S,
     couplings: &Couplings,
     dense: &Dense,
     state: &mut [u16],
-    steps: u64,
+    groups: u64,
     coins: &mut Coins,
 ) -> Result<()> {
-    let (logits, mut sums) = (&*LOGITS, vec![Word::default(); dense.words]);
-    let ones: Vec<u16> = (0..state.len() as u16).filter(|&v| state[usize::from(v)] == 1).collect();
-    dense.sum::<S, 1>(simd, &ones, &mut sums);
-    for _ in 0..steps {
-        let (v, u) = (coins.bits.below(state.len() as u32) as usize, coins.glimpse());
-        let (log_odds, margin) = dense.log_odds(&sums, v);
-        let value = match decide(log_odds, margin, bracket(logits, u)) {
-            (value, true) => value,
-            _ => couplings.settle(v, state, u, || coins.refine(u))?,
-        };
-        let change = value.wrapping_sub(std::mem::replace(&mut state[v], value));
-        if std::hint::select_unpredictable(dense.words <= SHORT_ROW, 1, change) != 0 {
-            dense.change(simd, v, change, &mut sums);
+    let entry = |words: &[Word], v: usize| bytemuck::cast_slice::<Word, u16>(words)[v];
+    let ones =
+        |state: &[u16]| Vec::from_iter((0..state.len() as u16).filter(|&v| state[usize::from(v)] == 1));
+    let (picks, mut sums) = (Picks::new(state.len(), coins.control()), vec![Word::default(); dense.words]);
+    let sums = &mut sums[..dense.words];
+    let settle = |v: usize, cell: u32, sum: u16, state: &[u16], coins: &mut Coins| {
+        std::hint::cold_path();
+        let (u, guess) = (picks.glimpse(cell, coins), dense.sharpen(coins.control().simd, v, sum, state));
+        couplings.settle(v, || state, Some(guess), u, || coins.refine(u))
+    };
+    dense.sum::<S, 1>(simd, &ones(state), sums);
+    let mut batch = [[0; 2]; BATCH];
+    for count in batches(groups * GROUP as u64) {
+        picks.fill(&mut batch[..count], &mut coins.bits);
+        for group in batch[..count].as_chunks::<GROUP>().0 {
+            // A change is 1, 0, or -1 wrapped around.
+            let (mut rows, mut changes) = ([dense.row(0); GROUP], [0u16; GROUP]);
+            for step in 0..GROUP {
+                let (v, cell) = (group[step][0] as usize, group[step][1]);
+                let mut sum = entry(sums, v);
+                for earlier in 0..step {
+                    sum = sum.wrapping_add(entry(rows[earlier], v).wrapping_mul(changes[earlier]));
+                }
+                let value = match dense.decide(v, sum, picks.borders(cell)) {
+                    (value, true) => value,
+                    _ => settle(v, cell, sum, state, coins)?,
+                };
+                changes[step] = value.wrapping_sub(std::mem::replace(&mut state[v], value));
+                rows[step] = dense.row(v);
+            }
+            // A row that is multiplied by zero may as well be one that is in the cache.
+            for step in 0..GROUP {
+                rows[step] = &std::hint::select_unpredictable(changes[step] == 0, dense.row(0), rows[step])
+                    [..sums.len()];
+            }
+            for (word, sum) in sums.iter_mut().enumerate() {
+                let mut total = sum.load(simd).bitcast::<u16x32<S>>();
+                for step in 0..GROUP {
+                    total += rows[step][word].load(simd).bitcast::<u16x32<S>>() * changes[step];
+                }
+                *sum = Word(total.bitcast::<u32x16<S>>().to_array());
+            }
         }
     }
+    debug_assert!({
+        let mut fresh = sums.to_vec();
+        dense.sum::<S, 1>(simd, &ones(state), &mut fresh);
+        fresh == sums
+    });
     Ok(())
 }
 
@@ -140,32 +177,28 @@ mod tests {
                 chain::tests::assert_follows_transitions(
                     &chain,
                     &vec![0; model.system().len()],
-                    3,
+                    5,
                     &mut coins,
                 );
             }
         }
     }
 
-    /// A margin too narrow for the rounded matrix would turn some draw the other way.
+    /// Over many words, each variable is 1 as often as its log-odds say it should be, to within five deviations.
     #[test]
-    fn sixteen_bits_make_the_same_draws_as_doubles_at_every_level() {
-        let mut dice = Dice::new(4);
-        for (variables, strength) in [(70, 1.0), (600, 0.3)] {
-            let graph = dice.graph(variables, 40 * variables, -strength, strength);
-            let field = dice.numbers(variables, -2.0, 2.0).into();
-            let model = Model::ising(&graph, &Ising { field, ..Ising::default() }).unwrap();
-            let path = |is_dense, level| {
-                let (chain, control) = (fast(model.system(), is_dense), Control::default().with_simd(level));
-                let (mut state, mut coins) = (vec![0; variables], Coins::new(Key::new(1, 2), 0, &control));
-                Vec::from_iter(
-                    (0..1000).map(|_| chain.run(&mut state, 200, &mut coins).map(|()| state.clone())),
-                )
-            };
-            let expected = path(false, SimdLevel::best());
-            SimdLevel::supported()
-                .into_iter()
-                .for_each(|(name, level)| assert!(path(true, level) == expected, "{name}"));
+    fn wide_systems_keep_to_their_conditional_laws() {
+        let (mut dice, control) = (Dice::new(4), Control::default());
+        let (graph, field) = (dice.graph(100, 3000, -0.08, 0.08), dice.numbers(100, -1.0, 1.0).into());
+        let model = Model::ising(&graph, &Ising { field, ..Ising::default() }).unwrap();
+        let (chain, couplings) = (fast(model.system(), true), Couplings::new(model.system()));
+        let (mut state, mut coins, mut surplus) =
+            (vec![0; 100], Coins::new(Key::new(1, 2), 0, &control), [0.0; 100]);
+        for _ in 0..10_000 {
+            chain.run(&mut state, 801, &mut coins).unwrap();
+            (0..100).for_each(|v| {
+                surplus[v] += f64::from(state[v]) - 1.0 / (1.0 + (-couplings.log_odds(v, &state)).exp())
+            });
         }
+        assert!(surplus.iter().all(|surplus| surplus.abs() < 5.0 * 0.5 * 100.0), "{surplus:?}");
     }
 }

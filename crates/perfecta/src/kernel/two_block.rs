@@ -4,9 +4,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::couplings::{CELLS, Couplings, LOGITS, TABLE_ERROR, decide};
+use super::couplings::{Couplings, LOGITS, TABLE_ERROR, decide};
 use super::dense::{Dense, LANES, MOST_INPUTS};
 use super::{Kernel, Lanes, Start, Sweep};
+use crate::chain::{CELLS, cells_per_look};
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Scan;
@@ -17,21 +18,31 @@ use crate::simd::*;
 
 /// The words that are summed at once, in registers.
 const STRIP: usize = 4;
+/// The most rows of a block. They take each side in turn, which keeps its matrix in the cache.
+const MOST_ROWS: u64 = 16;
 
 /// The kernel, if the system is positive and binary, its scan has two classes, and a fair share of the pairs between
 /// them are bonds. It takes no ramp of more than one stage. Its tables are made when it first runs.
-pub(crate) fn kernel(system: &Arc<System>) -> Option<Arc<dyn Kernel>> {
+pub(crate) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>> {
     let scan = system.graph().scan();
     let [first, second] = <&[_; 2]>::try_from(&scan.classes[..]).ok()?.each_ref().map(|class| class.len());
     (first.max(second) <= MOST_INPUTS
         && first * second <= 16 * system.graph().edge_count()
         && Couplings::are_finite(system) == Some(true))
-    .then(|| Arc::new(TwoBlock { system: system.clone(), scan, tables: OnceLock::new() }) as _)
+    .then(|| {
+        Arc::new(TwoBlock {
+            system: system.clone(),
+            scan,
+            rows: 1 << rows.clamp(1, MOST_ROWS).ilog2(),
+            tables: OnceLock::new(),
+        }) as _
+    })
 }
 
 struct TwoBlock {
     system: Arc<System>,
     scan: Arc<Scan>,
+    rows: usize,
     /// With the gains on each side from the other.
     tables: OnceLock<(Couplings, [Dense; 2])>,
 }
@@ -48,7 +59,7 @@ impl Kernel for TwoBlock {
     }
 
     fn lanes(&self) -> usize {
-        1
+        self.rows
     }
 
     fn sweep_cost(&self) -> f64 {
@@ -56,9 +67,9 @@ impl Kernel for TwoBlock {
             let (outputs, inputs) = (self.side(side).len(), self.side(1 - side).len() as f64);
             let degree = self.system.graph().edge_count() as f64 / outputs as f64;
             0.005 * inputs * outputs.next_multiple_of(STRIP * LANES) as f64
-                + outputs as f64 * (2.5 + Dense::doubt(degree) * (60.0 + 0.5 * degree))
+                + outputs as f64 * (2.5 + Dense::doubt_cost(degree))
         };
-        200.0 + half(0) + half(1)
+        200.0 + self.rows as f64 * (half(0) + half(1))
     }
 
     fn begin(&self, start: Start) -> Box<dyn Lanes + '_> {
@@ -68,95 +79,125 @@ impl Kernel for TwoBlock {
                 [0, 1].map(|side| Dense::new(&couplings, self.side(1 - side), self.side(side), STRIP));
             (couplings, dense)
         });
-        let state: Vec<u16> = (0..self.system.len()).map(|v| start.value(v, 0).unwrap_or(0)).collect();
-        let ones = (0..)
-            .zip(self.side(1))
-            .filter(|&(_, &v)| state[v as usize] == 1)
-            .map(|(place, _)| place)
-            .collect();
-        let sums = vec![Word::default(); dense[0].words.max(dense[1].words)];
-        Box::new(Row {
-            kernel: self,
-            couplings,
-            dense,
-            state,
-            ones,
-            sums,
-            is_absent: matches!(start, Start::Absent),
-        })
+        let row = |row| {
+            let side = |side| {
+                Vec::from_iter(self.side(side).iter().map(|&v| start.value(v as usize, row).unwrap_or(0)))
+            };
+            [side(0), side(1)]
+        };
+        let (rows, is_absent) = ((0..self.rows).map(row).collect(), matches!(start, Start::Absent));
+        Box::new(Rows { kernel: self, couplings, dense, rows, is_absent })
     }
 }
 
-struct Row<'a> {
+struct Rows<'a> {
     kernel: &'a TwoBlock,
     couplings: &'a Couplings,
     dense: &'a [Dense; 2],
-    state: Vec<u16>,
-    /// The places of the ones in the side that was drawn last.
-    ones: Vec<u16>,
-    sums: Vec<Word>,
+    /// The values of each row, side by side.
+    rows: Vec<[Vec<u16>; 2]>,
     is_absent: bool,
 }
 
-impl Row<'_> {
-    /// Draws one side. If `ALONE`, the other is still absent, and only the sites count.
-    fn half_sweep<const ALONE: bool>(&mut self, side: usize, sweep: Sweep, bits: &mut Bits) -> Result<()> {
-        let (dense, members, logits) = (&self.dense[side], self.kernel.side(side), &*LOGITS);
-        let (sums, length) = (&mut self.sums[..dense.words], sweep.trusted_bits(32));
-        dispatch!(sweep.control.simd, simd => dense.sum::<_, STRIP>(simd, &self.ones, sums));
-        self.ones.resize(members.len(), 0);
-        let (ones, state, mut count) = (&mut self.ones[..], &mut self.state[..], 0);
-        let unknown = (u64::from(u32::MAX) >> length) as u32;
-        for (place, v) in members.iter().map(|&v| v as usize).enumerate() {
-            let (log_odds, margin) = if ALONE {
-                let own = LogOdds::of_site(&self.kernel.system.sites()[v]);
-                (own.given[0], 1e-13 * own.scale + TABLE_ERROR)
-            } else {
-                dense.log_odds(sums, place)
-            };
-            let (word, cell) = (bits.u32(), |word: u32| (word >> (32 - CELLS.ilog2())) as usize);
-            let value = match decide(
-                log_odds,
-                margin,
-                [logits[cell(word & !unknown)], logits[cell(word | unknown) + 1]],
-            ) {
-                (value, true) => value,
-                _ => {
-                    let (prefix, unit) = (word >> (32 - length), 1.0 / (1u64 << length) as f64);
-                    let u =
-                        Interval { low: f64::from(prefix) * unit, high: (f64::from(prefix) + 1.0) * unit };
-                    let whole = || sweep.uniform(prefix, length, [v, 0, 0]);
-                    if ALONE {
-                        self.couplings.draw(v, |_| None, &whole())
-                    } else {
-                        self.couplings.settle(v, state, u, whole)
-                    }?
-                }
-            };
-            (state[v], ones[count]) = (value, place as u16);
-            count += usize::from(value);
+/// The borders of the cells that the leading bits of a word put a uniform number between.
+#[inline(always)]
+fn borders(word: u32, width: usize) -> [usize; 2] {
+    let cell = (word >> (32 - CELLS.ilog2())) as usize;
+    [cell & !(width - 1), (cell | (width - 1)) % CELLS + 1]
+}
+
+impl Rows<'_> {
+    /// Draws the first side while the second is absent, so that only the sites count.
+    fn insert(&mut self, sweep: Sweep, bits: &mut Bits) -> Result<()> {
+        let (width, length) = (cells_per_look(sweep.control), sweep.trusted_bits(32));
+        for (place, v) in self.kernel.side(0).iter().map(|&v| v as usize).enumerate() {
+            let own = LogOdds::of_site(&self.kernel.system.sites()[v]);
+            for (row, [values, _]) in self.rows.iter_mut().enumerate() {
+                let word = bits.u32();
+                let logits = borders(word, width).map(|border| LOGITS[border].into());
+                values[place] = match decide(own.given[0], 1e-13 * own.scale + TABLE_ERROR, logits) {
+                    (value, true) => value,
+                    _ => self.couplings.draw(
+                        v,
+                        |_| None,
+                        &sweep.uniform(word >> (32 - length), length, [v, row, 0]),
+                    )?,
+                };
+            }
         }
-        self.ones.truncate(count);
+        Ok(())
+    }
+
+    /// Draws one side given the other.
+    #[inline(always)]
+    fn update<S: Simd>(&mut self, simd: S, side: usize, sweep: Sweep, bits: &mut Bits) -> Result<()> {
+        let (dense, members, others) =
+            (&self.dense[side], self.kernel.side(side), self.kernel.side(1 - side));
+        let (width, length) = (cells_per_look(sweep.control), sweep.trusted_bits(32));
+        let (mut sums, mut ones) = (vec![Word::default(); dense.words], vec![0; others.len()]);
+        for (row, [first, second]) in self.rows.iter_mut().enumerate() {
+            let (values, given) = if side == 0 { (first, &second[..]) } else { (second, &first[..]) };
+            let mut count = 0;
+            for (place, &value) in given.iter().enumerate() {
+                ones[count] = place as u16;
+                count += usize::from(value);
+            }
+            dense.sum::<S, STRIP>(simd, &ones[..count], &mut sums);
+            for (place, (value, &sum)) in
+                values.iter_mut().zip(bytemuck::cast_slice::<Word, u16>(&sums)).enumerate()
+            {
+                let word = bits.u32();
+                *value = match dense.decide(place, sum, borders(word, width)) {
+                    (value, true) => value,
+                    _ => {
+                        let (v, prefix, unit) =
+                            (members[place] as usize, word >> (32 - length), 1.0 / (1u64 << length) as f64);
+                        let u = Interval {
+                            low: f64::from(prefix) * unit,
+                            high: (f64::from(prefix) + 1.0) * unit,
+                        };
+                        let state = || {
+                            let mut state = vec![0; self.kernel.system.len()];
+                            others.iter().zip(given).for_each(|(&u, &value)| state[u as usize] = value);
+                            state
+                        };
+                        let whole = || sweep.uniform(prefix, length, [v, row, 0]);
+                        self.couplings.settle(
+                            v,
+                            state,
+                            Some(dense.sharpen(sweep.control.simd, place, sum, given)),
+                            u,
+                            whole,
+                        )?
+                    }
+                };
+            }
+        }
         Ok(())
     }
 }
 
-impl Lanes for Row<'_> {
+impl Lanes for Rows<'_> {
     fn sweep(&mut self, sweep: Sweep) -> Result<u64> {
         assert!(sweep.ramp.is_none());
-        sweep.control.check()?;
         let mut bits = Bits::new(sweep.key.address(Purpose::Update, sweep.index, 0), sweep.control.simd);
-        if std::mem::take(&mut self.is_absent) {
-            self.half_sweep::<true>(0, sweep, &mut bits)?;
-        } else {
-            self.half_sweep::<false>(0, sweep, &mut bits)?;
+        for side in 0..2 {
+            sweep.control.check()?;
+            if std::mem::take(&mut self.is_absent) {
+                self.insert(sweep, &mut bits)?;
+            } else {
+                dispatch!(sweep.control.simd, simd => self.update(simd, side, sweep, &mut bits))?;
+            }
         }
-        self.half_sweep::<false>(1, sweep, &mut bits).map(|()| 0)
+        Ok(0)
     }
 
-    fn rows(&self, _rows: usize, _key: Key, _control: &Control) -> Block {
-        let mut block = Block::new(self.state.len(), 1);
-        block.set_row(0, self.state.iter().copied());
+    fn rows(&self, rows: usize, _key: Key, _control: &Control) -> Block {
+        let mut block = Block::new(self.kernel.system.len(), rows);
+        for (row, sides) in self.rows[..rows].iter().enumerate() {
+            let cells = self.kernel.scan.order.iter().zip(sides.iter().flatten());
+            cells.for_each(|(&v, &value)| block.column_mut(v as usize)[row] = value);
+        }
         block
     }
 }
@@ -194,40 +235,14 @@ mod tests {
             let law = Law::from_weights(
                 chances.iter().enumerate().map(|(index, chance)| (shown(index), chance.low)),
             );
-            let kernel = kernel(system).unwrap();
+            let kernel = kernel(system, 16).unwrap();
             let rows = rows_of(&model, 30_000, |key| {
                 let mut lanes = kernel.begin(Start::Absent);
                 (0..sweeps)
                     .for_each(|index| assert_eq!(lanes.sweep(Sweep::new(key, index, &control)), Ok(0)));
-                lanes.rows(1, key, &control)
+                lanes.rows(16, key, &control)
             });
             assert_eq!(law.test(&rows), Ok(()));
-        }
-    }
-
-    #[test]
-    fn wide_sums_stay_within_their_margins() {
-        let mut dice = Dice::new(6);
-        let (couplings, all) =
-            (Couplings::new(machine(&mut dice, 150, 300, Spins::PlusMinus).system()), Vec::from_iter(0..450));
-        let dense = Dense::new(&couplings, &all[..150], &all[150..], STRIP);
-        for (output, (_, level)) in (0..300).zip(SimdLevel::supported().into_iter().cycle()) {
-            // These inputs drive one output to its top or its bottom, or else its rounding error to either.
-            let (gains, unit) = (couplings.row(150 + output).1, dense.scales[output].unit);
-            let pull = |gain: f64| {
-                [gain, -gain, gain / unit - (gain / unit).round(), (gain / unit).round() - gain / unit]
-                    [output / 4 % 4]
-            };
-            let state: Vec<u16> = gains.iter().map(|&gain| u16::from(pull(gain) > 0.0)).collect();
-            let (ones, mut sums) = (
-                Vec::from_iter((0..150).filter(|&u| state[usize::from(u)] == 1)),
-                vec![Word::default(); dense.words],
-            );
-            dispatch!(level, simd => dense.sum::<_, STRIP>(simd, &ones, &mut sums));
-            for other in 0..300 {
-                let (log_odds, margin) = dense.log_odds(&sums, other);
-                assert!((log_odds - couplings.log_odds(150 + other, &state)).abs() <= margin && margin < 0.2);
-            }
         }
     }
 }

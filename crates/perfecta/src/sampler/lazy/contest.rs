@@ -4,17 +4,21 @@ use std::sync::{Arc, OnceLock};
 
 use super::sweep::{self, Sweeps};
 use super::{BruteForce, Lazy, walk};
-use crate::bound::{CERTIFICATES, Certificate, Inquiry, Proof, Rarity, Width};
+use crate::bound::{CERTIFICATES, Certificate, Influences, Inquiry, Proof, Rarity, Width};
 use crate::chain::{Ramp, SWEEP, Schedule};
 use crate::error::Result;
 use crate::kernel;
+use crate::model::System;
 use crate::sampler::{Job, Offer, Verdict};
 
-/// From this mean degree on, the influences are dear and seldom contract, so they are tried last.
-const DENSE: f64 = 32.0;
 /// With an offer in hand, the share of its cost that one more certificate may spend, and the most at effort 1.
-const SHARE: f64 = 0.1;
+const SHARE: f64 = 0.05;
 const PATIENCE: f64 = 2e9;
+
+/// Whether a binary system has so many bonds that its influences are dear and seldom contract, and are tried last.
+fn is_dense(system: &System) -> bool {
+    system.mean_degree() >= 32.0 && system.is_binary_pairwise()
+}
 
 #[derive(Clone, Copy)]
 enum Entrant {
@@ -31,8 +35,7 @@ pub(super) fn hold(job: &Job, brute_force: &BruteForce, chain: Option<&str>) -> 
     let walks = CERTIFICATES.iter().map(|certificate| (certificate.chain, Entrant::Walk(certificate)));
     let mut entrants: Vec<_> =
         [(SWEEP, Entrant::Influences), (SWEEP, Entrant::Width)].into_iter().chain(walks).collect();
-    let is_dense = system.mean_degree() >= DENSE && system.is_binary_pairwise();
-    entrants.rotate_left(usize::from(is_dense));
+    entrants.rotate_left(usize::from(is_dense(system)));
     entrants.retain(|entrant| chain.is_none_or(|chain| chain == entrant.0));
     let inquiry = Inquiry::new(system, job.budget, job.memory, job.control);
     let mut contest = Contest {
@@ -116,8 +119,9 @@ impl Contest<'_> {
     }
 
     fn by_influences(&self) -> Result<Proof<Offer>> {
-        let (budget, first) = (self.budget(), sweep::first_budget(self.job.system));
-        if self.best.is_some() && budget < first {
+        let (budget, first) =
+            (self.budget(), sweep::first_budget(self.job.system).max(Influences::cost(self.job.system)));
+        if (self.best.is_some() || is_dense(self.job.system)) && budget < first {
             return Ok(Proof::Needs(first));
         }
         Ok(match sweep::consider(&Job { budget, best: self.leader(), ..*self.job }, self.brute_force)? {
@@ -145,7 +149,7 @@ impl Contest<'_> {
 
     fn by_width(&self) -> Result<Proof<Offer>> {
         // On a sparse graph, the width does better than the influences only where those fail.
-        if self.best.is_some() && self.job.system.mean_degree() < DENSE {
+        if self.best.is_some() && !is_dense(self.job.system) {
             return Ok(Proof::Foreign);
         }
         self.inquiry.width()?.try_map(|width| Ok(self.scan(width)))
@@ -156,7 +160,7 @@ impl Contest<'_> {
         let scan = system.graph().scan();
         let (sweeps, certificate) =
             width.sweeps(scan.classes.len(), brute_force.epsilon.ln() * (1.0 + 1e-13));
-        let is_dense = system.mean_degree() >= DENSE;
+        let is_dense = is_dense(system);
         // With a class per variable or so, the bound is far worse than that of random sites.
         if sweeps > u32::MAX.into()
             || is_dense
@@ -167,7 +171,7 @@ impl Contest<'_> {
             return Proof::Fails(format!("the {certificate} certificate needs {sweeps:.0e} sweeps"));
         }
         let kernel = is_dense
-            .then(|| kernel::two_block(system))
+            .then(|| kernel::two_block(system, rows))
             .flatten()
             .unwrap_or_else(|| kernel::heat_bath(system, rows));
         let summary = format!(

@@ -16,6 +16,8 @@ use crate::sampler::{Job, Offer};
 
 /// A chain runs for about this many nominal nanoseconds between two looks at the control.
 const SLICE: f64 = 4e6;
+/// The cost per bond of finding a start and making the tables.
+const SETUP_COST: f64 = 100.0;
 /// The moves that brute force remembers rather than working them out at every step.
 const REMEMBERED: usize = 1 << 20;
 /// Past `e` to this power, a number of steps is shown and never run.
@@ -114,8 +116,11 @@ pub(super) fn offer(
     let summary =
         format!("the {name} certificate holds for {shown} steps of the {chain_name} chain{}", gap.remark);
     let (row_cost, own) = (200.0 + steps * chain.step_cost(), brute_force.clone());
-    let mut offer =
-        Offer::new(row_cost * job.rows as f64, job.scalar_block_rows(row_cost), summary, move |control| {
+    let mut offer = Offer::new(
+        SETUP_COST * job.system.graph().edge_count() as f64 + row_cost * job.rows as f64,
+        job.scalar_block_rows(row_cost),
+        summary,
+        move |control| {
             let start = feasible_state(&system, control)?
                 .ok_or_else(|| Error::OutOfReach("no state was found for the chain to start from".into()))?;
             let (system, chain, steps) = (system.clone(), chain.clone(), steps as u64);
@@ -123,7 +128,8 @@ pub(super) fn offer(
                 Walk { system, chain, start, steps, brute_force: own.clone(), states: OnceLock::new() },
                 own.epsilon.clone(),
             ))
-        });
+        },
+    );
     offer = offer.detail("chain", chain_name).detail("certificate", name).detail("steps", steps as u64);
     offer.details.extend(gap.details);
     Ok(brute_force.complete(offer, job.rows, steps * job.system.len() as f64))
