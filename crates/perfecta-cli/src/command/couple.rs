@@ -72,7 +72,8 @@ fn two_states(reader: &mut Reader, path: &Path, model: &Model) -> Result<[Vec<i6
     let states = reader.states(path, model)?;
     if states.len() != 2 {
         let (path, count) = (path.display(), states.len());
-        return Err(Error::invalid(format!("{path}: a coupling starts from two states, not {count}")));
+        let hint = if count == 1 { "; a first line that holds all the labels is a header" } else { "" };
+        return Err(Error::invalid(format!("{path}: a coupling starts from two states, not {count}{hint}")));
     }
     Ok([0, 1].map(|row| states.row(row).map(i64::from).collect()))
 }

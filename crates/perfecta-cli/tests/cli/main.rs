@@ -1,8 +1,14 @@
 //! The program, run as users run it.
 
+mod chains;
+mod counts;
 mod laws;
+#[cfg(unix)]
+mod manual;
 mod published;
+mod truth;
 mod usage;
+mod windows;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -56,10 +62,21 @@ impl Desk {
         outcome.out
     }
 
+    #[track_caller]
+    fn json(&self, line: &str) -> serde_json::Value {
+        serde_json::from_str(&self.output(&format!("{line} --json"))).unwrap()
+    }
+
     /// The rows of `perfecta sample`, with a fixed seed.
     #[track_caller]
     fn sample(&self, rows: usize, model: &str) -> Vec<Vec<f64>> {
-        let csv = self.output(&format!("sample {model} -n {rows} --seed 1"));
+        self.rows(rows, &format!("sample {model}"))
+    }
+
+    /// The rows that a command draws, with a fixed seed.
+    #[track_caller]
+    fn rows(&self, rows: usize, line: &str) -> Vec<Vec<f64>> {
+        let csv = self.output(&format!("{line} -n {rows} --seed 1"));
         let cells = |line: &str| line.split(',').map(|cell| cell.parse().unwrap()).collect();
         let table: Vec<Vec<f64>> = csv.lines().skip(1).map(cells).collect();
         assert_eq!(table.len(), rows);
@@ -93,6 +110,14 @@ fn assert_mean(values: impl Iterator<Item = f64> + Clone, expected: f64) {
     let mean = values.clone().sum::<f64>() / count;
     let error = values.map(|value| (value - mean).powi(2)).sum::<f64>().sqrt() / count;
     assert!((mean - expected).abs() < 6.0 * error, "the mean is {mean} +- {error}, not {expected}");
+}
+
+#[track_caller]
+fn assert_near(found: &serde_json::Value, expected: f64, tolerance: f64) {
+    assert!(
+        found.as_f64().is_some_and(|found| (found - expected).abs() <= tolerance),
+        "{found} is not {expected}"
+    );
 }
 
 /// The folder of published data sets, which are not part of the repository.

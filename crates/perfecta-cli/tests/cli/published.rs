@@ -1,6 +1,21 @@
 //! Published models against their known answers.
 
-use crate::{Desk, assert_mean, assert_share, data};
+use crate::{Desk, assert_mean, assert_near, assert_share, data};
+
+/// Models of the UAI 2014 inference competition.
+const COMPETITION: [&str; 11] = [
+    "CSP_12",
+    "DBN_11",
+    "DBN_14",
+    "Grids_11",
+    "Grids_12",
+    "Grids_15",
+    "ObjectDetection_11",
+    "Promedus_24",
+    "Promedus_26",
+    "Segmentation_11",
+    "Segmentation_12",
+];
 
 #[test]
 fn the_depression_network_has_its_marginals() {
@@ -11,6 +26,9 @@ fn the_depression_network_has_its_marginals() {
         0.278031, 0.177245, 0.050159, 0.050813, 0.085596, 0.056470, 0.137331, 0.041792, 0.116526, 0.052117,
         0.164727, 0.069059, 0.074163, 0.025255,
     ];
+    assert_near(&Desk::with(&[]).json(&format!("count {model}"))["ln_z"], 0.6952433830, 1e-10);
+    let exact = &Desk::with(&[]).json(&format!("marginals {model}"))["probabilities"];
+    marginals.into_iter().enumerate().for_each(|(v, chance)| assert_near(&exact[v][1], chance, 5e-7));
     let rows = Desk::with(&[]).sample(200_000, model);
     marginals
         .into_iter()
@@ -23,19 +41,7 @@ fn the_depression_network_has_its_marginals() {
 #[test]
 fn competition_models_have_their_published_marginals() {
     let Some(data) = data() else { return };
-    for name in [
-        "CSP_12",
-        "DBN_11",
-        "DBN_14",
-        "Grids_11",
-        "Grids_12",
-        "Grids_15",
-        "ObjectDetection_11",
-        "Promedus_24",
-        "Promedus_26",
-        "Segmentation_11",
-        "Segmentation_12",
-    ] {
+    for name in COMPETITION {
         println!("{name}");
         let rows =
             Desk::with(&[]).sample(10_000, &format!("file @uai/{name}.uai --evidence @uai/{name}.uai.evid"));
@@ -47,6 +53,30 @@ fn competition_models_have_their_published_marginals() {
                 assert_share(&rows, |row| row[v] == f64::from(value), numbers.next().unwrap());
             }
         }
+    }
+}
+
+#[test]
+fn competition_models_have_their_published_solutions() {
+    let Some(data) = data() else { return };
+    let desk = Desk::with(&[]);
+    let numbers = |text: String| -> Vec<f64> {
+        text.split_whitespace().skip(1).map(|word| word.parse().unwrap()).collect()
+    };
+    for name in COMPETITION {
+        println!("{name}");
+        let published =
+            |kind| numbers(std::fs::read_to_string(data.join(format!("uai/{name}.uai.{kind}"))).unwrap());
+        let model = format!("file @uai/{name}.uai --evidence @uai/{name}.uai.evid");
+        // PR is log10 Z to six significant figures.
+        let (count, log10) = (desk.json(&format!("count {model}")), published("PR")[0]);
+        let rounding = 0.5 * 10f64.powf(log10.abs().log10().floor() - 5.0);
+        assert_near(&count["ln_z"], log10 * 10f64.ln(), rounding * 10f64.ln());
+        assert_eq!(count["exact"], true);
+        assert_eq!(desk.json(&format!("marginals {model} --mar own.MAR"))["exact"], true);
+        let (own, published) = (numbers(desk.read("own.MAR")), published("MAR"));
+        assert_eq!(own.len(), published.len());
+        own.iter().zip(published).for_each(|(&own, published)| assert_near(&own.into(), published, 1e-6));
     }
 }
 

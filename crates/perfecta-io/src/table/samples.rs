@@ -25,13 +25,13 @@ impl Reader {
         model: &Model,
         sink: impl FnMut(Rows) -> Result<()>,
     ) -> Result<()> {
-        self.read_samples(path.as_ref(), model, Unknown::Refused, sink)
+        self.read_samples(path.as_ref(), model, Purpose::Samples, sink)
     }
 
     /// All the states of a file of [samples](Reader::samples), such as the starts of chains.
     pub fn states(&mut self, path: impl AsRef<Path>, model: &Model) -> Result<Rows> {
         let (origin, mut cells) = (Origin(path.as_ref().into()), Vec::new());
-        self.samples(path, model, |rows| {
+        self.read_samples(path.as_ref(), model, Purpose::Starts, |rows| {
             cells.extend((0..rows.len()).flat_map(|row| rows.row(row)));
             ensure!(cells.len() <= MAX_TABLE_ENTRIES, origin => 0, "the states are past the limit of {MAX_TABLE_ENTRIES} values");
             Ok(())
@@ -50,7 +50,7 @@ impl Reader {
         progress: impl FnMut(f64),
     ) -> Result<Audit> {
         let feed = |take: &mut dyn FnMut(&Rows) -> perfecta::Result<()>| {
-            self.read_samples(path.as_ref(), model, Unknown::LeftToSink, |rows| Ok(take(&rows)?))
+            self.read_samples(path.as_ref(), model, Purpose::Audit, |rows| Ok(take(&rows)?))
         };
         estimator.audit_batches(model, feed, settings, progress)
     }
@@ -59,7 +59,7 @@ impl Reader {
         &mut self,
         path: &Path,
         model: &Model,
-        unknown: Unknown,
+        purpose: Purpose,
         sink: impl FnMut(Rows) -> Result<()>,
     ) -> Result<()> {
         let source = self.open(path)?;
@@ -67,7 +67,7 @@ impl Reader {
         ensure!(is_read, source.origin => 0, "samples are read from CSV, .npy and .jsonl");
         let origin = source.origin.clone();
         let mut batches =
-            Batches { model, origin, cells: Vec::new(), rows: 0, unknown, first_unknown: None, sink };
+            Batches { model, origin, cells: Vec::new(), rows: 0, purpose, first_unknown: None, sink };
         if source.is_npy {
             batches.read_array(Array::open(source)?)?;
         } else {
@@ -84,12 +84,14 @@ impl Reader {
     }
 }
 
-/// What becomes of a whole number that is not a value of its variable.
+/// What the states are read for.
 #[derive(PartialEq)]
-enum Unknown {
-    Refused,
-    /// The sink sees the whole batch, and so can give a better reason.
-    LeftToSink,
+enum Purpose {
+    Samples,
+    /// There must be a state, so a lone line that could also be the header is one.
+    Starts,
+    /// Values that the model lacks go to the sink, which sees the whole batch and so can give a better reason.
+    Audit,
 }
 
 struct Batches<'a, F> {
@@ -97,7 +99,7 @@ struct Batches<'a, F> {
     origin: Origin,
     cells: Vec<i32>,
     rows: u64,
-    unknown: Unknown,
+    purpose: Purpose,
     /// The line and the row of the first value that was left to the sink.
     first_unknown: Option<(u32, u64)>,
     sink: F,
@@ -115,7 +117,7 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
             if self.first_unknown.is_none()
                 && let Err(fault) = self.model.index_of(variable, value as i64)
             {
-                if self.unknown == Unknown::Refused {
+                if self.purpose != Purpose::Audit {
                     return Err(self.error(place, fault));
                 }
                 self.first_unknown = Some(place);
@@ -210,6 +212,9 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
             };
             cells.len() == labels.len() && cells.iter().enumerate().all(holds)
         };
+        if self.purpose == Purpose::Starts && records.ahead.len() == 1 && is_state(&records.ahead[0]) {
+            return Ok(in_order);
+        }
         let (finder, mut complaint) = (Finder::new(labels), None::<Error>);
         while let Some(cells) = records.ahead.front() {
             // Columns that name no variable, such as an index, are left aside.

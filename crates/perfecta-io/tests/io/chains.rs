@@ -48,6 +48,7 @@ fn starts_are_matched_by_label() {
     let states = |content: &str| read("s", content, |reader, path| reader.states(path, &model));
     assert_eq!(states("\"2\",\"0\",\"1\"\n4,3,3\n").unwrap().row(0).collect::<Vec<_>>(), [3, 3, 4]);
     assert_eq!(states("3 3 4\n0 0 0\n").unwrap().len(), 2);
-    assert_refused(states("0,1,2\n"), "holds no states");
+    assert_eq!(states("1,0,2\n").unwrap().row(0).collect::<Vec<_>>(), [1, 0, 2]);
+    assert_refused(states("\n"), "holds no states");
     assert_refused(states("0,0,5\n"), "line 1: variable 2 has no value 5");
 }
