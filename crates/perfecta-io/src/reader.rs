@@ -4,12 +4,14 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
+use flate2::read::MultiGzDecoder;
 use perfecta::Control;
 
 use crate::error::{Error, Origin, Result};
 
-/// A gzip file may unpack to this many bytes, plus [`GZIP_RATIO`] times its size.
-const GZIP_ALLOWANCE: u64 = 512 << 20;
+/// Any beginning of a gzip file may unpack to this many bytes, plus [`GZIP_RATIO`] times its size. So a bomb is
+/// stopped early, however long it is.
+const GZIP_ALLOWANCE: u64 = 256 << 20;
 const GZIP_RATIO: u64 = 100;
 
 /// Reads inputs, and collects the notes that the user should see, such as how many loops were dropped.
@@ -46,11 +48,9 @@ impl Reader {
     pub(crate) fn open(&mut self, path: &Path) -> Result<Source> {
         self.opened.extend(path.canonicalize());
         let open = || {
-            let file = File::open(path)?;
-            let left = file.metadata()?.len().saturating_mul(GZIP_RATIO).saturating_add(GZIP_ALLOWANCE);
-            let (packed, mut bytes) = starts_with(Box::new(file), b"\x1f\x8b")?;
+            let (packed, mut bytes) = starts_with(Box::new(File::open(path)?), b"\x1f\x8b")?;
             if packed {
-                bytes = Box::new(Unpacked { bytes: flate2::read::MultiGzDecoder::new(bytes), left });
+                bytes = Box::new(Unpacked { bytes: MultiGzDecoder::new(bytes.take(u64::MAX)), total: 0 });
             }
             starts_with(Box::new(BufReader::new(bytes)), b"\x93NUMPY")
         };
@@ -66,19 +66,22 @@ fn starts_with(mut bytes: Box<dyn Read>, magic: &[u8]) -> io::Result<(bool, Box<
 }
 
 struct Unpacked<R> {
-    bytes: R,
-    left: u64,
+    /// The limit of the inner reader counts down the packed bytes.
+    bytes: MultiGzDecoder<io::Take<R>>,
+    total: u64,
 }
 
 impl<R: Read> Read for Unpacked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.bytes.read(buffer)?;
-        self.left = self.left.checked_sub(count as u64).ok_or_else(|| {
+        self.total += count as u64;
+        let packed = u64::MAX - self.bytes.get_ref().limit();
+        if self.total > GZIP_ALLOWANCE + GZIP_RATIO * packed {
             let allowance = GZIP_ALLOWANCE >> 20;
-            io::Error::other(format!(
+            return Err(io::Error::other(format!(
                 "it unpacks past the limit of {allowance} MiB plus {GZIP_RATIO} times its size; unpack it first"
-            ))
-        })?;
+            )));
+        }
         Ok(count)
     }
 }

@@ -170,10 +170,11 @@ impl Table {
                 self.take_first_column();
             }
         }
-        let (height, width) = (
-            self.height(),
-            self.width - usize::from(self.first_word.is_some() && self.width != self.height()),
-        );
+        // A column of words holds labels, while one word among numbers is a bad cell.
+        let is_labelled = self.first_word.is_some()
+            && (self.width != self.height()
+                || self.values.iter().step_by(self.width).all(|value| value.is_nan()));
+        let (height, width) = (self.height(), self.width - usize::from(is_labelled));
         ensure!(height == width, self.origin => 0, "the matrix is {height} x {width}, but it must be square");
         self.check_numbers()?;
         let Self { origin, header, names, values, lines, .. } = self;

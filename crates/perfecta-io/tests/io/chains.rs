@@ -38,6 +38,7 @@ fn every_layout_gives_the_same_chain() {
 #[test]
 fn a_wrong_row_is_named() {
     assert_refused(chain("a,b\n0.5,0.5\n0.5,0.4\n"), "p: row \"b\" of the transition matrix sums to 0.9");
+    assert_refused(chain("from,a,b\na,1,0\nb,0,1\ntotal,1,1\n"), "3 x 2, but it must be square");
     assert_refused(chain("0.9,0.3\n0.1,0.7\n"), "transpose");
     assert_refused(chain("1.5,-0.5\n0,1\n"), "not a probability");
 }
