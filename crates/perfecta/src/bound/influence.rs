@@ -52,6 +52,8 @@ impl Influences {
             return Err(CORNERED);
         } else if bonds.iter().all(|bond| matches!(bond, Bond::Equal(_))) {
             Table::General(system.by_neighborhood(|v| potts(system, v)))
+        } else if Self::table_cost(system) > 2e9 {
+            return Err("the tables are too large to bound their influences");
         } else {
             let views: Vec<Influence> =
                 system.views().map(|link| positive(link, system.max_size())).collect();
@@ -60,6 +62,12 @@ impl Influences {
             )
         };
         Ok(Self { system: system.clone(), table })
+    }
+
+    /// The cost of bounding the influences of general tables, which is cubic in the number of values.
+    pub fn table_cost(system: &System) -> f64 {
+        let shapes = system.bonds().shades().iter().map(|bond| bond.table_shape().map(|size| size as f64));
+        shapes.map(|[rows, columns]| 10.0 * rows * columns * (rows + columns - 4.0).max(0.0)).sum()
     }
 
     /// The sum over `v`'s neighbours of their influence times their entry, up to a rounding per neighbour.

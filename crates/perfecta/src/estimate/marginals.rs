@@ -85,7 +85,7 @@ impl Estimator {
         };
         // Each side of each probability fails with chance at most e^-surprise.
         let surprise = crate::real::ln(2.0 * cells as f64 / (1.0 - accuracy.confidence));
-        let rows = (surprise / (2.0 * accuracy.error * accuracy.error)).ceil() as u64;
+        let rows = (surprise / (2.0 * accuracy.error * accuracy.error)).ceil().max(1.0) as u64;
         let laws = self.sampled_laws(model, pairs, rows, &mut progress);
         let laws = laws.map_err(|error| after_elimination(error, &reason))?;
         let bars =

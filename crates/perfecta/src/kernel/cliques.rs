@@ -85,6 +85,9 @@ impl Cliques {
         let cliques =
             (sparse && largest(|term| term.magnitude()) <= MOST_LOG_ODDS).then(|| cover(system.graph()))?;
         cliques.iter().find(|members| members.len() > 2)?;
+        // A hub's links are read once for each of its cliques.
+        let reads: usize = cliques.iter().flatten().map(|&v| system.graph().degree(v)).sum();
+        (reads <= 256 * (system.len() + system.graph().edge_count())).then_some(())?;
         let clique = |members: Vec<usize>| {
             let leaving = |&v: &usize| system.links(v).filter(|link| !members.contains(&link.neighbor));
             let outside = members

@@ -12,7 +12,7 @@ use crate::chain::{SWEEP, chain_name, feasible_state};
 use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::model::{Model, Reduced, Rows, System};
-use crate::plan::Plan;
+use crate::plan::{LONGEST_ROW, Plan, patience};
 use crate::real::ln;
 use crate::run::{Draws, Receipt, Run};
 use crate::sampler::{Offer, Tally};
@@ -55,9 +55,6 @@ pub struct Approximation {
     is_trajectory: bool,
     notes: Vec<String>,
 }
-
-/// The cost of one certified row past which it is of no use to anybody.
-const LONGEST_ROW: f64 = 3.6e12;
 
 impl Approximation {
     /// Checks the request, and finds the certified length if that is what it asks for.
@@ -206,7 +203,7 @@ fn certified(
             Ok(_) => return Ok(Err("the influences do not contract".into())),
             Err(reason) => return Ok(Err(reason.into())),
         };
-        let budget = 2e9 + 3e3 * (system.len() + system.graph().edge_count()) as f64;
+        let budget = patience(system);
         let mut allowance =
             Allowance { budget, sweep_cost: 100.0 * walker.cost(1, 1), most_sweeps: f64::INFINITY, control };
         // The bound is stated for the relative error, after a first sweep that a given start does not need.

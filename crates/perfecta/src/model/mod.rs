@@ -122,6 +122,12 @@ impl Model {
 
     /// The model of a bare system: numbered variables, whose values are their indices.
     pub fn from_system(system: System) -> Result<Self> {
+        for ((u, v), bond) in system.graph().edges().zip(system.bonds().iter()) {
+            let sizes = [system.size(u), system.size(v)];
+            let fits =
+                if let Bond::Equal(_) = bond { sizes[0] == sizes[1] } else { sizes == bond.table_shape() };
+            require!(fits, "the bond between variables {u} and {v} does not fit their numbers of values");
+        }
         let values = system.sites().map(|site| (0..site.size() as i32).collect());
         Self::new("factor graph", Labels::numbered(0, system.len()), values, system)
     }

@@ -164,10 +164,11 @@ impl Model {
         cells: &mut [u8],
     ) -> usize {
         let width = self.labels.len();
-        let steps = self.values.map(|values| {
+        let step_of = |values: &[i32]| {
             let step = values.get(1).map_or(0, |second| second - values[0]);
             values.windows(2).all(|pair| pair[1] - pair[0] == step).then_some(step as u16)
-        });
+        };
+        let common = (self.values.shades().len() == 1).then(|| step_of(self.values(0)));
         let whole = block.variables() / 16 * 16;
         let mut lines = [[0u8; 64]; 16];
         for top in (0..block.rows()).step_by(64) {
@@ -175,7 +176,7 @@ impl Model {
             for band in (0..whole).step_by(16) {
                 for (v, line) in (band..).zip(&mut lines) {
                     let (values, indices) = (self.values(column(v)), &block.column(v)[top..top + height]);
-                    let Some(step) = steps[column(v)] else {
+                    let Some(step) = common.unwrap_or_else(|| step_of(values)) else {
                         line.iter_mut()
                             .zip(indices)
                             .for_each(|(cell, &index)| *cell = values[index as usize] as u8);
@@ -213,6 +214,11 @@ impl Model {
             rows.columns == variables,
             "the rows have {} columns, but the model has {variables} variables",
             rows.columns
+        );
+        require!(
+            !range.is_empty() && range.end <= rows.len(),
+            "rows {range:?} are not some of the {} given",
+            rows.len()
         );
         let mut block = Block::new(variables, range.len());
         for v in 0..variables {

@@ -4,20 +4,16 @@
 //! rest need more than a small share of the best offer, or more than the effort allows.
 
 use super::report::{Assessment, PartReport, duration};
+use super::{LONGEST_ROW, patience};
 use crate::error::Result;
 use crate::sampler::{Job, METHODS, Method, Offer, Verdict};
 
 /// The share of the best offer that one more try at planning may cost.
 const PLANNING_SHARE: f64 = 0.25;
-/// What one try may cost at effort 1: a fixed amount, or this much per variable and edge of a huge model.
-const PATIENCE: (f64, f64) = (2e9, 3e3);
-/// The cost of a single row, at effort 1, past which an offer is of no use to anybody.
-const LONGEST_ROW: f64 = 3.6e12;
 
 /// Returns the cheapest offer, if any, and what each method said.
 pub(super) fn hold(methods: &[&Method], job: &Job) -> Result<(Option<Offer>, PartReport)> {
-    let size = job.system.len() + job.system.graph().edge_count() + job.system.factors().len();
-    let patience = job.options.effort * PATIENCE.0.max(PATIENCE.1 * size as f64);
+    let patience = job.options.effort * patience(job.system);
     let blank = |method: &&Method| Assessment { method: method.name, seconds: None, note: String::new() };
     let mut report = PartReport {
         variables: job.system.len(),
@@ -25,12 +21,12 @@ pub(super) fn hold(methods: &[&Method], job: &Job) -> Result<(Option<Offer>, Par
         methods: methods.iter().map(blank).collect(),
         advice: Vec::new(),
     };
-    let mut needs = vec![0.0; methods.len()];
+    let mut needs = vec![0f64; methods.len()];
     let mut best: Option<Offer> = None;
     loop {
         let allowed = best.as_ref().map_or(patience, |offer| patience.min(PLANNING_SHARE * offer.cost));
         let next = (0..methods.len())
-            .filter(|&index| needs[index] <= allowed)
+            .filter(|&index| needs[index].is_finite() && needs[index] <= allowed)
             .min_by(|&a, &b| needs[a].total_cmp(&needs[b]));
         let Some(index) = next else { return Ok((best, report)) };
         job.control.check()?;

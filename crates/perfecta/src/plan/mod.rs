@@ -41,6 +41,14 @@ const SMALL_COMPONENT: usize = 64;
 /// The most variables in such a batch.
 const BATCH: usize = 4096;
 
+/// The cost of a single row, at effort 1, past which an offer is of no use to anybody.
+pub(crate) const LONGEST_ROW: f64 = 3.6e12;
+
+/// What one try at planning may cost at effort 1: a fixed amount, or more on a huge system.
+pub(crate) fn patience(system: &System) -> f64 {
+    (3e3 * (system.len() + system.graph().edge_count() + system.factors().len()) as f64).max(2e9)
+}
+
 impl Plan {
     /// Plans a run of `rows` rows, or fails with [`Error::OutOfReach`] and each method's reason.
     pub fn new(model: &Model, rows: u64, options: &Options, control: &Control) -> Result<Self> {
@@ -102,7 +110,27 @@ impl Plan {
                 break;
             }
         }
+        plan.shrink_blocks();
         Ok(plan)
+    }
+
+    /// Rows are drawn in multiples of the largest block of any part. A minor part gives up the efficiency of its large
+    /// blocks, rather than making the whole model's too large for memory or for sharing among threads.
+    fn shrink_blocks(&mut self) {
+        let (columns, total) = (self.model.labels().len(), self.cost());
+        let minor = |part: &&mut Part| 2 * part.report.variables < columns;
+        for Part { offer, report, .. } in self.parts.iter_mut().filter(minor) {
+            // At worst a halving doubles the cost, which may grow to the part's share of the whole.
+            let (mut cost, most) =
+                (offer.cost, total * (4.0 * report.variables as f64 / columns as f64).min(0.25));
+            while offer.block_rows > 1 && offer.block_rows * columns > 1 << 22 {
+                cost *= if offer.block_rows as u64 >= 2 * self.rows { 1.0 } else { 2.0 };
+                if cost > most && offer.block_rows * columns <= 1 << 28 {
+                    break;
+                }
+                offer.block_rows /= 2;
+            }
+        }
     }
 
     /// The plan that hands all free variables, if there are any, to one named sampler.

@@ -100,6 +100,19 @@ fn hard_core_is_sampled_close_to_the_uniqueness_threshold() {
 }
 
 #[test]
+fn an_isolated_vertex_does_not_set_the_size_of_blocks() {
+    let edges = graph("torus:200x200").graph().edges().collect::<Vec<_>>();
+    let model = Model::coloring(&LabelledGraph::from_edges(40_001, edges).unwrap(), 13).unwrap();
+    assert!(Plan::new(&model, 4_096, &Options::default(), &Control::default()).unwrap().block_rows() <= 256);
+}
+
+#[test]
+fn an_absurd_effort_still_ends() {
+    let (model, options) = (ising("cycle:3", -1.0), Options { effort: 1e300, ..Options::method("cluster") });
+    assert!(matches!(Plan::new(&model, 1, &options, &Control::default()), Err(Error::OutOfReach(_))));
+}
+
+#[test]
 fn a_cancelled_run_stops() {
     let control = Control::default();
     let run = Run::new(

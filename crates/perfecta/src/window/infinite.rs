@@ -73,6 +73,14 @@ impl Infinite {
         let growth =
             ln(8.0 * own.chunks().next().map_or(1.0, |chunk| chunk.volume())) / ln(8.0 * probe.volume());
         let horizon = ((f64::from(sweeps) * growth) as u32).clamp(2, most_sweeps);
+        let bytes = own.chunks().next().map_or(0.0, |chunk| Patch::demands(&own.noise, chunk, 2 * horizon).0);
+        if bytes > own.memory as f64 {
+            let refusal = format!(
+                "the window needs {:.0} MiB of memory, which is more than is allowed",
+                (bytes / 1_048_576.0).ceil()
+            );
+            return if own.cost.is_finite() { Ok(own) } else { Err(Error::OutOfReach(refusal)) };
+        }
         let cost = own.chunks().map(|chunk| Patch::demands(&own.noise, chunk, horizon).1).sum();
         if cost < own.cost {
             let limit = (BUDGET * options.effort.max(1.0) * f64::from(sweeps)) as u32;

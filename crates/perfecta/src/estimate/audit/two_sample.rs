@@ -72,7 +72,9 @@ impl Means {
 }
 
 pub(super) fn mean(numbers: &[f64]) -> f64 {
-    numbers.iter().sum::<f64>() / numbers.len() as f64
+    // A large common offset would round the same way in every addition.
+    let origin = numbers.first().copied().unwrap_or(0.0);
+    origin + numbers.iter().map(|x| x - origin).sum::<f64>() / numbers.len() as f64
 }
 
 pub(super) fn deviation(numbers: &[f64]) -> f64 {
@@ -90,6 +92,13 @@ mod tests {
     use statrs::distribution::{Discrete, Hypergeometric};
 
     use super::*;
+
+    #[test]
+    fn a_large_offset_is_no_difference() {
+        let sample =
+            |size| (0..size).map(|row| 5e8 + if row % 5 == 0 { -0.7 } else { 0.7 }).collect::<Vec<f64>>();
+        assert!(Means::of([&sample(1_000_000), &sample(3_000_000)]).ln_p > -1.0);
+    }
 
     #[test]
     fn no_test_rejects_more_often_than_its_level() {

@@ -90,8 +90,8 @@ impl Doubling {
     fn hand_off(&self, key: Key, rows: usize, tally: &mut Tally, control: &Control) -> Result<Block> {
         let Some((offer, sampler)) = &self.fallback else {
             return Err(Error::OutOfReach(format!(
-                "coupling from the past did not coalesce within {} sweeps; a larger effort allows more, and keeping only \
-                 the seeds that succeed would bias the rows",
+                "coupling from the past did not coalesce within {} sweeps; keeping only the runs that succeed would bias \
+                 the rows by up to the chance of this failure",
                 self.limit
             )));
         };

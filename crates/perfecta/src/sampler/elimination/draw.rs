@@ -170,10 +170,11 @@ impl Backward {
         let (mut rank, mut left) = (0, self.schedule().size(step));
         while left > 1 {
             let probe = rank + left / 2 - 1;
-            let mut depth = Depth::Wide;
+            let mut is_first = true;
             let refined = |precision: usize| {
                 // Enclosures of just under 128 bits take no memory beyond their own.
-                let depth = std::mem::replace(&mut depth, Depth::Enclosed(precision / 2 - precision / 32));
+                let enclosed = Depth::Enclosed(precision / 2 - precision / 32);
+                let depth = if std::mem::take(&mut is_first) { Depth::Wide } else { enclosed };
                 Ok(self.refiner.chances(self.schedule(), step, entry, depth, control)?[probe].clone())
             };
             if !u.is_below(chance(thresholds[probe * table.entries + entry], error), refined)? {

@@ -9,13 +9,15 @@ const LARGEST_TILE: usize = 1 << 20;
 
 /// How many of the first variables of a scope count the tiles, and the entries of a tile.
 ///
-/// A larger tile takes longer to set up, and a smaller one is entered more often.
+/// A larger tile takes longer to set up, and a smaller one is entered more often. Offsets within a tile must fit
+/// 16 bits.
 #[inline]
 pub(super) fn split(values: usize, radices: &[usize], entries: usize) -> (usize, usize) {
     let wanted = (4 << (entries.ilog2() / 2)).min(512).min(2048 / values);
     let (mut outer, mut tile) = (radices.len(), 1);
     while let Some(radix) = radices[..outer].last()
-        && (tile * radix <= wanted || tile < 8 && tile * radix * values <= LARGEST_TILE)
+        && (tile * radix <= wanted
+            || tile < 8 && tile * radix * values <= LARGEST_TILE && tile * radix <= 1 << 16)
     {
         (outer, tile) = (outer - 1, tile * radix);
     }
@@ -224,4 +226,12 @@ pub(super) fn held(scope: &[u32], part: &[u32]) -> u64 {
         }
         held | 1 << slot
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn offsets_within_a_tile_fit_sixteen_bits() {
+        assert!(super::split(2, &[30_000, 2, 3], 180_000).1 <= 1 << 16);
+    }
 }

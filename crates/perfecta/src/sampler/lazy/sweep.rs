@@ -126,7 +126,8 @@ pub(super) fn certify(
 
 /// About what certifying costs when it goes well.
 pub(super) fn first_budget(system: &System) -> f64 {
-    80.0 * (7.0 * system.len() as f64 + 2.0 * system.graph().edge_count() as f64)
+    Influences::table_cost(system).min(1e9)
+        + 80.0 * (7.0 * system.len() as f64 + 2.0 * system.graph().edge_count() as f64)
 }
 
 pub(super) fn consider(job: &Job, brute_force: &BruteForce) -> Result<Verdict> {
