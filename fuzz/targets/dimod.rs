@@ -1,0 +1,7 @@
+//! dimod's JSON.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    perfecta_fuzz::model(".json", bytes);
+});

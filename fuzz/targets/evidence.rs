@@ -1,0 +1,7 @@
+//! UAI evidence.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    perfecta_fuzz::evidence(".evid", bytes);
+});

@@ -1,0 +1,7 @@
+//! GML graphs.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    perfecta_fuzz::graph(".gml", bytes);
+});
