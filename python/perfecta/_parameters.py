@@ -30,6 +30,9 @@ def per_vertex(name: str, value: Numbers, graph: Graph, default: float | None = 
     if isinstance(value, _SCALARS):
         return real(name, value)
     graph._check_finite()
+    # The case of a loop that redraws with new fields skips the tests for other kinds of input.
+    if type(value) is np.ndarray and value.ndim > 0:
+        return _flat(name, floats(name, value), graph, ())
     if isinstance(value, PATHS):
         return graph._labels.native.read_numbers(value, graph.shape)
     if is_a(value, "pandas", "DataFrame") and 1 in value.shape:
@@ -75,8 +78,6 @@ def per_edge(name: str, value: Any, graph: Graph) -> float | InEdgeOrder:
 
 
 def _by_label(name: str, value: Any, labels: Labels, each: tuple[int, ...], default: float | None) -> Floats:
-    if type(value) is np.ndarray:
-        return floats(name, value)
     if is_a(value, "pandas", "Series"):
         return floats(name, value)[labels.order(name, value.index)]
     if not isinstance(value, Mapping):
