@@ -95,8 +95,8 @@ impl Panel {
             .x_labels(8)
             // No more ticks than decades puts every tick on a whole power of ten.
             .y_labels(if self.log_y { ((ys.end - ys.start) as usize + 1).min(9) } else { 9 })
-            .x_label_formatter(&|&x| tick(x))
-            .y_label_formatter(&|&y| tick(if self.log_y { 10f64.powf(y) } else { y }))
+            .x_label_formatter(&|&x| tick(snapped(x, &xs)))
+            .y_label_formatter(&|&y| tick(if self.log_y { 10f64.powf(y) } else { snapped(y, &ys) }))
             .label_style((FONT, 14 * scale))
             .axis_desc_style((FONT, 15 * scale))
             .max_light_lines(0)
@@ -194,6 +194,11 @@ fn padded(extremes: Option<(f64, f64)>, share: f64) -> Range<f64> {
     let is_flat = high - low <= 1e-9 * high.abs() + 1e-300;
     let margin = if is_flat { (0.05 * high.abs()).max(0.5) } else { share * (high - low) };
     low - margin..high + margin
+}
+
+/// Zero for a tick that only rounding keeps from it.
+fn snapped(value: f64, axis: &std::ops::Range<f64>) -> f64 {
+    if value.abs() < 1e-9 * (axis.end - axis.start) { 0.0 } else { value }
 }
 
 /// The corner where a legend hides the least.

@@ -96,6 +96,13 @@ fn the_power_grid_is_coloured_properly() {
     assert!(rows.iter().all(|row| row == &[0.0]));
 }
 
+#[test]
+fn the_power_grid_is_certified_from_21_colours() {
+    let Some(_) = data() else { return };
+    let plan = Desk::with(&[]).output("plan coloring --graph @gml/power.gml -q 21 --method lazy");
+    assert!(plan.contains("the pointwise certificate holds"), "{plan}");
+}
+
 /// G48 is a torus of even sides, so its antiferromagnet has the energy of Onsager's ferromagnet.
 #[test]
 fn a_bipartite_antiferromagnet_is_sampled_in_its_ordered_phase() {

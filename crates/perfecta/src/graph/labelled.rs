@@ -118,6 +118,11 @@ impl EdgeList {
         if u == v {
             self.loops += 1;
         } else {
+            require!(
+                self.listed.try_reserve(1).is_ok(),
+                "{} listed edges are all that fit in memory",
+                self.listed.len()
+            );
             self.listed.push(Listing { ends: [u as u32, v as u32], weight, line });
         }
         Ok(())

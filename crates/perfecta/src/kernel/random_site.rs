@@ -145,7 +145,8 @@ fn run_dense<S: Simd>(
             }
         }
     }
-    debug_assert!({
+    #[cfg(test)]
+    assert!({
         let mut fresh = sums.to_vec();
         dense.sum::<S, 1>(simd, &ones(state), &mut fresh);
         fresh == sums

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::chain::{Chain, chain};
+use crate::chain::Chain;
 use crate::control::Control;
 use crate::error::Result;
 use crate::kernel::{self, Kernel, Start, Sweep};
@@ -21,7 +21,7 @@ pub(super) enum Walker {
 
 impl Walker {
     pub fn new(system: &Arc<System>, name: &str, rows: u64) -> Result<Self> {
-        if let Some(chain) = chain(name, system)? {
+        if let Some(chain) = kernel::chain(name, system)? {
             return Ok(Self::Steps(chain));
         }
         // A bound that starts from states is the real chain, and for binary systems it may be bit-sliced.

@@ -55,6 +55,11 @@ fn watch(job: &Job, kernel: &Arc<dyn Kernel>, may_hand_off: bool) -> Result<Verd
                 so_far() + if sweeps >= most { "" } else { ", and cannot be the cheapest" },
             );
         }
+        // A bound that has stalled at once gets a long try, but only after the other methods have had theirs.
+        let has_stalled = sweeps >= 6.0 && undecided > (0.7 * cells as f64).max(1000.0) && rate < 0.01;
+        if has_stalled && job.budget < 1000.0 * sweep_cost {
+            return Ok(Verdict::Undecided { needs: 1000.0 * sweep_cost, so_far: so_far() });
+        }
         // With the end near, starting again would cost more than finishing.
         if sweeps * sweep_cost > job.budget
             && (forecast > 3.0 * sweeps || sweeps * sweep_cost > 4.0 * job.budget)

@@ -20,7 +20,7 @@ pub(super) fn advise(job: &Job) -> Option<String> {
     };
     let with_sites =
         |sites: Palette<Site>| System::pairwise(system.graph().clone(), sites, system.bonds().clone());
-    if first_budget(system) > 1e9 || !system.factors().is_empty() {
+    if first_budget(system) > 5e7 || !system.factors().is_empty() {
         return system.is_coloring().then(|| {
             format!("lists of {} colours or more are always certified", 2 * system.graph().max_degree() + 1)
         });

@@ -13,8 +13,12 @@ fn graph(text: &str) -> LabelledGraph {
     LabelledGraph::generate(text).unwrap()
 }
 
+fn by_sweeps() -> Options {
+    Options { chain: Some("sweep".into()), ..Options::default() }
+}
+
 fn with_epsilon(epsilon: Epsilon) -> Options {
-    Options { epsilon, ..Options::method("lazy") }
+    Options { epsilon, ..by_sweeps() }
 }
 
 fn models() -> Vec<Model> {
@@ -49,7 +53,7 @@ fn sweeps(model: &Model, stages: u32, sweeps: u32, rows: u64) -> Sweeps {
 #[test]
 fn every_model_has_its_law() {
     for model in models() {
-        assert_eq!(assert_exact(&model, &Options::method("lazy"), 24_000).receipt.corrections, 0);
+        assert_eq!(assert_exact(&model, &by_sweeps(), 24_000).receipt.corrections, 0);
     }
 }
 
@@ -126,14 +130,9 @@ fn hubs_with_hundreds_of_colors_have_their_law() {
     // The centre's colour and one leaf's are uniform among distinct pairs.
     let star = LabelledGraph::from_edges(41, (1..41).map(|leaf| (0, leaf))).unwrap();
     for q in [44, 300] {
-        let draws = sample_with(
-            &Model::coloring(&star, q).unwrap(),
-            60_000,
-            1,
-            &Options::method("lazy"),
-            &Control::default(),
-        )
-        .unwrap();
+        let draws =
+            sample_with(&Model::coloring(&star, q).unwrap(), 60_000, 1, &by_sweeps(), &Control::default())
+                .unwrap();
         let cells = (0..draws.rows.len()).flat_map(|row| {
             [
                 draws.rows.get(row, 0) / 4,
@@ -173,19 +172,14 @@ fn rows_are_the_same_everywhere() {
         (Model::potts(&graph("grid:9x9"), &Potts::new(5, 0.3)), 100),
     ];
     for (model, rows) in cases {
-        assert_reproducible(&model.unwrap(), &Options::method("lazy"), rows);
+        assert_reproducible(&model.unwrap(), &by_sweeps(), rows);
     }
 }
 
 #[test]
 fn twice_the_degree_plus_one_colors_are_certified_in_the_worked_number_of_sweeps() {
     let plan = |text, q| {
-        Plan::new(
-            &Model::coloring(&graph(text), q).unwrap(),
-            1 << 20,
-            &Options::method("lazy"),
-            &Control::default(),
-        )
+        Plan::new(&Model::coloring(&graph(text), q).unwrap(), 1 << 20, &by_sweeps(), &Control::default())
     };
     // The published counts are for other draws of the graph and the stages.
     for (text, q, sweeps) in [
@@ -211,7 +205,7 @@ fn refusals_say_what_would_work() {
         _ => panic!("{model} was not refused"),
     };
     assert!(
-        refusal(Model::coloring(&graph("regular:500,4"), 6).unwrap(), Options::method("lazy"))
+        refusal(Model::coloring(&graph("regular:500,4"), 6).unwrap(), by_sweeps())
             .contains("certified from q = 9")
     );
     assert!(
