@@ -32,7 +32,7 @@ pub(crate) fn pointwise(
         allowance.control.check()?;
         allowance.budget -= cost * f64::from(stage + 1) / f64::from(ramp.stages);
         recursion.sweep(&mut changes);
-        if !changes.iter().all(|&change| change <= RUNAWAY) {
+        if !changes.iter().zip(&recursion.present).all(|(&change, present)| !present | (change <= RUNAWAY)) {
             return Ok(Outcome::Fails);
         } else if allowance.budget < 0.0 {
             return Ok(Outcome::Exhausted);
@@ -90,10 +90,9 @@ impl<'a> Recursion<'a> {
                         let growth = if is_present(*v as u32) { exp_m1(*own) } else { 1.0 };
                         *own = ln_1p(growth / spare) * self.rounding;
                     }
+                    // What an absent neighbour collects is dropped when it is inserted.
                     for &(_, neighbors, passed) in &batch {
-                        neighbors
-                            .iter()
-                            .for_each(|&u| changes[u as usize] += passed * f64::from(is_present(u)));
+                        neighbors.iter().for_each(|&u| changes[u as usize] += passed);
                     }
                 }
                 Table::General(table) => {

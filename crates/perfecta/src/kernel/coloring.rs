@@ -16,6 +16,7 @@ const TILE_COST: f64 = 3.0;
 const SLOT_COST: f64 = 0.6;
 /// Sorting costs the square of the degree. Past this, trial and error is cheaper.
 const MOST_SORTED: usize = 16;
+const UNSORTABLE: u8 = u8::MAX;
 
 pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
     let (layout, q) = (Layout::choose(system.graph(), rows, TILE_COST, SLOT_COST), system.max_size());
@@ -30,7 +31,7 @@ pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
         } else {
             30.0 + 2.0 * degree as f64
         };
-        sortable
+        if sortable { degree as u8 } else { UNSORTABLE }
     };
     let sortable = (0..layout.tiles()).map(sortable).collect();
     match (layout.across, q < u8::MAX.into()) {
@@ -69,7 +70,10 @@ impl Color for u16 {
 struct Coloring<C, const ACROSS: bool> {
     system: Arc<System>,
     q: u16,
-    sortable: Vec<bool>,
+    /// The number 1. Were it a constant, the compiler would turn each minimum with it into a slower mask.
+    one: u16,
+    /// The degree of each tile that goes by rank, else [`UNSORTABLE`].
+    sortable: Vec<u8>,
     color: std::marker::PhantomData<C>,
 }
 
@@ -99,7 +103,9 @@ impl<C: Color, const ACROSS: bool> Rule for Coloring<C, ACROSS> {
         let blank = u16x32::splat(simd, 0);
         // A constant degree keeps the colours in registers.
         let colors = match tile.slots.len() {
-            _ if !self.sortable[tile.index] => self.by_trial(simd, tile, stream, &mut scratch[0]),
+            _ if self.sortable[tile.index] == UNSORTABLE => {
+                self.by_trial(simd, tile, stream, &mut scratch[0])
+            }
             1 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 1]),
             2 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 2]),
             3 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 3]),
@@ -108,9 +114,29 @@ impl<C: Color, const ACROSS: bool> Rule for Coloring<C, ACROSS> {
             6 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 6]),
             degree => self.by_rank(simd, tile, stream, scratch, &mut [blank; MOST_SORTED][..degree]),
         };
-        let mut cells = [C::MAX; LANES];
-        (0..LANES).for_each(|lane| cells[lane] = C::narrow(colors[lane]));
-        Ok((cells, 0))
+        Ok((Self::narrow(colors), 0))
+    }
+
+    #[inline(always)]
+    fn update_run<S: Simd>(
+        &self,
+        simd: S,
+        first: Tile<C>,
+        tiles: usize,
+        cells: &mut [C],
+        stream: &mut Stream,
+    ) -> bool {
+        let degrees = &self.sortable[first.index..][..tiles];
+        match degrees[0] {
+            degree if ACROSS || degrees.iter().fold(0, |other, own| other | own ^ degree) != 0 => {
+                return false;
+            }
+            3 => self.run_by_rank::<S, 3>(simd, first, tiles, cells, stream),
+            4 => self.run_by_rank::<S, 4>(simd, first, tiles, cells, stream),
+            6 => self.run_by_rank::<S, 6>(simd, first, tiles, cells, stream),
+            _ => return false,
+        }
+        true
     }
 }
 
@@ -118,12 +144,13 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
     fn kernel(
         system: &Arc<System>,
         layout: Arc<Layout>,
-        sortable: Vec<bool>,
+        sortable: Vec<u8>,
         sweep_cost: f64,
     ) -> Arc<dyn Kernel> {
         let rule = Self {
             system: system.clone(),
             q: system.max_size() as u16,
+            one: 1,
             sortable,
             color: std::marker::PhantomData,
         };
@@ -135,6 +162,32 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
         let mut colors = [0; LANES];
         (0..LANES).for_each(|lane| colors[lane] = cells[lane].into());
         u16x32::simd_from(simd, colors)
+    }
+
+    #[inline(always)]
+    fn narrow<S: Simd>(colors: u16x32<S>) -> [C; LANES] {
+        let mut cells = [C::MAX; LANES];
+        (0..LANES).for_each(|lane| cells[lane] = C::narrow(colors[lane]));
+        cells
+    }
+
+    /// On a regular graph, finding out about each tile would take as long as updating it.
+    #[inline(always)]
+    fn run_by_rank<S: Simd, const D: usize>(
+        &self,
+        simd: S,
+        first: Tile<C>,
+        tiles: usize,
+        cells: &mut [C],
+        stream: &mut Stream,
+    ) {
+        let (all, mut scratch) =
+            (first.layout.slots_of_run(first.index..first.index + tiles), [[C::MAX; LANES]; 16]);
+        for (slots, index) in all.as_chunks::<D>().0.iter().zip(first.index..) {
+            let tile = Tile { index, slots, cells, ..first };
+            let colors = self.by_rank(simd, tile, stream, &mut scratch, &mut [u16x32::splat(simd, 0); D]);
+            cells.as_chunks_mut().0[index] = Self::narrow(colors);
+        }
     }
 
     /// Draws a rank among the free colours, and adds one for each taken colour that comes before it.
@@ -151,34 +204,20 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
         for ((color, &slot), scratch) in taken.iter_mut().zip(&tile.slots[..degree]).zip(scratch) {
             *color = Self::load(simd, tile.layout.read(ACROSS, slot, tile.cells, scratch));
         }
-        // Odd-even transposition sort, whose loops have bounds that the compiler can unroll.
-        for round in 0..degree {
-            for pair in 0..degree / 2 {
-                let left = 2 * pair + round % 2;
-                if left + 1 < degree {
-                    (taken[left], taken[left + 1]) =
-                        (taken[left].min(taken[left + 1]), taken[left].max(taken[left + 1]));
-                }
-            }
+        sort(taken);
+        // The last of each run of equal colours counts 1, and absent neighbours count 0.
+        let (one, absent) = (u16x32::splat(simd, self.one), u16x32::splat(simd, C::MAX.into()));
+        let (mut weights, mut distinct) = ([one; MOST_SORTED], u16x32::splat(simd, 0));
+        for slot in 0..degree {
+            weights[slot] = (if slot + 1 < degree { taken[slot + 1] } else { absent } - taken[slot]).min(one);
+            // A taken colour becomes the number of free colours below it.
+            (taken[slot], distinct) = (taken[slot] - distinct, distinct + weights[slot]);
         }
-        // Each distinct colour becomes the number of free colours below it, and any other entry becomes too large to count.
-        let absent = u16x32::splat(simd, C::MAX.into());
-        let (mut distinct, mut previous) = (u16x32::splat(simd, 0), absent);
-        for color in taken.iter_mut() {
-            let is_new = color.simd_ne(previous) & color.simd_ne(absent);
-            (*color, previous) = (is_new.select(*color - distinct, absent), *color);
-            distinct = is_new.select(distinct + 1, distinct);
-        }
-        let rank = below(
-            simd,
-            bits[0].load(simd).bitcast(),
-            u16x32::splat(simd, self.q) - distinct,
-            tile.used,
-            stream,
-        );
+        let free = u16x32::splat(simd, self.q) - distinct;
+        let rank = below(simd, bits[0].load(simd).bitcast(), free, tile.used, stream);
         let mut color = rank;
-        for &free_below in taken.iter() {
-            color = rank.simd_ge(free_below).select(color + 1, color);
+        for slot in 0..degree {
+            color += (rank + one).saturating_sub(taken[slot]).min(weights[slot]);
         }
         color
     }
@@ -221,6 +260,29 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
             pending &= nearest.simd_eq(0).to_bitmask() as u32;
         }
         colors
+    }
+}
+
+/// Sorts each lane, by a network whose loops the compiler can unroll.
+#[inline(always)]
+fn sort<S: Simd>(words: &mut [u16x32<S>]) {
+    #[inline(always)]
+    fn order<S: Simd>(words: &mut [u16x32<S>], low: usize, high: usize) {
+        (words[low], words[high]) = (words[low].min(words[high]), words[low].max(words[high]));
+    }
+    if words.len() == 4 {
+        for (low, high) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
+            order(words, low, high);
+        }
+        return;
+    }
+    for round in 0..words.len() {
+        for pair in 0..words.len() / 2 {
+            let low = 2 * pair + round % 2;
+            if low + 1 < words.len() {
+                order(words, low, low + 1);
+            }
+        }
     }
 }
 

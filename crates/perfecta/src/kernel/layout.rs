@@ -154,6 +154,11 @@ impl Layout {
         &self.slots[self.starts[tile][1] as usize..self.starts[tile + 1][1] as usize]
     }
 
+    /// The slots of a run of tiles, end to end.
+    pub fn slots_of_run(&self, tiles: Range<usize>) -> &[u32] {
+        &self.slots[self.starts[tiles.start][1] as usize..self.starts[tiles.end][1] as usize]
+    }
+
     /// Whether a tile's lanes have the same terms as those of the tile before, as most tiles of a lattice do.
     pub fn repeats<T: PartialEq>(&self, tile: usize, terms: &Palette<T>) -> bool {
         let alike = |(&u, &v): (&u32, &u32)| {

@@ -33,6 +33,19 @@ pub(super) trait Rule: Send + Sync + 'static {
         stream: &mut Stream,
         scratch: &mut Scratch<Self::Cell>,
     ) -> Result<([Self::Cell; LANES], u32)>;
+
+    /// Does what [`Rule::update`] would for a run of tiles of real chains, if it has a quicker way, and says so.
+    #[inline(always)]
+    fn update_run<S: Simd>(
+        &self,
+        _: S,
+        _first: Tile<Self::Cell>,
+        _tiles: usize,
+        _: &mut [Self::Cell],
+        _: &mut Stream,
+    ) -> bool {
+        false
+    }
 }
 
 /// Room for the slots that have to be gathered.
@@ -101,6 +114,12 @@ impl<R: Rule> Tiled<R> {
         let mut stream = Stream::new(sweep.key.address(Purpose::Update, sweep.index, tiles.start as u64));
         dispatch!(sweep.control.simd, simd => {
             let (mut undecided, mut scratch) = (0, [[R::ABSENT; LANES]; 16]);
+            if let (Target::InPlace(cells), None) = (&mut cells, sweep.ramp) {
+                let first = Tile { index: tiles.start, slots: &[], used: u32::MAX, layout, cells: &[], sweep };
+                if self.rule.update_run(simd, first, tiles.len(), cells, &mut stream) {
+                    return Ok(0);
+                }
+            }
             for index in tiles.clone() {
                 let mut absent = 0;
                 if sweep.ramp.is_some() {

@@ -150,7 +150,10 @@ impl RandomCluster {
     /// 0 if an edge opens, 2 if it closes, and 1 if it closes unless its ends are connected without it.
     #[inline(always)]
     fn closes(&self, u: u32, thresholds: &Thresholds, index: usize, sweep: &Sweep) -> Result<u32> {
-        sweep.poll(index)?;
+        if index.is_multiple_of(1024) {
+            std::hint::cold_path();
+            sweep.control.check()?;
+        }
         let [[near, near_doubt], [apart, apart_doubt]] = thresholds.0;
         if sweep.control.coarse
             | (u.wrapping_sub(near) <= near_doubt)

@@ -39,7 +39,10 @@ pub(super) fn compare<S: Simd, const P: usize, const N: usize>(
         open |= table[0];
     }
     let mut open: u16x32<S> = open.bitcast();
-    let (mut words, length) = ([words[N - 2].load(simd), words[N - 1].load(simd)], sweep.trusted_bits(16));
+    let (mut words, length) = (
+        [words[N - 2].load(simd), words[N - 1].load(simd)],
+        if P == 1 { sweep.trusted_bits(16) } else { 16 },
+    );
     loop {
         let none = u16x32::splat(simd, 0);
         let (mut numbers, mut rows) = ([none; 2], [none; 2]);

@@ -10,7 +10,7 @@ mod rules;
 use std::sync::Arc;
 
 use compare::compare;
-use rules::Rule;
+use rules::{Chance, Rule};
 
 use super::{Kernel, Lanes, Start, Sweep};
 use crate::control::Control;
@@ -88,8 +88,30 @@ struct Planes<'a> {
     certain: Vec<Word>,
 }
 
+/// What a variable would become in each row, for each of its chances.
+struct Outcomes<'a, S: Simd> {
+    chances: &'a [Chance],
+    compared: &'a [[u32x16<S>; 2]],
+    lower_half: u32x16<S>,
+}
+
+impl<S: Simd> Outcomes<'_, S> {
+    /// Writes the rows that would become 0 and those that would become 1.
+    #[inline(always)]
+    fn fill<'t>(&self, tables: &'t mut [[u32x16<S>; 2]]) -> &'t mut [[u32x16<S>; 2]] {
+        let chances = &self.chances[..tables.len()];
+        for (table, chance) in tables.iter_mut().zip(chances) {
+            let ones =
+                ((self.lower_half ^ chance.mirrored) & self.compared[chance.threshold][1]) ^ chance.mirrored;
+            *table = [!ones, ones];
+        }
+        tables
+    }
+}
+
 impl Planes<'_> {
-    /// Folds one group of links into the tables of rows that would certainly become 0 and certainly become 1.
+    /// Folds one group of links into the tables of rows that would certainly become 0 and certainly become 1, and
+    /// returns the first of them.
     ///
     /// `at_least[j]` collects the rows where more than `j` links are certainly unfavourable, or certainly favourable.
     #[inline(always)]
@@ -99,7 +121,7 @@ impl Planes<'_> {
         arcs: &[u32],
         at_least: &mut [[u32x16<S>; 2]],
         tables: &mut [[u32x16<S>; 2]],
-    ) {
+    ) -> [u32x16<S>; 2] {
         let links = at_least.len();
         for (seen, &arc) in arcs[..links].iter().enumerate() {
             let words = &self.certain.as_chunks::<2>().0[arc as usize / 2];
@@ -122,6 +144,7 @@ impl Planes<'_> {
             }
             tables[rest] = outcome;
         }
+        tables[0]
     }
 
     #[inline(always)]
@@ -143,30 +166,31 @@ impl Planes<'_> {
                 _ if sweep.control.coarse => {
                     compare::<S, 1, 3>(simd, thresholds, below, &mut stream, site, sweep)?
                 }
-                ..=2 => compare::<S, 7, 9>(simd, thresholds, below, &mut stream, site, sweep)?,
+                2 => compare::<S, 7, 9>(simd, &thresholds[..2], &mut below[..2], &mut stream, site, sweep)?,
+                1 => compare::<S, 7, 9>(simd, thresholds, below, &mut stream, site, sweep)?,
                 ..=8 => compare::<S, 9, 11>(simd, thresholds, below, &mut stream, site, sweep)?,
                 _ => compare::<S, 11, 13>(simd, thresholds, below, &mut stream, site, sweep)?,
             }
             let lower_half = stream.word(simd);
-            for (table, chance) in tables.iter_mut().zip(&rule.chances) {
-                let ones = ((lower_half ^ chance.mirrored) & compared[chance.threshold][1]) ^ chance.mirrored;
-                *table = [!ones, ones];
-            }
-            let mut size = rule.chances.len();
-            let gates = arcs.split_off(..rule.gates).expect("an arc per link");
-            for &links in &rule.groups {
-                let (group, tables) =
-                    (arcs.split_off(..links).expect("an arc per link"), &mut tables[..size]);
-                // A constant count keeps the counters in registers.
-                match links {
-                    3 => self.fold(simd, group, &mut [[zero; 2]; 3], tables),
-                    4 => self.fold(simd, group, &mut [[zero; 2]; 4], tables),
-                    6 => self.fold(simd, group, &mut [[zero; 2]; 6], tables),
-                    _ => self.fold(simd, group, &mut at_least[..links], tables),
+            let links = arcs.split_off(..rule.links).expect("an arc per link");
+            let (gates, soft) = links.split_at(rule.gates);
+            let outcomes = Outcomes { chances: &rule.chances, compared: &compared, lower_half };
+            // A constant count keeps the tables and the counters in registers.
+            let [mut zeros, mut ones] = match rule.groups[..] {
+                [] => outcomes.fill(&mut [[zero; 2]; 1])[0],
+                [3] => self.fold(simd, soft, &mut [[zero; 2]; 3], outcomes.fill(&mut [[zero; 2]; 4])),
+                [4] => self.fold(simd, soft, &mut [[zero; 2]; 4], outcomes.fill(&mut [[zero; 2]; 5])),
+                [6] => self.fold(simd, soft, &mut [[zero; 2]; 6], outcomes.fill(&mut [[zero; 2]; 7])),
+                _ => {
+                    let (mut soft, mut tables) = (soft, outcomes.fill(&mut tables[..rule.chances.len()]));
+                    for &links in &rule.groups {
+                        self.fold(simd, soft, &mut at_least[..links], tables);
+                        let left = tables.len() / (links + 1);
+                        (soft, tables) = (&soft[links..], &mut tables[..left]);
+                    }
+                    tables[0]
                 }
-                size /= links + 1;
-            }
-            let [mut zeros, mut ones] = tables[0];
+            };
             for &gate in gates {
                 zeros |= self.certain[gate as usize ^ 1].load(simd);
                 ones &= self.certain[gate as usize].load(simd);

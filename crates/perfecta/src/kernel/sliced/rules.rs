@@ -62,6 +62,7 @@ pub(super) fn sorted_links<'a>(system: &'a System, effects: &[Effect], v: usize)
 
 /// The update of the variables that have one neighbourhood.
 pub(super) struct Rule {
+    pub links: usize,
     pub gates: usize,
     /// The number of links in each group.
     pub groups: Vec<usize>,
@@ -133,7 +134,13 @@ impl Rule {
                 mirrored: if side.is_gt() { u32::MAX } else { 0 },
             }
         };
-        Some(Self { gates: gates.len(), groups, chances: table.into_iter().map(fold).collect(), thresholds })
+        Some(Self {
+            links: links.len(),
+            gates: gates.len(),
+            groups,
+            chances: table.into_iter().map(fold).collect(),
+            thresholds,
+        })
     }
 }
 

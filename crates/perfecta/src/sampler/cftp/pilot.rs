@@ -49,7 +49,7 @@ fn watch(job: &Job, kernel: &Arc<dyn Kernel>, may_hand_off: bool) -> Result<Verd
         }
         let so_far = || format!("the {} bound had not coalesced after {sweeps} sweeps", kernel.name());
         let hopeless =
-            sweeps >= 24.0 && undecided > 100.0 && forecast * sweep_cost * blocks > 8.0 * job.ceiling();
+            sweeps >= 24.0 && undecided > 100.0 && forecast * sweep_cost * blocks > 2.5 * job.ceiling();
         if hopeless || sweeps * sweep_cost * blocks > job.ceiling() || sweeps >= most {
             return Verdict::refusal(
                 so_far() + if sweeps >= most { "" } else { ", and cannot be the cheapest" },

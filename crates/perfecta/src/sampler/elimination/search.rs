@@ -162,7 +162,10 @@ impl Search<'_> {
         }
         // Min-fill can be better than a sweep by any amount, but restarts seldom take a fifth off its width.
         if round == 0 {
-            return SHARES.0 * self.ceiling.min(f64::MAX);
+            // It seldom does where no sweep fits and the graph is much denser than a tree.
+            let is_tangled =
+                best.candidate.is_none() && 4 * self.graph.edge_count() > 7 * self.graph.vertex_count();
+            return if is_tangled { SHARES.1 } else { SHARES.0 } * self.ceiling.min(f64::MAX);
         }
         let Some((width, cells)) = best.extent else { return 0.0 };
         let hoped = (0..1 + width / 5).fold(cells, |cells, _| cells / self.least_values());

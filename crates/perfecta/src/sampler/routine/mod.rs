@@ -116,7 +116,11 @@ fn consider<R: Routine>(job: &Job) -> Result<Verdict> {
     }
     let (fixed, multiple) = if named { PATIENCE } else { PATIENCE_UNASKED };
     let patience = job.options.effort * fixed.max(multiple * least);
-    let worthwhile = needs + 4.0 * job.ceiling() / rows * trials as f64;
+    let mut worthwhile = needs + 4.0 * job.ceiling() / rows * trials as f64;
+    if !R::EXTENDS_REACH {
+        // Such a method wins only where it needs few steps, which shows at once.
+        worthwhile = worthwhile.min(8.0 * least * trials as f64 + SHORTEST_PILOT + 0.005 * job.ceiling());
+    }
     let limit = if named { patience } else { patience.min(worthwhile).min(job.budget) };
     let mut work = Work::new(Key::PILOT, limit, job.control);
     let unfinished = "a pilot did not finish";
