@@ -126,7 +126,7 @@ def tree_exact(call: str, name: str) -> float:
     return peers.tree(quadratic, 1, order, marginals=call == "marginals")
 
 
-def lattice_row(graph: str, **window: str) -> float:
+def lattice_row(graph: str, **window: tuple[int, int]) -> float:
     """One row of 256 x 256 spins."""
     return cpu_seconds(lambda: pf.sample(pf.Ising(graph, 0.28), 1, seed=1, threads=1, **window))
 
@@ -144,7 +144,7 @@ TASKS = [
         "window",
         "a torus",
         1 / 20,
-        partial(lattice_row, "infinite:2", window="256x256"),
+        partial(lattice_row, "infinite:2", window=(256, 256)),
         partial(lattice_row, "torus:256x256"),
     ),
 ]

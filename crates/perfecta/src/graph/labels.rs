@@ -14,8 +14,11 @@ pub struct Labels(Store);
 #[derive(Clone, Debug)]
 enum Store {
     Numbered { first: usize, count: usize },
-    Named(Arc<(Vec<String>, OnceLock<FxHashMap<String, u32>>)>),
+    Named(Arc<(Vec<String>, OnceLock<Columns>)>),
 }
+
+/// The column of each name, made when a label is first looked up.
+type Columns = FxHashMap<String, u32>;
 
 impl Labels {
     /// The labels `first`, `first + 1`, and so on.

@@ -69,11 +69,12 @@ impl Kernel for Sliced {
 
     fn begin(&self, start: Start) -> Box<dyn Lanes + '_> {
         let mut certain = vec![Word::default(); 2 * self.scan.order.len()];
-        if let Start::Rows(_) = start {
+        if let Start::Rows(block) = start {
             for (words, &v) in certain.chunks_exact_mut(2).zip(&self.scan.order) {
-                for lane in 0..LANES {
-                    words[1].0[lane / 32] |=
-                        u32::from(start.value(v as usize, lane).unwrap_or(0)) << (lane % 32);
+                let column = block.column(v as usize);
+                words[1].0.fill(u32::MAX * u32::from(column[column.len() - 1]));
+                for (lane, &value) in column.iter().enumerate() {
+                    words[1].0[lane / 32] ^= u32::from(value ^ column[column.len() - 1]) << (lane % 32);
                 }
                 words[0].0 = words[1].0.map(|ones| !ones);
             }
@@ -168,7 +169,7 @@ impl Planes<'_> {
                 }
                 2 => compare::<S, 7, 9>(simd, &thresholds[..2], &mut below[..2], &mut stream, site, sweep)?,
                 1 => compare::<S, 7, 9>(simd, thresholds, below, &mut stream, site, sweep)?,
-                ..=8 => compare::<S, 9, 11>(simd, thresholds, below, &mut stream, site, sweep)?,
+                3..=8 => compare::<S, 9, 11>(simd, thresholds, below, &mut stream, site, sweep)?,
                 _ => compare::<S, 11, 13>(simd, thresholds, below, &mut stream, site, sweep)?,
             }
             let lower_half = stream.word(simd);

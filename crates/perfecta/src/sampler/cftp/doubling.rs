@@ -13,13 +13,16 @@ use crate::model::{Block, System};
 use crate::random::Key;
 use crate::sampler::{Offer, Sampler, Tally};
 
+/// A sampler that is built only if it is ever needed.
+type Deferred = OnceLock<Result<Arc<dyn Sampler>>>;
+
 pub(in crate::sampler) struct Doubling {
     system: Arc<System>,
     kernel: Arc<dyn Kernel>,
     times: Mutex<Times>,
     /// The last horizon. It ends in a hand-off or in failure of the run, never in a retry.
     limit: u32,
-    fallback: Option<(Offer, OnceLock<Result<Arc<dyn Sampler>>>)>,
+    fallback: Option<(Offer, Deferred)>,
     feasible: OnceLock<Result<()>>,
 }
 
