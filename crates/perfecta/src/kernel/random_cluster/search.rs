@@ -101,8 +101,8 @@ pub(super) struct Sets {
 /// One of the two breadth-first searches. Its queue holds the ports through which it will enter nodes.
 struct Side<'a> {
     queue: &'a mut [u32],
-    head: usize,
-    tail: usize,
+    head: u32,
+    tail: u32,
     stamp: u32,
     /// The states of all nodes seen, joined.
     seen: u32,
@@ -132,19 +132,19 @@ impl Side<'_> {
             (node.state | node.state >> set) & 0xff & !(1 << end.bit),
         );
         self.seen |= node.state;
-        let first = end.node as usize * V::LEN;
+        let (first, tail) = (end.node as usize * V::LEN, self.tail as usize);
         let ports = V::from_slice(simd, &far[first..first + V::LEN]);
         ports
             .compress(V::Mask::from_bitmask(simd, open.into()))
-            .store_slice(&mut self.queue[self.tail..self.tail + V::LEN]);
-        self.tail += open.count_ones() as usize;
+            .store_slice(&mut self.queue[tail..tail + V::LEN]);
+        self.tail += open.count_ones();
         mark == self.stamp ^ 1
     }
 
     #[inline(always)]
     fn pop(&mut self) -> End {
         self.head += 1;
-        End::of_port(self.queue[self.head - 1])
+        End::of_port(self.queue[self.head as usize - 1])
     }
 
     #[inline(always)]
@@ -185,15 +185,12 @@ impl Sets {
         first: End,
         second: Option<End>,
     ) -> u32 {
-        for (set, open_in) in [(0, BOTH), (16, UPPER)] {
-            match self.search::<S, V>(simd, far, first, second, set) {
-                Ok(()) => return open_in,
-                // The cluster that ran out is the same in both sets.
-                Err(0) => break,
-                Err(_) => {}
-            }
+        match self.search::<S, V>(simd, far, first, second, 0) {
+            Ok(()) => BOTH,
+            // The cluster that ran out is the same in both sets.
+            Err(0) => 0,
+            Err(_) => self.search::<S, V>(simd, far, first, second, 16).map_or(0, |()| UPPER),
         }
-        0
     }
 
     /// Searching from both ends in turn stops as soon as the smaller cluster is exhausted, and then gives the
@@ -226,7 +223,7 @@ impl Sets {
             let (x, y) = (a.pop(), b.pop());
             met = a.enter::<S, V>(simd, x, set, nodes, far) | b.enter::<S, V>(simd, y, set, nodes, far);
         }
-        self.steps += (2 + a.head + b.head) as u64;
+        self.steps += u64::from(2 + a.head + b.head);
         let mut last = if a.is_tied(set) || !b.is_tied(set) && b.head == b.tail { b } else { a };
         while !(met || last.is_tied(set)) {
             if last.head == last.tail {

@@ -43,11 +43,11 @@ impl Times {
         Self { count: 1.0, sum: sweeps, squares: sweeps * sweeps, spread }
     }
 
-    /// A horizon that about one block in twenty outlasts, which balances wasted sweeps against restarts.
+    /// A horizon that about one block in fifteen outlasts, which balances wasted sweeps against restarts.
     pub fn horizon(&self) -> u32 {
         let mean = self.sum / self.count;
         let variance = ((self.squares - self.sum * mean).max(0.0) + self.spread * self.spread) / self.count;
-        (mean + 1.8 * variance.sqrt()).round().max(1.0) as u32
+        (mean + 1.6 * variance.sqrt()).round().max(1.0) as u32
     }
 
     fn record(&mut self, sweeps: f64) {

@@ -45,7 +45,7 @@ fn watch(job: &Job, kernel: &Arc<dyn Kernel>, may_hand_off: bool) -> Result<Verd
             && (500.0..cells as f64 / 100.0).contains(&undecided)
             && forecast < 4.0 * sweeps
         {
-            return Ok(Verdict::Offer(offer(job, kernel.clone(), sweep_cost, 1.05 * forecast, fallback)));
+            return Ok(Verdict::Offer(offer(job, kernel.clone(), sweep_cost, forecast, fallback)));
         }
         let so_far = || format!("the {} bound had not coalesced after {sweeps} sweeps", kernel.name());
         let hopeless =
