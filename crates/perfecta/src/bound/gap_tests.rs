@@ -7,6 +7,7 @@ use faer::{Mat, Side};
 use super::*;
 use crate::chain::tests::row;
 use crate::chain::{Ramp, Schedule, chain, feasible_states};
+use crate::model::Factor;
 use crate::real::{Bounds, Interval};
 use crate::testing::Dice;
 use crate::{Control, Ising, LabelledGraph, Model, Spins};
@@ -134,6 +135,21 @@ fn certificates_hold_against_exact_matrices() {
     }
     // No graph of degree 6 with 11 colours is small enough for the one that is missing.
     assert!(counts.len() == CERTIFICATES.len() - 1 && counts.values().all(|&count| count >= 8), "{counts:?}");
+}
+
+/// Further exclusions make any graph of a line graph, here a complete bipartite one with a narrow bottleneck.
+#[test]
+fn matchings_with_further_exclusions_are_not_taken_for_matchings() {
+    let edges = LabelledGraph::from_edges(20, (0..10).map(|edge| (2 * edge, 2 * edge + 1))).unwrap();
+    let exclusion =
+        |pair: u32| Factor { scope: [pair / 5, 5 + pair % 5].into(), table: Table::Clause([1, 1].into()) };
+    let system = |fugacity: f64| {
+        let matchings = Model::matching(&edges, fugacity).unwrap();
+        Arc::new(System::clone(matchings.system()).with_factors((0..25).map(exclusion)))
+    };
+    let truth = Spectrum::of("jerrum-sinclair", &system(100.0), 64).unwrap().gap();
+    assert!(prove("jerrum-sinclair", &system(100.0)).is_none_or(|gap| gap.ln_gap.exp() <= truth));
+    assert!(prove("least-eigenvalue", &system(0.9)).is_none());
 }
 
 #[test]
