@@ -41,15 +41,17 @@ struct Flip {
 impl Flip {
     fn build(system: &Arc<System>, tickets: [u64; LARGEST]) -> Result<Box<dyn Chain>> {
         require!(system.is_coloring(), "flip dynamics is a chain on colourings only");
-        let longest_list = system.sites().shades().iter().map(Site::support_size).max().unwrap_or(1);
-        let has_lists = !matches!(system.sites().shades(), [Site::Flat(_)]);
-        Ok(Box::new(Self {
-            has_lists,
+        Ok(Box::new(Self::new(system, tickets)))
+    }
+
+    fn new(system: &Arc<System>, tickets: [u64; LARGEST]) -> Self {
+        Self {
             system: system.clone(),
             tickets,
-            longest_list,
+            longest_list: system.sites().shades().iter().map(Site::support_size).max().unwrap_or(1),
+            has_lists: !matches!(system.sites().shades(), [Site::Flat(_)]),
             max_degree: system.graph().max_degree(),
-        }))
+        }
     }
 
     /// The colour at a place in the list of `v`.
@@ -185,5 +187,60 @@ impl Chain for Flip {
 
     fn step_cost(&self) -> f64 {
         3.0 + 0.8 * self.system.mean_degree()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Dice;
+    use crate::{LabelledGraph, Model};
+
+    /// Tries the last ticket of each size and the first after it, and counts the swaps of each size.
+    struct Compare<'a>(&'a Flip, Vec<u16>, &'a mut [usize; LARGEST]);
+
+    impl OverNeighbors for Compare<'_> {
+        type Output = ();
+
+        fn run<'a>(self, neighbors: impl Fn(usize) -> &'a [u32]) {
+            let Self(flip, state, counts) = self;
+            let tickets = flip.tickets[1..].iter().flat_map(|&end| [end - 1, end]);
+            let tickets = tickets.filter(|&ticket| ticket < flip.tickets[1]);
+            for (v, ticket) in tickets.flat_map(|ticket| (0..state.len()).map(move |v| (v, ticket))) {
+                for color in flip.system.sites()[v].support().filter(|&color| color != state[v]) {
+                    let (mut fast, mut slow, mut changes) = (state.clone(), state.clone(), [(0, 0); LARGEST]);
+                    flip.try_swap(&mut fast, v as u32, color, ticket as u32, &neighbors);
+                    let size = flip.swap(&state, v, color, &mut changes);
+                    if let Some(size) = size.filter(|size| ticket < flip.tickets[size - 1]) {
+                        changes[..size].iter().for_each(|&(u, new)| slow[u] = new);
+                        counts[size - 1] += 1;
+                    }
+                    assert_eq!(fast, slow);
+                }
+            }
+        }
+    }
+
+    /// The swaps of large clusters are too rare for a test of the law to see.
+    #[test]
+    fn swaps_in_place_are_those_of_the_transitions() {
+        let mut dice = Dice::new(9);
+        for (degree, has_lists) in
+            [4, 5, 9, 12].into_iter().flat_map(|degree| [(degree, false), (degree, true)])
+        {
+            let (graph, q) = (LabelledGraph::generate(&format!("regular:800,{degree}")).unwrap(), degree + 2);
+            let list = |v: usize| {
+                (has_lists && v.is_multiple_of(2)).then(|| (0..q).filter(|&c| c != v % q).collect())
+            };
+            let model = Model::list_coloring(&graph, q, &Vec::from_iter((0..800).map(list))).unwrap();
+            let (flip, mut state) = (Flip::new(model.system(), [7, 6, 5, 4, 3, 2]), vec![MARK - 1; 800]);
+            for v in 0..800 {
+                let free = Vec::from_iter((0..q as u16).filter(|&c| flip.system.is_available(&state, v, c)));
+                state[v] = free[dice.below(free.len())];
+            }
+            let mut counts = [0; LARGEST];
+            over_neighbors(graph.graph(), degree, Compare(&flip, state, &mut counts));
+            assert!(counts.iter().all(|&count| count > 0), "{counts:?}");
+        }
     }
 }

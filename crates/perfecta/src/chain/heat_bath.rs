@@ -5,13 +5,35 @@ use crate::model::System;
 use crate::random::Coins;
 use crate::real::{Weight, exp};
 
+/// The terms per value that are multiplied in turn. An exact product grows with each, so longer ones are split.
+const RUN: usize = 64;
+
 /// The weights of `v`'s values given the other variables. A term is left out if `value` gives `None` for any other
 /// of its variables, which are then *absent*.
 pub(crate) fn conditional(system: &System, v: usize, value: impl Fn(usize) -> Option<u16>) -> Vec<Weight> {
     let mut weights: Vec<Weight> =
         (0..system.size(v) as u16).map(|own| system.sites()[v].weight(own)).collect();
-    each_term(system, v, value, |own, term| weights[own] = &weights[own] * &term);
-    weights
+    let (size, mut runs, mut terms) = (weights.len(), Vec::new(), 0);
+    each_term(system, v, value, |own, term| {
+        (weights[own], terms) = (&weights[own] * &term, terms + 1);
+        if terms == RUN * size {
+            runs.push(std::mem::replace(&mut weights, vec![Weight::ONE; size]));
+            terms = 0;
+        }
+    });
+    if runs.is_empty() {
+        return weights;
+    }
+    runs.push(weights);
+    (0..size).map(|own| product(&runs, own)).collect()
+}
+
+/// The product of one value's weights in all runs, by halves, so that long numbers meet long numbers.
+fn product(runs: &[Vec<Weight>], own: usize) -> Weight {
+    match runs.split_at(runs.len() / 2) {
+        ([], only) => only[0][own].clone(),
+        (first, second) => &product(first, own) * &product(second, own),
+    }
 }
 
 fn each_term(

@@ -4,6 +4,7 @@ use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::*;
 use crate::random::Key;
+use crate::real::Weight;
 use crate::testing::Dice;
 use crate::{Control, Ising, LabelledGraph, Model};
 
@@ -106,4 +107,37 @@ fn every_chain_is_in_detailed_balance() {
             }
         }
     }
+}
+
+/// The models above have small degrees, and so reach only the narrowest neighbour lists and stars.
+#[test]
+fn steps_follow_the_transition_probabilities_at_larger_degrees() {
+    let (mut dice, control) = (Dice::new(8), Control::default());
+    let wheel = LabelledGraph::from_edges(5, (1..5).flat_map(|v| [(0, v), (v, v % 4 + 1)])).unwrap();
+    let mut cases =
+        vec![("star", Model::coloring(&wheel, 5)), ("star", Model::coloring(&graph("petersen"), 5))];
+    for degree in [5, 9, 12] {
+        let regular = graph(&format!("regular:26,{degree}"));
+        cases.extend(["drag", "jerrum-sinclair"].map(|name| (name, Model::hard_core(&regular, 1.3))));
+    }
+    for (name, model) in cases {
+        let system = model.unwrap().system().clone();
+        let (chain, mut state) =
+            (chain(name, &system).unwrap().unwrap(), feasible_state(&system, &control).unwrap().unwrap());
+        let mut coins = Coins::new(Key::new(dice.below(1 << 30) as u64, 0), 0, &control);
+        chain.run(&mut state, 1000, &mut coins).unwrap();
+        assert!(system.is_feasible(&state));
+        assert_follows_transitions(&*chain, &state, 1, &mut coins);
+    }
+}
+
+#[test]
+fn the_law_at_a_hub_is_the_product_of_its_terms() {
+    let star = LabelledGraph::from_edges(700, (1..700).map(|leaf| (0, leaf))).unwrap();
+    let system = Model::two_spin(&star, 0.7, 1.1, 0.3).unwrap().system().clone();
+    let state = |hub: u16| Vec::from_iter((0..700).map(|v| if v == 0 { hub } else { u16::from(v % 3 == 0) }));
+    let (weights, wholes) =
+        (conditional(&system, 0, |u| Some(state(0)[u])), [0, 1].map(|hub| system.weight(&state(hub))));
+    let leaves = (0..233).fold(Weight::ONE, |product, _| &product * &Weight::plain(0.3));
+    assert!((0..2).all(|hub| &weights[hub] * &leaves == wholes[hub]));
 }
