@@ -4,9 +4,10 @@
 //! then proves a bound some way beyond that. Its entries are never used, only the fact that it ran to the end.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::sparse::linalg::cholesky::{SymmetricOrdering, factorize_symbolic_cholesky};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::sparse::linalg::cholesky::{SymbolicCholesky, SymmetricOrdering, factorize_symbolic_cholesky};
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
-use faer::{Par, Side};
+use faer::{Mat, Par, Side};
 
 use super::{Inquiry, Proof};
 use crate::control::Control;
@@ -57,59 +58,18 @@ impl Symmetric<'_> {
         if room.is_nan() || room < 1e-6 {
             return Ok(Proof::Fails(failure(combined(estimates))));
         }
-        let too_large = || Ok(Proof::Fails("the matrix is too large to certify its eigenvalues".into()));
-        if rows > MOST_ROWS {
-            return too_large();
+        // Without a sparse pattern, the zeros are stored too.
+        let sparse = (rows <= MOST_ROWS && !is_dense(self.graph)).then(|| Sparse::new(self)).flatten();
+        let size = sparse.as_ref().map_or((rows as f64).powi(2), |sparse| sparse.symbolic.len_val() as f64);
+        if rows > MOST_ROWS || 24.0 * size > inquiry.memory as f64 {
+            return Ok(Proof::Fails("the matrix is too large to certify its eigenvalues".into()));
+        } else if Self::cost(self.graph, size) > inquiry.budget {
+            return Ok(Proof::Needs(Self::cost(self.graph, size)));
         }
-        // The upper triangle by columns, with the diagonal last in each. A dense one is quickest with its zeros stored.
-        let (is_dense, mut starts, mut places, mut entries) =
-            (is_dense(self.graph), vec![0], Vec::new(), Vec::new());
-        for v in 0..rows {
-            let above = self
-                .graph
-                .neighbors(v)
-                .iter()
-                .zip(&self.entries[self.graph.arcs(v)])
-                .take_while(|arc| (*arc.0 as usize) < v);
-            for (&u, &entry) in above.chain([(&(v as u32), &0.0)]) {
-                places.extend(if is_dense { places.len() as u32 - starts[v] } else { u }..=u);
-                entries.resize(places.len() - 1, 0.0);
-                entries.push(entry);
-            }
-            starts.push(places.len() as u32);
-        }
-        let pattern = SymbolicSparseColMatRef::new_checked(rows, rows, &starts, None, &places);
-        let ordering = if is_dense { SymmetricOrdering::Identity } else { SymmetricOrdering::Amd };
-        let Ok(symbolic) = factorize_symbolic_cholesky(pattern, Side::Upper, ordering, Default::default())
-        else {
-            return too_large();
-        };
-        let size = symbolic.len_val() as f64;
-        let needs = Self::cost(self.graph, size);
-        if 24.0 * size > inquiry.memory as f64 {
-            return too_large();
-        } else if needs > inquiry.budget {
-            return Ok(Proof::Needs(needs));
-        }
-        let mut factor = vec![0.0; symbolic.len_val()];
-        let mut scratch =
-            MemBuffer::new(symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default()));
         // Whether `shift * I + sign * matrix` can be factorised.
-        let mut factorises = |shift: f64, sign: f64| {
-            let mut values: Vec<f64> = entries.iter().map(|entry| sign * entry).collect();
-            starts[1..].iter().for_each(|&end| values[end as usize - 1] = shift);
-            let (matrix, stack) = (SparseColMatRef::new(pattern, &values), MemStack::new(&mut scratch));
-            symbolic
-                .factorize_numeric_llt(
-                    &mut factor,
-                    matrix,
-                    Side::Upper,
-                    Default::default(),
-                    Par::Seq,
-                    stack,
-                    Default::default(),
-                )
-                .is_ok()
+        let factorises = |shift: f64, sign: f64| match &sparse {
+            Some(sparse) => sparse.factorises(shift, sign),
+            None => self.factorises(shift, sign),
         };
         for margin in MARGINS {
             let shifts = estimates.map(|end| end + margin * room / combined([1.0; 2]));
@@ -123,6 +83,26 @@ impl Symmetric<'_> {
             }
         }
         Ok(Proof::Fails("the estimates of the eigenvalues could not be certified".into()))
+    }
+
+    /// The entries of a row, with their columns.
+    fn row(&self, v: usize) -> impl Iterator<Item = (u32, f64)> {
+        self.graph.neighbors(v).iter().copied().zip(self.entries[self.graph.arcs(v)].iter().copied())
+    }
+
+    /// The dense factorisation, in place.
+    fn factorises(&self, shift: f64, sign: f64) -> bool {
+        let rows = self.graph.vertex_count();
+        let mut matrix = Mat::<f64>::zeros(rows, rows);
+        for v in 0..rows {
+            let column = matrix.col_as_slice_mut(v);
+            self.row(v).for_each(|(u, entry)| column[u as usize] = sign * entry);
+            column[v] = shift;
+        }
+        let mut scratch =
+            MemBuffer::new(cholesky_in_place_scratch::<f64>(rows, Par::Seq, Default::default()));
+        let stack = MemStack::new(&mut scratch);
+        cholesky_in_place(matrix.as_mut(), Default::default(), Par::Seq, stack, Default::default()).is_ok()
     }
 
     /// Estimates, from within, of minus the least eigenvalue and of the greatest.
@@ -167,6 +147,56 @@ impl Symmetric<'_> {
     }
 }
 
+/// The upper triangle by columns, with the diagonal last in each, and the pattern of its factor.
+struct Sparse {
+    starts: Vec<u32>,
+    places: Vec<u32>,
+    entries: Vec<f64>,
+    symbolic: SymbolicCholesky<u32>,
+}
+
+impl Sparse {
+    fn new(matrix: &Symmetric) -> Option<Self> {
+        let rows = matrix.graph.vertex_count();
+        let (mut starts, mut places, mut entries) = (vec![0], Vec::new(), Vec::new());
+        for v in 0..rows as u32 {
+            for (u, entry) in matrix.row(v as usize).take_while(|&(u, _)| u < v).chain([(v, 0.0)]) {
+                places.push(u);
+                entries.push(entry);
+            }
+            starts.push(places.len() as u32);
+        }
+        let pattern = SymbolicSparseColMatRef::new_checked(rows, rows, &starts, None, &places);
+        let symbolic =
+            factorize_symbolic_cholesky(pattern, Side::Upper, SymmetricOrdering::Amd, Default::default())
+                .ok()?;
+        Some(Self { starts, places, entries, symbolic })
+    }
+
+    fn factorises(&self, shift: f64, sign: f64) -> bool {
+        let Self { starts, places, entries, symbolic } = self;
+        let mut values: Vec<f64> = entries.iter().map(|entry| sign * entry).collect();
+        starts[1..].iter().for_each(|&end| values[end as usize - 1] = shift);
+        let rows = symbolic.nrows();
+        let pattern = SymbolicSparseColMatRef::new_checked(rows, rows, starts, None, places);
+        let mut scratch =
+            MemBuffer::new(symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default()));
+        let (matrix, stack) = (SparseColMatRef::new(pattern, &values), MemStack::new(&mut scratch));
+        let (mut factor, plain) = (vec![0.0; symbolic.len_val()], Default::default());
+        symbolic
+            .factorize_numeric_llt(
+                &mut factor,
+                matrix,
+                Side::Upper,
+                plain,
+                Par::Seq,
+                stack,
+                Default::default(),
+            )
+            .is_ok()
+    }
+}
+
 /// The greatest eigenvalue of `sign` times a tridiagonal matrix, or 0 if that is more, by bisection on the pivots.
 fn greatest(tridiagonal: &[[f64; 2]], sign: f64) -> f64 {
     let (mut low, mut high) =
@@ -179,4 +209,32 @@ fn greatest(tridiagonal: &[[f64; 2]], sign: f64) -> f64 {
         if tridiagonal.iter().try_fold(1.0, next).is_some() { high = middle } else { low = middle }
     }
     high
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::LabelledGraph;
+
+    /// The estimates are so good that no other test sees a factorisation fail.
+    #[test]
+    fn factorisations_fail_just_inside_the_spectrum() {
+        // The least and the greatest eigenvalue of each adjacency matrix.
+        for (name, ends) in
+            [("petersen", [2.0, 3.0]), ("complete:200", [1.0, 199.0]), ("torus:20x20", [4.0, 4.0])]
+        {
+            let graph = LabelledGraph::generate(name).unwrap();
+            let graph = graph.graph();
+            let matrix = Symmetric { graph, entries: vec![1.0; 2 * graph.edge_count()], error: 0.0 };
+            let sparse = Sparse::new(&matrix).unwrap();
+            for (end, sign) in ends.into_iter().zip([1.0, -1.0]) {
+                for (shift, is_definite) in [(end - 1e-8, false), (end + 1e-8, true), (f64::NAN, false)] {
+                    assert_eq!(
+                        [matrix.factorises(shift, sign), sparse.factorises(shift, sign)],
+                        [is_definite; 2]
+                    );
+                }
+            }
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::chain::{CELLS, conditional};
 use crate::error::Result;
-use crate::model::{LogOdds, System};
+use crate::model::{Link, LogOdds, System};
 use crate::random::Uniform;
 use crate::real::{Interval, ln};
 
@@ -41,12 +41,16 @@ impl Couplings {
 
     /// The couplings of a system that has them.
     pub fn new(system: &Arc<System>) -> Self {
-        let views = system.log_odds().expect("the system has couplings");
+        // Where most bonds differ, a table of their views would be larger than the couplings and save nothing.
+        let is_tabled = 2 * system.bonds().shades().len() <= system.bonds().len();
+        let views = is_tabled.then(|| Vec::from_iter(system.views().map(LogOdds::of_link)));
+        let odds =
+            |link: Link| views.as_ref().map_or_else(|| LogOdds::of_link(link), |views| views[link.view]);
         let (sites, arcs) = (system.sites().map(LogOdds::of_site), 2 * system.graph().edge_count());
         let (mut bases, mut gains, mut errors) = (Vec::new(), Vec::with_capacity(arcs), Vec::new());
         for v in 0..system.len() {
             let (mut base, mut scale) = (sites[v].given[0], sites[v].scale);
-            for LogOdds { given, scale: own } in system.links(v).map(|link| views[link.view]) {
+            for LogOdds { given, scale: own } in system.links(v).map(odds) {
                 gains.push(given[1] - given[0]);
                 (base, scale) = (base + given[0], scale + own);
             }
