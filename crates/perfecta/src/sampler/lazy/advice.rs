@@ -1,66 +1,116 @@
-//! The nearest model that sweeps can certify.
+//! The nearest models that sweeps, and the other chains, can certify.
 
 use std::sync::Arc;
 
 use super::sweep::{certify, first_budget};
-use crate::bound::{Allowance, Influences};
+use super::{BruteForce, walk};
+use crate::bound::{Allowance, CERTIFICATES, Influences, Inquiry, Proof, Rarity};
+use crate::limits::MAX_VALUES;
 use crate::model::{Bond, Palette, Site, System};
 use crate::real::Weight;
 use crate::sampler::Job;
 
+/// At effort 1, the cost of a row past which a chain is not worth suggesting.
+const LONGEST_ADVISED_ROW: f64 = 6e10;
+/// The most colours in all lists of a model that is tried.
+const MOST_LISTED: usize = 1 << 24;
+/// Weights fade in steps of a sixteenth of an octave, down to a thousandth.
+const FADES: usize = 160;
+
 pub(super) fn advise(job: &Job) -> Option<String> {
     let system = job.system;
-    let holds = |changed: System| {
-        let (changed, budget) = (Arc::new(changed), first_budget(system).max(2e7));
-        let mut allowance =
-            Allowance { budget, sweep_cost: 0.0, most_sweeps: f64::INFINITY, control: job.control };
-        Influences::new(&changed).is_ok_and(|influences| {
-            matches!(certify(&influences, &changed, -45.0, &mut allowance), Ok(Ok(_)))
-        })
-    };
     let with_sites =
         |sites: Palette<Site>| System::pairwise(system.graph().clone(), sites, system.bonds().clone());
-    if first_budget(system) > 5e7 || !system.factors().is_empty() {
-        return system.is_coloring().then(|| {
-            format!("lists of {} colours or more are always certified", 2 * system.graph().max_degree() + 1)
-        });
-    }
+    let is_dear = first_budget(system) > 5e7 || !system.factors().is_empty();
     if system.is_coloring() {
-        // Clamps and lists take colours away, and more colours would leave them taken.
         let (q, enough) = (system.max_size(), 2 * system.graph().max_degree() + 1);
-        let grown =
-            |more: usize| with_sites(system.sites().map(|site| Site::Flat(site.support_size() + more)));
-        let more = least(enough, |more| holds(grown(more)));
-        return (more > 0).then(|| format!("sweeps are certified from q = {}", q + more));
+        if is_dear || q + enough > MAX_VALUES || system.sites().shades().len() * (q + enough) > MOST_LISTED {
+            return Some(format!("lists of {enough} colours or more are always certified"));
+        }
+        // Clamps and lists take colours away, and more colours would leave them taken.
+        let grown = |more: usize| {
+            let list = |site: &Site| site.support().chain(q as u16..(q + more) as u16).collect();
+            with_sites(system.sites().map(|site| Site::list(q + more, list(site))))
+        };
+        let (more, walk) = nearest(job, enough, grown)?;
+        let walk = walk.map(|(more, chain)| format!(", and the {chain} chain at q = {}", q + more));
+        return Some(format!("sweeps are certified from q = {}{}", q + more, walk.unwrap_or_default()));
+    } else if is_dear {
+        return None;
     }
-    // Steps of a sixteenth of an octave, down to a thousandth.
     let factor = |step: usize| crate::real::exp(-(step as f64) * std::f64::consts::LN_2 / 16.0);
     let is_hard_core = |bond: &Bond| system.is_binary_pairwise() && bond.weight(1, 1).is_zero();
-    let (what, step) = if system.bonds().shades().iter().all(is_hard_core) {
+    let (what, found) = if system.bonds().shades().iter().all(is_hard_core) {
         let thinned = |step| {
-            system
-                .sites()
-                .map(|site| site.times(|value| Weight::plain(if value == 1 { factor(step) } else { 1.0 })))
+            let share = |value| Weight::plain(if value == 1 { factor(step) } else { 1.0 });
+            with_sites(system.sites().map(|site| site.times(share)))
         };
-        ("the fugacity", least(160, |step| holds(with_sites(thinned(step)))))
+        ("the fugacity", nearest(job, FADES, thinned))
     } else {
-        ("beta, or all couplings and fields,", least(160, |step| holds(system.tempered(factor(step)))))
+        ("beta, or all couplings and fields,", nearest(job, FADES, |step| system.tempered(factor(step))))
     };
-    let digits = 10f64.powi(if factor(step) < 0.1 { 4 } else { 2 });
-    (1..160).contains(&step).then(|| {
-        format!(
-            "sweeps are certified with {what} multiplied by {} or less",
-            (factor(step) * digits).floor() / digits
-        )
+    let shown = |step: usize| {
+        let digits = if factor(step) < 0.1 { 1e4 } else { 1e2 };
+        (factor(step) * digits).floor() / digits
+    };
+    let (step, walk) = found.filter(|found| found.0 < FADES)?;
+    let walk = walk.map(|(step, chain)| format!(", and the {chain} chain with {} or less", shown(step)));
+    let (factor, walk) = (shown(step), walk.unwrap_or_default());
+    Some(format!("sweeps are certified with {what} multiplied by {factor} or less{walk}"))
+}
+
+/// The least change, up to `most`, that sweeps need, if they need any; and a smaller one with the chain that it suits.
+fn nearest(
+    job: &Job,
+    most: usize,
+    changed: impl Fn(usize) -> System,
+) -> Option<(usize, Option<(usize, &'static str)>)> {
+    let (by_sweeps, _) = least(most, |change| ask(job, changed(change), has_sweeps));
+    if by_sweeps == 0 {
+        return None;
+    }
+    let (by_walk, chain) = least(by_sweeps, |change| ask(job, changed(change), find_walk));
+    Some((by_sweeps, chain.filter(|_| by_walk > 0).map(|chain| (by_walk, chain))))
+}
+
+/// Puts a question about a changed system, with a small budget.
+fn ask<T>(job: &Job, changed: System, question: fn(&Job) -> Option<T>) -> Option<T> {
+    question(&Job {
+        system: &Arc::new(changed),
+        budget: first_budget(job.system).max(2e7),
+        best: None,
+        ..*job
     })
 }
 
-/// The least number below `most` that passes a monotone test, or else `most`.
-fn least(most: usize, passes: impl Fn(usize) -> bool) -> usize {
-    let (mut low, mut high) = (0, most);
+fn has_sweeps(&Job { system, budget, control, .. }: &Job) -> Option<()> {
+    let mut allowance = Allowance { budget, sweep_cost: 0.0, most_sweeps: f64::INFINITY, control };
+    certify(&Influences::new(system).ok()?, system, -45.0, &mut allowance).ok()?.ok().map(drop)
+}
+
+/// The first chain that the options allow whose certified steps are few enough.
+fn find_walk(job: &Job) -> Option<&'static str> {
+    let (brute_force, named) = (BruteForce::new(job).ok()?, job.options.chain.as_deref());
+    let inquiry = Inquiry::new(job.system, job.budget, job.memory, job.control);
+    let is_allowed = |chain: &str| named.is_none_or(|named| named.eq_ignore_ascii_case(chain));
+    CERTIFICATES.iter().filter(|certificate| is_allowed(certificate.chain)).find_map(|certificate| {
+        let Ok(Proof::Holds(gap)) = (certificate.prove)(&inquiry) else { return None };
+        let offer = walk::offer(job, &brute_force, certificate, gap, Rarity::of(job.system)).ok()?;
+        (offer.cost <= job.options.effort * LONGEST_ADVISED_ROW * job.rows as f64)
+            .then_some(certificate.chain)
+    })
+}
+
+/// The least number below `most` that passes a monotone test, with what the test found, or else `most`. If the test is
+/// not monotone, a number below `most` has still passed it.
+fn least<T>(most: usize, test: impl Fn(usize) -> Option<T>) -> (usize, Option<T>) {
+    let (mut low, mut high, mut found) = (0, most, None);
     while low < high {
         let middle = (low + high) / 2;
-        if passes(middle) { high = middle } else { low = middle + 1 }
+        match test(middle) {
+            None => low = middle + 1,
+            passed => (high, found) = (middle, passed),
+        }
     }
-    low
+    (low, found)
 }

@@ -19,6 +19,8 @@ pub(super) struct BruteForce {
     pub epsilon: Exact,
     ln_states: f64,
     most_states: usize,
+    /// Whether the correction can be done.
+    fits: bool,
 }
 
 impl BruteForce {
@@ -26,7 +28,7 @@ impl BruteForce {
     pub fn new(job: &Job) -> Result<Self, String> {
         let (ln_states, most_states) =
             (States::ln_count(job.system), (job.memory / BYTES_PER_STATE) as usize);
-        let fits = ln_states < 44.0 && States::new(job.system, most_states).is_some();
+        let fits = States::new(job.system, most_states).is_some();
         let whole = match job.options.epsilon {
             Epsilon::Fixed(epsilon) if epsilon > Epsilon::NEGLIGIBLE && !fits => {
                 return Err(format!(
@@ -41,7 +43,7 @@ impl BruteForce {
             }
         };
         let share = Exact::dyadic(1.into(), -(job.parts.next_power_of_two().ilog2() as isize));
-        Ok(Self { epsilon: &whole * &share, ln_states, most_states })
+        Ok(Self { epsilon: &whole * &share, ln_states, most_states, fits })
     }
 
     /// The numbered states, or the error that ends a run whose correction cannot be done.
@@ -56,13 +58,12 @@ impl BruteForce {
     /// Adds the corrections and the rejections to the offer of a chain that makes `updates` updates a row.
     pub fn complete(&self, mut offer: Offer, rows: u64, updates: f64) -> Offer {
         let (epsilon, exponent) = (self.epsilon.to_f64(), self.epsilon.ln() * LOG2_E);
-        let fits = self.ln_states <= crate::real::ln(self.most_states as f64) + 1e-9;
-        if fits {
+        if self.fits {
             let retries = 1.0 + crate::real::ln(1.0 + epsilon * offer.block_rows as f64) / -self.epsilon.ln();
             offer.cost = offer.cost * retries
                 + (2.0 * epsilon * rows as f64).min(1.0) * exp(self.ln_states) * updates * UPDATE_COST;
         }
-        let guarantee = if fits {
+        let guarantee = if self.fits {
             "exact: about 2 epsilon of the rows are decided by brute force"
         } else {
             "brute force is needed for about 2 epsilon of the rows and would not fit in memory, so the run would fail; \

@@ -145,3 +145,36 @@ fn counts_out_of_reach_are_stated() {
         assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{message}");
     }
 }
+
+fn advice(model: crate::Result<Model>, options: &Options) -> String {
+    let plan = Plan::survey(&model.unwrap(), 1, options, &Control::default()).unwrap();
+    plan.parts().last().unwrap().advice.join("; ")
+}
+
+#[test]
+fn advice_names_the_chains_that_reach_further_than_sweeps() {
+    let (quartic, lazy) = (graph("regular:500,4"), Options::method("lazy"));
+    let colorings = || Model::coloring(&quartic, 6);
+    assert!(advice(colorings(), &lazy).contains("from q = 9, and the flip chain at q = 8"));
+    // One clamp is enough to bring the spectral radius of the influences below 1.
+    let clamped = |q| Model::coloring(&quartic, q).and_then(|model| model.given([(0, 1)]));
+    assert!(advice(clamped(6), &lazy).contains("sweeps are certified from q = 8"));
+    assert_eq!(advice(clamped(8), &by_chain("sweep", Epsilon::NEGLIGIBLE)), "");
+    assert!(!advice(colorings(), &by_chain("sweep", Epsilon::NEGLIGIBLE)).contains("flip"));
+
+    let advice = advice(Ok(glass(60, 0.1, |_, _| true)), &lazy);
+    let (_, rest) = advice.split_once("the glauber chain with ").expect(&advice);
+    let factor: f64 = rest.split(' ').next().unwrap().parse().unwrap();
+    let plan = |factor: f64| Plan::new(&glass(60, 0.1 * factor, |_, _| true), 1, &lazy, &Control::default());
+    assert!(plan(factor).is_ok() && plan(1.15 * factor).is_err(), "{advice}");
+}
+
+#[test]
+fn the_guarantee_is_exact_only_if_the_last_state_fits() {
+    let model = Model::hard_core(&graph("cycle:31"), 0.1).unwrap();
+    for (states, fits) in [(1 << 31, true), ((1 << 31) - 1, false)] {
+        let options = Options { memory: 256 * states, ..Options::method("lazy") };
+        let plan = Plan::new(&model, 1, &options, &Control::default()).unwrap().to_json();
+        assert_eq!(plan["parts"][0]["guarantee"].as_str().unwrap().starts_with("exact"), fits);
+    }
+}
