@@ -2,6 +2,7 @@
 
 use super::SLACK;
 use crate::control::Control;
+use crate::control::share::{self, PIECE};
 use crate::error::Result;
 use crate::real::ln;
 
@@ -27,22 +28,30 @@ pub(crate) enum Outcome {
     Exhausted,
 }
 
-/// The sweeps after which the entries sum to at most `e^ln_target`, `done` having been run already. It
-/// fails once an entry passes `runaway`.
+/// Where a recursion stands, and where it must get to.
+pub(super) struct Goal {
+    /// The sweeps that have been run already.
+    pub done: f64,
+    /// It fails once an entry passes this.
+    pub runaway: f64,
+    pub ln_target: f64,
+    /// The cost of one of its sweeps.
+    pub cost: f64,
+}
+
+/// The sweeps after which the entries, each times its `weight`, sum to at most `e^ln_target`.
 ///
 /// `sweep` must bound from above a monotone map `F` with `F(c x) <= c F(x)` for `c <= 1`. Then entries may be raised
 /// or scaled up at will, and once a sweep multiplies each by at most `r < 1`, so does every later one.
 pub(super) fn decay(
     entries: &mut [f64],
-    mut done: f64,
-    runaway: f64,
-    ln_target: f64,
-    cost: f64,
+    weight: impl Fn(usize) -> f64 + Sync,
+    Goal { mut done, runaway, ln_target, cost }: Goal,
     allowance: &mut Allowance,
     mut sweep: impl FnMut(&mut [f64]),
 ) -> Result<Outcome> {
     let (mut before, mut ln_scale, mut best) = (vec![0.0; entries.len()], 0.0, f64::INFINITY);
-    let (mut sum, mut growing) = (entries.iter().sum::<f64>(), 0);
+    let (mut sum, mut growing) = (Change::of(entries, entries, &weight).sum, 0);
     let settle = |best: f64, otherwise| if best.is_finite() { Outcome::Holds(best) } else { otherwise };
     // The last factor covers the rounding of the sum.
     let ln_excess = |sum: f64, ln_scale: f64| ln(sum) + ln_scale * (1.0 - SLACK) - ln_target + 1e-7;
@@ -61,22 +70,20 @@ pub(super) fn decay(
         // Scaling keeps the entries from underflow, and the floor keeps those that fall fastest from it.
         let scale = if sum < 1e-60 { (1u128 << 100) as f64 } else { 1.0 };
         let floor = sum * scale * 1e-60;
-        for (entry, before) in entries.iter_mut().zip(&mut before) {
-            *entry = if *entry == 0.0 { 0.0 } else { (*entry * scale).max(floor) };
-            *before = *entry;
-        }
+        share::each(entries.chunks_mut(PIECE).zip(before.chunks_mut(PIECE)), |(entries, before)| {
+            for (entry, before) in entries.iter_mut().zip(before) {
+                *entry = if *entry == 0.0 { 0.0 } else { (*entry * scale).max(floor) };
+                *before = *entry;
+            }
+        });
         sweep(entries);
         (done, ln_scale) = (done + 1.0, ln_scale - ln(scale));
-        let (previous, mut ratio) = (std::mem::take(&mut sum) * scale, 0f64);
-        for (&entry, &before) in entries.iter().zip(&before) {
-            sum += entry;
-            if entry > runaway || entry.is_nan() {
-                return Ok(settle(best, Outcome::Fails));
-            }
-            if entry > ratio * before {
-                ratio = entry / before;
-            }
+        let (previous, change) = (sum * scale, Change::of(&before, entries, &weight));
+        if change.most > runaway || change.sum.is_nan() {
+            return Ok(settle(best, Outcome::Fails));
         }
+        let ratio = change.ratio;
+        sum = change.sum;
         growing = if sum < previous { 0 } else { growing + 1 };
         let finish =
             |ratio: f64| done + (ln_excess(sum, ln_scale) / -ln(ratio) * (1.0 + SLACK)).max(0.0).ceil();
@@ -94,5 +101,37 @@ pub(super) fn decay(
                 return Ok(Outcome::Holds(best));
             }
         }
+    }
+}
+
+/// What a sweep has made of the entries.
+#[derive(Clone, Copy, Default)]
+struct Change {
+    /// Their weighted sum, and the largest of them.
+    sum: f64,
+    most: f64,
+    /// The largest factor by which one has grown.
+    ratio: f64,
+}
+
+impl Change {
+    fn of(before: &[f64], after: &[f64], weight: &(impl Fn(usize) -> f64 + Sync)) -> Self {
+        let pieces = before.chunks(PIECE).zip(after.chunks(PIECE)).enumerate();
+        let changes = share::each(pieces, |(piece, (before, after))| {
+            let mut change = Self::default();
+            for ((&before, &entry), index) in before.iter().zip(after).zip(piece * PIECE..) {
+                change.sum += entry * weight(index);
+                if entry > change.ratio * before || entry > change.most {
+                    std::hint::cold_path();
+                    (change.most, change.ratio) = (change.most.max(entry), change.ratio.max(entry / before));
+                }
+            }
+            change
+        });
+        changes.into_iter().fold(Self::default(), |all, own| Self {
+            sum: all.sum + own.sum,
+            most: all.most.max(own.most),
+            ratio: all.ratio.max(own.ratio),
+        })
     }
 }

@@ -4,7 +4,7 @@
 //! the neighbours' chances times their influences. The sum of all `p` bounds the total variation distance, and dividing
 //! by the least probability turns that into a bound on every state's relative error.
 
-use super::decay::decay;
+use super::decay::{Goal, decay};
 use super::{Allowance, Influences, Outcome, ln_rarest};
 use crate::error::Result;
 use crate::graph::Scan;
@@ -24,13 +24,7 @@ pub(crate) fn dobrushin(
         }
     };
     let cost = 4.0 * graph.vertex_count() as f64 + 1.5 * graph.edge_count() as f64;
-    decay(
-        &mut vec![1.0; graph.vertex_count()],
-        1.0,
-        1e7,
-        ln_tolerance - ln_rarest(&influences.system),
-        cost,
-        allowance,
-        sweep,
-    )
+    let goal =
+        Goal { done: 1.0, runaway: 1e7, ln_target: ln_tolerance - ln_rarest(&influences.system), cost };
+    decay(&mut vec![1.0; graph.vertex_count()], |_| 1.0, goal, allowance, sweep)
 }

@@ -11,6 +11,7 @@ mod gap_tests;
 mod hard_core;
 mod influence;
 mod pointwise;
+mod pointwise_coloring;
 mod random_site;
 mod spectrum;
 mod star;

@@ -5,13 +5,19 @@
 //! `v`, which clears `d(v)` and passes a fraction of it to each neighbour. Since `h` has mean 1, the sum of all `d`
 //! bounds `|ln h|`.
 
-use super::decay::decay;
-use super::influence::Table;
+use std::sync::Arc;
+
+use super::decay::{Goal, decay};
+use super::influence::{Influence, Table};
+use super::pointwise_coloring::Recolorings;
 use super::{Allowance, Influences, Outcome};
 use crate::chain::Ramp;
 use crate::error::Result;
-use crate::graph::Scan;
+use crate::graph::{Graph, Scan};
+use crate::kernel::layout::{LANES, Layout};
+use crate::model::Palette;
 use crate::real::{exp, ln};
+use crate::simd::SimdLevel;
 
 /// Past this an entry has run away.
 const RUNAWAY: f64 = 600.0;
@@ -19,112 +25,125 @@ const RUNAWAY: f64 = 600.0;
 /// The sweeps, those of the ramp included, that bring `|ln h|` below `e^ln_tolerance`.
 pub(crate) fn pointwise(
     influences: &Influences,
-    scan: &Scan,
+    scan: &Arc<Scan>,
     ramp: Ramp,
     ln_tolerance: f64,
     allowance: &mut Allowance,
 ) -> Result<Outcome> {
-    let graph = influences.system.graph();
-    let cost = 7.0 * graph.vertex_count() as f64 + 2.0 * graph.edge_count() as f64;
-    let mut recursion = Recursion::new(influences, scan, ramp);
-    let mut changes = vec![0.0; graph.vertex_count()];
+    let (recursion, mut entries) = Recursion::new(influences, scan, ramp, allowance.control.simd);
+    let (cost, mut fresh) = (cost(influences), Vec::new());
     for stage in 0..ramp.stages {
         allowance.control.check()?;
         allowance.budget -= cost * f64::from(stage + 1) / f64::from(ramp.stages);
-        recursion.sweep(&mut changes);
-        if !changes.iter().zip(&recursion.present).all(|(&change, present)| !present | (change <= RUNAWAY)) {
+        recursion.sweep(stage, &mut entries, &mut fresh);
+        if !entries.iter().fold(true, |is_tame, &entry| is_tame & (entry <= RUNAWAY)) {
             return Ok(Outcome::Fails);
         } else if allowance.budget < 0.0 {
             return Ok(Outcome::Exhausted);
         }
     }
-    let runaway = 4.0 * changes.iter().fold(2.0, |most, &change| change.max(most));
-    decay(&mut changes, ramp.stages.into(), runaway, ln_tolerance, cost, allowance, |changes| {
-        recursion.sweep(changes)
-    })
+    let runaway = 4.0 * entries.iter().fold(2.0, |most, &entry| entry.max(most));
+    let goal = Goal { done: ramp.stages.into(), runaway, ln_target: ln_tolerance, cost };
+    let sweep = |entries: &mut [f64]| recursion.sweep(ramp.stages, entries, &mut fresh);
+    decay(&mut entries, |index| recursion.weight(index), goal, allowance, sweep)
 }
 
-/// The schedule, run over the numbers `d`.
-pub(super) struct Recursion<'a> {
-    influences: &'a Influences,
-    scan: &'a Scan,
-    ramp: Ramp,
-    sweeps: u32,
-    present: Vec<bool>,
-    /// Covers the rounding of a sum over two sweeps' worth of neighbours, and of the formulas.
-    rounding: f64,
+/// The cost of one sweep of the recursion.
+fn cost(influences: &Influences) -> f64 {
+    let graph = influences.system.graph();
+    let per_variable = if let Table::Coloring(_) = influences.table { 2.0 } else { 7.0 };
+    per_variable * graph.vertex_count() as f64 + 2.0 * graph.edge_count() as f64
+}
+
+/// A factor that covers the rounding of a sum over two sweeps' worth of neighbours, and of the formulas.
+pub(super) fn rounding(graph: &Graph) -> f64 {
+    1.0 + (2 * graph.max_degree() + 256) as f64 * f64::EPSILON
+}
+
+/// The schedule, run over entries whose weighted sum is that of all `d` when a sweep ends.
+pub(super) enum Recursion<'a> {
+    Coloring(Recolorings),
+    /// The entries are the `d` themselves.
+    General {
+        graph: &'a Graph,
+        table: &'a Palette<Vec<[Influence; 2]>>,
+        scan: &'a Scan,
+        ramp: Ramp,
+    },
 }
 
 impl<'a> Recursion<'a> {
-    pub fn new(influences: &'a Influences, scan: &'a Scan, ramp: Ramp) -> Self {
-        let rounding = 1.0 + (2 * influences.system.graph().max_degree() + 256) as f64 * f64::EPSILON;
-        Self { influences, scan, ramp, sweeps: 0, present: vec![false; scan.order.len()], rounding }
-    }
-
-    pub fn sweep(&mut self, changes: &mut [f64]) {
-        if self.sweeps < self.ramp.stages {
-            self.visit_all::<true>(changes)
-        } else {
-            self.visit_all::<false>(changes)
-        }
-        self.sweeps += 1;
-    }
-
-    /// The variables of a class do not pass anything to each other, so a batch of them is read first, then computed,
-    /// then passed on. That lets the cache misses of a huge graph overlap.
-    fn visit_all<const RAMP: bool>(&mut self, changes: &mut [f64]) {
-        let (graph, scan, mut batch) = (self.influences.system.graph(), self.scan, Vec::new());
-        for vertices in scan.classes.iter().flat_map(|class| scan.order[class.clone()].chunks(256)) {
-            let visited =
-                vertices.iter().map(|&v| v as usize).filter(|&v| !RAMP || self.ramp.stage(v) <= self.sweeps);
-            batch.clear();
-            batch.extend(
-                visited.map(|v| (v, graph.neighbors(v), std::mem::take(&mut changes[v]) * self.rounding)),
-            );
-            let is_present = |u: u32| !RAMP || self.present[u as usize];
-            match &self.influences.table {
-                Table::Coloring(colors) => {
-                    for (v, neighbors, own) in &mut batch {
-                        let spare =
-                            (colors[*v] - neighbors.iter().filter(|&&u| is_present(u)).count()) as f64;
-                        let growth = if is_present(*v as u32) { exp_m1(*own) } else { 1.0 };
-                        *own = ln_1p(growth / spare) * self.rounding;
-                    }
-                    // What an absent neighbour collects is dropped when it is inserted.
-                    for &(_, neighbors, passed) in &batch {
-                        neighbors.iter().for_each(|&u| changes[u as usize] += passed);
-                    }
-                }
-                Table::General(table) => {
-                    for &(v, neighbors, own) in &batch {
-                        let growth = exp_m1(own);
-                        for (&u, influence) in
-                            neighbors.iter().zip(&table[v]).filter(|&(&u, _)| is_present(u))
-                        {
-                            let influence = influence[usize::from(!RAMP)];
-                            let passed = ln_1p(influence.variation * growth).min(influence.birkhoff * own);
-                            changes[u as usize] +=
-                                if is_present(v as u32) { passed } else { influence.insertion }
-                                    * self.rounding;
-                        }
-                    }
-                }
+    /// The recursion and its first entries.
+    pub fn new(
+        influences: &'a Influences,
+        scan: &'a Arc<Scan>,
+        ramp: Ramp,
+        simd: SimdLevel,
+    ) -> (Self, Vec<f64>) {
+        let graph = influences.system.graph();
+        let recursion = match &influences.table {
+            Table::Coloring(colors) => {
+                Self::Coloring(Recolorings::new(graph, colors, Layout::of_one_row(graph, scan), ramp, simd))
             }
-            if RAMP {
-                batch.iter().for_each(|&(v, ..)| self.present[v] = true);
+            Table::General(table) => Self::General { graph, table, scan, ramp },
+        };
+        (recursion, vec![0.0; graph.vertex_count() + LANES])
+    }
+
+    #[inline]
+    pub fn weight(&self, index: usize) -> f64 {
+        if let Self::Coloring(recolorings) = self { recolorings.holders[index].into() } else { 1.0 }
+    }
+
+    /// Runs sweep number `index`. All those after the ramp are alike. `fresh` only saves an allocation.
+    pub fn sweep(&self, index: u32, entries: &mut [f64], fresh: &mut Vec<[f64; LANES]>) {
+        let (graph, table, scan, ramp) = match *self {
+            Self::Coloring(ref recolorings) => return recolorings.sweep(index, entries, fresh),
+            Self::General { graph, table, scan, ramp } => (graph, table, scan, ramp),
+        };
+        let (rounding, is_over) = (rounding(graph), index >= ramp.stages);
+        let insertion = |v: usize| (ramp.stage(v), scan.places[v]);
+        for (v, place) in scan.order.iter().map(|&v| v as usize).zip(0..) {
+            if !is_over && ramp.stage(v) > index {
+                continue;
+            }
+            let is_present = |u: usize| is_over || insertion(u) < (index, place);
+            let own = std::mem::take(&mut entries[v]) * rounding;
+            let (growth, is_update) = (exp_m1(own), is_present(v));
+            for (&u, influence) in
+                graph.neighbors(v).iter().zip(&table[v]).filter(|(u, _)| is_present(**u as usize))
+            {
+                let Influence { variation, birkhoff, insertion } = influence[usize::from(is_over)];
+                let passed =
+                    if is_update { ln_1p(variation * growth).min(birkhoff * own) } else { insertion };
+                entries[u as usize] += passed * rounding;
             }
         }
     }
 }
 
-/// At least `e^x - 1`, up to rounding: the Padé approximant of order (3, 3) errs upward.
-#[inline]
-pub(super) fn exp_m1(x: f64) -> f64 {
-    if x < 2.0 { x * (120.0 + 2.0 * x * x) / (120.0 - x * (60.0 - x * (12.0 - x))) } else { exp(x) - 1.0 }
+/// Where the rational bounds below stop being close.
+pub(super) const ROUGH_EXP: f64 = 2.0;
+pub(super) const ROUGH_LN: f64 = 1.0;
+
+/// At least `e^x - 1` for `x` below [`ROUGH_EXP`], up to rounding: the Padé approximant of order (3, 3) errs upward.
+#[inline(always)]
+pub(super) fn rough_exp_m1(x: f64) -> f64 {
+    x * (120.0 + 2.0 * x * x) / (120.0 - x * (60.0 - x * (12.0 - x)))
 }
 
 /// At least `ln(1 + x)`, up to rounding: the Padé approximant of order (3, 2) errs upward.
+#[inline(always)]
+pub(super) fn rough_ln_1p(x: f64) -> f64 {
+    x * (30.0 + x * (21.0 + x)) / (30.0 + x * (36.0 + 9.0 * x))
+}
+
+#[inline]
+pub(super) fn exp_m1(x: f64) -> f64 {
+    if x < ROUGH_EXP { rough_exp_m1(x) } else { exp(x) - 1.0 }
+}
+
 #[inline]
 pub(super) fn ln_1p(x: f64) -> f64 {
-    if x < 1.0 { x * (30.0 + x * (21.0 + x)) / (30.0 + x * (36.0 + 9.0 * x)) } else { ln(1.0 + x) }
+    if x < ROUGH_LN { rough_ln_1p(x) } else { ln(1.0 + x) }
 }

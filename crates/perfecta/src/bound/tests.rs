@@ -26,6 +26,16 @@ fn true_error(system: &System, schedule: &Schedule) -> f64 {
     errors.map(|(q, weight)| (q.low * total.low / weight.low).ln().abs()).fold(0.0, f64::max)
 }
 
+/// The pointwise bound after each of the first sweeps.
+fn bounds(influences: &Influences, scan: &Arc<Scan>, ramp: Ramp, sweeps: u32) -> Vec<f64> {
+    let (recursion, mut entries) = Recursion::new(influences, scan, ramp, crate::SimdLevel::best());
+    let bound = |sweep| {
+        recursion.sweep(sweep, &mut entries, &mut Vec::new());
+        entries.iter().enumerate().map(|(index, entry)| entry * recursion.weight(index)).sum()
+    };
+    (0..sweeps).map(bound).collect()
+}
+
 fn random_system(dice: &mut Dice, kind: usize) -> Arc<System> {
     let graph = dice.graph(5, 2, -1.0, 1.0);
     let model = match kind {
@@ -64,11 +74,10 @@ fn the_rational_bounds_err_upward() {
 
 #[test]
 fn the_six_cycle_gives_the_worked_numbers() {
-    let (influences, scan, ramp) = (coloring("cycle:6", 5), Scan::ascending(6), Ramp { stages: 1 });
-    let (mut recursion, mut changes) = (Recursion::new(&influences, &scan, ramp), [0.0; 6]);
-    for expected in [1.467938, 0.882203, 0.480852, 0.245971] {
-        recursion.sweep(&mut changes);
-        let sum: f64 = changes.iter().sum();
+    let (influences, scan, ramp) = (coloring("cycle:6", 5), Arc::new(Scan::ascending(6)), Ramp { stages: 1 });
+    for (sum, expected) in
+        bounds(&influences, &scan, ramp, 4).into_iter().zip([1.467938, 0.882203, 0.480852, 0.245971])
+    {
         assert!((-1e-6..1e-5).contains(&(sum - expected)), "{sum}");
     }
     let tolerance = ln_tolerance(&Exact::dyadic(1.into(), -64));
@@ -84,16 +93,32 @@ fn the_pointwise_bound_holds_after_every_sweep() {
     for round in 0..160 {
         let (system, ramp) = (random_system(&mut dice, round % 8), Ramp { stages: 1 + dice.below(4) as u32 });
         let (influences, scan) = (Influences::new(&system).unwrap(), system.graph().scan());
-        let (mut recursion, mut changes) = (Recursion::new(&influences, &scan, ramp), [0.0; 5]);
-        for sweeps in 1..ramp.stages + 3 {
-            recursion.sweep(&mut changes);
+        for (bound, sweeps) in bounds(&influences, &scan, ramp, ramp.stages + 2).into_iter().zip(1..) {
             if sweeps >= ramp.stages {
                 let truth = true_error(&system, &Schedule { scan: scan.clone(), ramp, sweeps });
-                assert!(
-                    truth <= changes.iter().sum::<f64>() + 1e-12,
-                    "round {round}: {truth} against {changes:?}"
-                );
+                assert!(truth <= bound + 1e-12, "round {round}: {truth} against {bound}");
             }
+        }
+    }
+}
+
+#[test]
+fn the_colouring_recursion_over_lanes_equals_the_definition() {
+    // With q = 5 some entries leave the range of the rational bounds.
+    for (graph, q, stages) in [("regular:40000,4", 9, 4), ("gnp:3000,0.001", 16, 1), ("grid:50x31", 5, 3)] {
+        let (influences, ramp) = (coloring(graph, q), Ramp { stages });
+        let (graph, scan) = (influences.system.graph(), influences.system.graph().scan());
+        assert!(crate::kernel::layout::Layout::of_one_row(graph, &scan).across);
+        let (mut d, mut present) = (vec![0f64; scan.order.len()], vec![false; scan.order.len()]);
+        for (bound, sweep) in bounds(&influences, &scan, ramp, stages + 2).into_iter().zip(0..) {
+            for v in scan.order.iter().map(|&v| v as usize).filter(|&v| ramp.stage(v) <= sweep) {
+                let around: Vec<_> = graph.neighbors(v).iter().filter(|&&u| present[u as usize]).collect();
+                let growth = if present[v] { std::mem::take(&mut d[v]).exp_m1() } else { 1.0 };
+                around.iter().for_each(|&&u| d[u as usize] += (growth / (q - around.len()) as f64).ln_1p());
+                present[v] = true;
+            }
+            let ratio = bound / d.iter().sum::<f64>();
+            assert!(sweep + 1 < stages || (1.0..1.01).contains(&ratio), "q = {q}, sweep {sweep}: {ratio}");
         }
     }
 }

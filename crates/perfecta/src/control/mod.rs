@@ -1,5 +1,6 @@
 //! How work is carried out and stopped. Nothing here can change a row.
 
+pub(crate) mod share;
 mod threads;
 
 use std::sync::Arc;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
-use super::Control;
+use super::{Control, share};
 use crate::error::{Error, Result};
 
 /// Jobs estimated below this many nanoseconds are not worth starting threads for.
@@ -17,7 +17,7 @@ impl Control {
     /// Computes `task(i)` for every `i` and hands the results to `sink` in order, on the calling thread.
     ///
     /// `cost` estimates the whole job in nanoseconds, and at most `in_flight` results exist at a time. The
-    /// first error ends the job. Tasks may divide further through [`rayon`] if [`Control::in_pool`] holds.
+    /// first error ends the job. Tasks may divide further through [`share`].
     ///
     /// The pool lives for this call alone, because threads do not survive a `fork`.
     pub(crate) fn in_order<T: Send, E: From<Error>>(
@@ -32,7 +32,8 @@ impl Control {
         if threads == 1 {
             return tasks.try_for_each(|index| sink(self.check().and_then(|()| task(index, self))?));
         }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| share::enlist()).build();
         let pool =
             pool.map_err(|error| Error::Invalid(format!("cannot start {threads} threads: {error}")))?;
         let (workers, task) = (&self.child(), &task);
@@ -64,6 +65,9 @@ impl Control {
 
     /// Runs one task, with threads to divide its work among if its `cost` is worth them.
     pub(crate) fn alone<T: Send>(&self, cost: f64, task: impl Fn(&Control) -> Result<T> + Sync) -> Result<T> {
+        if share::has_help() {
+            return task(self);
+        }
         let mut outcome = None;
         self.in_order(
             0..1,
@@ -76,11 +80,6 @@ impl Control {
             },
         )?;
         Ok(outcome.expect("the one task has run"))
-    }
-
-    /// Whether the caller is a task of [`Control::in_order`] with threads to share its work with.
-    pub(crate) fn in_pool(&self) -> bool {
-        self.threads != Some(1) && rayon::current_thread_index().is_some()
     }
 
     pub(crate) fn thread_count(&self) -> usize {

@@ -4,6 +4,10 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::control::share;
+
 /// A simple undirected graph on the vertices `0..n`.
 ///
 /// Neighbours ascend. Edges are numbered in the order of their two ends, the smaller end first. An *arc* is
@@ -12,6 +16,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub struct Graph {
     offsets: Vec<u32>,
     targets: Vec<u32>,
+    max_degree: usize,
     arc_edges: OnceLock<Vec<u32>>,
     analyses: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
@@ -41,10 +46,12 @@ impl Graph {
 
     /// Builds the graph from symmetric neighbour lists that lie end to end in `targets`.
     pub(crate) fn from_lists(offsets: Vec<u32>, mut targets: Vec<u32>) -> Self {
+        let mut max_degree = 0;
         for range in offsets.windows(2) {
             targets[range[0] as usize..range[1] as usize].sort_unstable();
+            max_degree = max_degree.max((range[1] - range[0]) as usize);
         }
-        Self { offsets, targets, arc_edges: OnceLock::new(), analyses: Mutex::default() }
+        Self { offsets, targets, max_degree, arc_edges: OnceLock::new(), analyses: Mutex::default() }
     }
 
     /// The number of vertices.
@@ -71,7 +78,7 @@ impl Graph {
 
     /// The largest degree, or 0 without vertices.
     pub fn max_degree(&self) -> usize {
-        self.offsets.windows(2).map(|range| range[1] - range[0]).max().unwrap_or(0) as usize
+        self.max_degree
     }
 
     /// Whether `u` and `v` are adjacent.
@@ -122,13 +129,12 @@ impl Graph {
     pub(crate) fn fingerprint(&self) -> u64 {
         struct Fingerprint(u64);
         let compute = || {
-            let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-            let mut bytes = [[0; 4]; 1024];
-            for chunk in self.offsets.chunks(1024).chain(self.targets.chunks(1024)) {
-                bytes.iter_mut().zip(chunk).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
-                hasher.update(bytes[..chunk.len()].as_flattened());
-            }
-            Fingerprint(hasher.digest())
+            let pieces = self.offsets.chunks(share::PIECE).chain(self.targets.chunks(share::PIECE));
+            let hashes = share::each(pieces, |piece| {
+                let bytes: Vec<[u8; 4]> = piece.iter().map(|word| word.to_le_bytes()).collect();
+                xxh3_64(bytes.as_flattened()).to_le_bytes()
+            });
+            Fingerprint(xxh3_64(hashes.as_flattened()))
         };
         self.analysis(compute).0
     }

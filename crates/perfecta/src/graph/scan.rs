@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Graph;
+use crate::control::share;
 
 /// A fixed order of the vertices, made of *classes* of mutually non-adjacent vertices.
 ///
@@ -12,6 +13,8 @@ use super::Graph;
 pub(crate) struct Scan {
     /// The vertices in the order of their visits.
     pub order: Vec<u32>,
+    /// The place of each vertex in `order`.
+    pub places: Vec<u32>,
     /// The places in `order` that each class takes.
     pub classes: Vec<Range<usize>>,
 }
@@ -20,33 +23,58 @@ impl Scan {
     /// Greedy colour classes. Within a class, low degrees come first, so that neighbouring visits take the
     /// same branches and can share a tile of lanes.
     fn greedy(graph: &Graph) -> Self {
-        let vertices = graph.vertex_count();
-        let mut class_of = vec![0u32; vertices];
-        let mut blocked_for = vec![usize::MAX; graph.max_degree() + 2];
-        let mut members: Vec<Vec<u32>> = Vec::new();
-        for v in 0..vertices {
-            for &u in graph.neighbors(v).iter().take_while(|&&u| (u as usize) < v) {
-                blocked_for[class_of[u as usize] as usize] = v;
-            }
-            let class = blocked_for.iter().take_while(|&&blocked| blocked == v).count();
-            class_of[v] = class as u32;
-            members.resize_with(members.len().max(class + 1), Vec::new);
-            members[class].push(v as u32);
+        let (mut places, sizes) = greedy_classes(graph);
+        let mut classes = Vec::with_capacity(sizes.len());
+        let mut order = vec![0; places.len()];
+        for size in sizes {
+            let start = classes.last().map_or(0, |class: &Range<usize>| class.end);
+            classes.push(start..start + size);
         }
-        let mut scan = Self { order: Vec::with_capacity(vertices), classes: Vec::new() };
-        for mut class in members {
-            class.sort_by_key(|&v| graph.degree(v as usize));
-            scan.classes.push(scan.order.len()..scan.order.len() + class.len());
-            scan.order.append(&mut class);
+        let mut next: Vec<u32> = classes.iter().map(|class| class.start as u32).collect();
+        for (class, v) in places.iter_mut().zip(0..) {
+            let next = &mut next[*class as usize];
+            (order[*next as usize], *class) = (v, *next);
+            *next += 1;
         }
-        scan
+        if graph.max_degree() * order.len() > 2 * graph.edge_count() {
+            let mut rest = &mut order[..];
+            let members = classes.iter().flat_map(|class| rest.split_off_mut(..class.len()));
+            share::each(members, |members| members.sort_by_key(|&v| graph.degree(v as usize)));
+            order.iter().zip(0..).for_each(|(&v, place)| places[v as usize] = place);
+        }
+        Self { order, places, classes }
     }
 
     /// The vertices in ascending order, each a class of its own.
     #[cfg(test)]
     pub fn ascending(vertices: usize) -> Self {
-        Self { order: (0..vertices as u32).collect(), classes: (0..vertices).map(|v| v..v + 1).collect() }
+        let order: Vec<u32> = (0..vertices as u32).collect();
+        Self { places: order.clone(), order, classes: (0..vertices).map(|v| v..v + 1).collect() }
     }
+}
+
+/// For each vertex the first class that holds none of its earlier neighbours, and the size of each class.
+fn greedy_classes(graph: &Graph) -> (Vec<u32>, Vec<usize>) {
+    let (mut class_of, mut sizes) = (vec![0u32; graph.vertex_count()], Vec::new());
+    let mut blocked_for = vec![usize::MAX; graph.max_degree() + 2];
+    for v in 0..class_of.len() {
+        let neighbors = graph.neighbors(v);
+        // Without branches, the cache misses of a large graph overlap.
+        let blocked = neighbors
+            .iter()
+            .fold(0u64, |blocked, &u| blocked | u64::from((u as usize) < v) << class_of[u as usize].min(63));
+        let mut class = blocked.trailing_ones() as usize;
+        if class >= 63 {
+            for &u in neighbors.iter().take_while(|&&u| (u as usize) < v) {
+                blocked_for[class_of[u as usize] as usize] = v;
+            }
+            class = blocked_for.iter().take_while(|&&blocked| blocked == v).count();
+        }
+        class_of[v] = class as u32;
+        sizes.extend((class == sizes.len()).then_some(0));
+        sizes[class] += 1;
+    }
+    (class_of, sizes)
 }
 
 impl Graph {

@@ -70,6 +70,11 @@ fn cover(graph: &Graph) -> Vec<Vec<usize>> {
 }
 
 impl Cliques {
+    /// About what [`Cliques::new`] costs, unless it gives up at once.
+    pub fn building_cost(system: &System) -> f64 {
+        if system.is_binary_pairwise() { 800.0 * system.graph().edge_count() as f64 } else { 0.0 }
+    }
+
     /// The kernel for [`Start::Unknown`] and [`Start::Rows`], if the system is binary and pairwise, never forbids a 0,
     /// has moderate weights, and has a triangle.
     pub fn new(system: &Arc<System>) -> Option<Self> {

@@ -5,9 +5,8 @@
 use std::sync::Arc;
 
 use super::layout::{LANES, Layout};
-use super::tiled::{Rule, Scratch, Tile, Tiled};
+use super::tiled::{ANY_DEGREE, Rule, Tile, Tiled};
 use super::{Kernel, lanes_of};
-use crate::error::Result;
 use crate::model::{Site, System};
 use crate::random::Stream;
 use crate::simd::*;
@@ -21,24 +20,25 @@ const UNSORTABLE: u8 = u8::MAX;
 pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
     let (layout, q) = (Layout::choose(system.graph(), rows, TILE_COST, SLOT_COST), system.max_size());
     let mut sweep_cost = layout.cost(TILE_COST, SLOT_COST);
-    let sortable = |tile| {
-        let degree = layout.slots(tile).len();
-        let unlisted = layout.sites(tile).iter().all(|&v| system.sites()[v as usize] == Site::Flat(q));
-        let sortable =
-            unlisted && degree < q && (degree <= MOST_SORTED / 2 || degree <= MOST_SORTED && q < 8 * degree);
+    let missing = system.sites().map(|site| q - site.support_size());
+    let has_lists = missing.shades().iter().any(|&count| count > 0);
+    let extras = |(tile, links): (usize, usize)| {
+        let sites = if has_lists { layout.sites(tile) } else { &[] };
+        let degree = links + sites.iter().map(|&v| missing[v as usize]).max().unwrap_or(0);
+        let sortable = degree < q && (degree <= MOST_SORTED / 2 || degree <= MOST_SORTED && q < 8 * degree);
         sweep_cost += if sortable {
             0.2 * (degree * degree.saturating_sub(4)) as f64
         } else {
-            30.0 + 2.0 * degree as f64
+            30.0 + 2.0 * links as f64
         };
-        if sortable { degree as u8 } else { UNSORTABLE }
+        if sortable { (degree - links) as u8 } else { UNSORTABLE }
     };
-    let sortable = (0..layout.tiles()).map(sortable).collect();
+    let extras = layout.degrees().map(extras).collect();
     match (layout.across, q < u8::MAX.into()) {
-        (false, _) => Coloring::<u16, false>::kernel(system, layout, sortable, sweep_cost),
-        (true, false) => Coloring::<u16, true>::kernel(system, layout, sortable, sweep_cost),
+        (false, _) => Coloring::<u16, false>::kernel(system, layout, extras, sweep_cost),
+        (true, false) => Coloring::<u16, true>::kernel(system, layout, extras, sweep_cost),
         // A large row is read at random, so it matters how much of it stays in the cache.
-        (true, true) => Coloring::<u8, true>::kernel(system, layout, sortable, sweep_cost),
+        (true, true) => Coloring::<u8, true>::kernel(system, layout, extras, sweep_cost),
     }
 }
 
@@ -72,9 +72,11 @@ struct Coloring<C, const ACROSS: bool> {
     q: u16,
     /// The number 1. Were it a constant, the compiler would turn each minimum with it into a slower mask.
     one: u16,
-    /// The degree of each tile that goes by rank, else [`UNSORTABLE`].
-    sortable: Vec<u8>,
-    color: std::marker::PhantomData<C>,
+    /// A colour that a list lacks counts as one more neighbour. This is each tile's number of them, or [`UNSORTABLE`].
+    extras: Vec<u8>,
+    /// Those colours, and where each tile's begin.
+    lacking: Vec<[C; LANES]>,
+    starts: Vec<u32>,
 }
 
 impl<C: Color, const ACROSS: bool> Rule for Coloring<C, ACROSS> {
@@ -93,50 +95,29 @@ impl<C: Color, const ACROSS: bool> Rule for Coloring<C, ACROSS> {
     }
 
     #[inline(always)]
-    fn update<S: Simd>(
+    fn update<S: Simd, const D: usize>(
         &self,
         simd: S,
         tile: Tile<C>,
         stream: &mut Stream,
-        scratch: &mut Scratch<C>,
-    ) -> Result<([C; LANES], u32)> {
+    ) -> ([C; LANES], u32) {
         let blank = u16x32::splat(simd, 0);
         // A constant degree keeps the colours in registers.
-        let colors = match tile.slots.len() {
-            _ if self.sortable[tile.index] == UNSORTABLE => {
-                self.by_trial(simd, tile, stream, &mut scratch[0])
+        let colors = match (tile.slots.len(), self.extras[tile.index]) {
+            (_, 0) if D != ANY_DEGREE => self.by_rank(simd, tile, &[], stream, &mut [blank; D]),
+            (1, 0) => self.by_rank(simd, tile, &[], stream, &mut [blank; 1]),
+            (2, 0) => self.by_rank(simd, tile, &[], stream, &mut [blank; 2]),
+            (5, 0) => self.by_rank(simd, tile, &[], stream, &mut [blank; 5]),
+            (_, UNSORTABLE) => self.by_trial(simd, tile, stream),
+            (links, extras) => {
+                let lacking = &self.lacking[self.starts[tile.index] as usize..][..extras.into()];
+                match links + lacking.len() {
+                    4 => self.by_rank(simd, tile, lacking, stream, &mut [blank; 4]),
+                    degree => self.by_rank(simd, tile, lacking, stream, &mut [blank; MOST_SORTED][..degree]),
+                }
             }
-            1 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 1]),
-            2 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 2]),
-            3 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 3]),
-            4 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 4]),
-            5 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 5]),
-            6 => self.by_rank(simd, tile, stream, scratch, &mut [blank; 6]),
-            degree => self.by_rank(simd, tile, stream, scratch, &mut [blank; MOST_SORTED][..degree]),
         };
-        Ok((Self::narrow(colors), 0))
-    }
-
-    #[inline(always)]
-    fn update_run<S: Simd>(
-        &self,
-        simd: S,
-        first: Tile<C>,
-        tiles: usize,
-        cells: &mut [C],
-        stream: &mut Stream,
-    ) -> bool {
-        let degrees = &self.sortable[first.index..][..tiles];
-        match degrees[0] {
-            degree if ACROSS || degrees.iter().fold(0, |other, own| other | own ^ degree) != 0 => {
-                return false;
-            }
-            3 => self.run_by_rank::<S, 3>(simd, first, tiles, cells, stream),
-            4 => self.run_by_rank::<S, 4>(simd, first, tiles, cells, stream),
-            6 => self.run_by_rank::<S, 6>(simd, first, tiles, cells, stream),
-            _ => return false,
-        }
-        true
+        (Self::narrow(colors), 0)
     }
 }
 
@@ -144,16 +125,26 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
     fn kernel(
         system: &Arc<System>,
         layout: Arc<Layout>,
-        sortable: Vec<u8>,
+        extras: Vec<u8>,
         sweep_cost: f64,
     ) -> Arc<dyn Kernel> {
-        let rule = Self {
-            system: system.clone(),
-            q: system.max_size() as u16,
-            one: 1,
-            sortable,
-            color: std::marker::PhantomData,
-        };
+        let (q, mut lacking, mut starts) = (system.max_size() as u16, Vec::new(), Vec::new());
+        for (tile, &count) in extras.iter().enumerate() {
+            let start = lacking.len();
+            starts.push(start as u32);
+            if count == 0 || count == UNSORTABLE {
+                continue;
+            }
+            lacking.resize(start + usize::from(count), [C::MAX; LANES]);
+            for (lane, &v) in layout.sites(tile).iter().enumerate() {
+                let Site::List { allowed, .. } = &system.sites()[v as usize] else { continue };
+                let colors = (0..q).filter(|color| allowed.binary_search(color).is_err());
+                for (line, color) in lacking[start..].iter_mut().zip(colors) {
+                    line[if ACROSS { lane..lane + 1 } else { 0..LANES }].fill(C::narrow(color));
+                }
+            }
+        }
+        let rule = Self { system: system.clone(), q, one: 1, extras, lacking, starts };
         Arc::new(Tiled { rule, layout, sweep_cost })
     }
 
@@ -171,38 +162,21 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
         cells
     }
 
-    /// On a regular graph, finding out about each tile would take as long as updating it.
-    #[inline(always)]
-    fn run_by_rank<S: Simd, const D: usize>(
-        &self,
-        simd: S,
-        first: Tile<C>,
-        tiles: usize,
-        cells: &mut [C],
-        stream: &mut Stream,
-    ) {
-        let (all, mut scratch) =
-            (first.layout.slots_of_run(first.index..first.index + tiles), [[C::MAX; LANES]; 16]);
-        for (slots, index) in all.as_chunks::<D>().0.iter().zip(first.index..) {
-            let tile = Tile { index, slots, cells, ..first };
-            let colors = self.by_rank(simd, tile, stream, &mut scratch, &mut [u16x32::splat(simd, 0); D]);
-            cells.as_chunks_mut().0[index] = Self::narrow(colors);
-        }
-    }
-
     /// Draws a rank among the free colours, and adds one for each taken colour that comes before it.
     #[inline(always)]
     fn by_rank<S: Simd>(
         &self,
         simd: S,
         tile: Tile<C>,
+        lacking: &[[C; LANES]],
         stream: &mut Stream,
-        scratch: &mut Scratch<C>,
         taken: &mut [u16x32<S>],
     ) -> u16x32<S> {
         let (degree, bits) = (taken.len(), *stream.words::<S, 1>(simd));
-        for ((color, &slot), scratch) in taken.iter_mut().zip(&tile.slots[..degree]).zip(scratch) {
-            *color = Self::load(simd, tile.layout.read(ACROSS, slot, tile.cells, scratch));
+        for slot in 0..degree {
+            let is_listed = slot < lacking.len();
+            let cells = if is_listed { &lacking[slot] } else { tile.read(tile.slots[slot - lacking.len()]) };
+            taken[slot] = Self::load(simd, cells);
         }
         sort(taken);
         // The last of each run of equal colours counts 1, and absent neighbours count 0.
@@ -224,14 +198,8 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
 
     /// Draws from each lane's list until no neighbour holds the colour.
     #[inline(always)]
-    fn by_trial<S: Simd>(
-        &self,
-        simd: S,
-        tile: Tile<C>,
-        stream: &mut Stream,
-        scratch: &mut [C; LANES],
-    ) -> u16x32<S> {
-        let Tile { index, layout, cells, .. } = tile;
+    fn by_trial<S: Simd>(&self, simd: S, tile: Tile<C>, stream: &mut Stream) -> u16x32<S> {
+        let Tile { index, layout, .. } = tile;
         let list = |lane| match &self.system.sites()[layout.place(index, lane).0] {
             Site::List { allowed, .. } => Some(&**allowed),
             _ => None,
@@ -254,7 +222,7 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
             // The least difference from any neighbour is zero where the colour is taken.
             let mut nearest = u16x32::splat(simd, 1);
             for &slot in tile.slots {
-                nearest = nearest.min(trial ^ Self::load(simd, layout.read(ACROSS, slot, cells, scratch)));
+                nearest = nearest.min(trial ^ Self::load(simd, tile.read(slot)));
             }
             colors = mask16x32::from_bitmask(simd, pending.into()).select(trial, colors);
             pending &= nearest.simd_eq(0).to_bitmask() as u32;

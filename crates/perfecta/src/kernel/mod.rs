@@ -8,7 +8,7 @@ mod cliques;
 mod coloring;
 mod couplings;
 mod dense;
-mod layout;
+pub(crate) mod layout;
 mod logit;
 mod permutation;
 mod race;
@@ -32,6 +32,9 @@ use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::model::{Block, System};
 use crate::random::{Key, Uniform};
+
+/// The sweeps that a bound usually takes when it coalesces at all.
+pub(crate) const USUAL_SWEEPS: f64 = 32.0;
 
 /// A sweep of one system, ready to run on blocks of rows.
 pub(crate) trait Kernel: Send + Sync {
@@ -89,13 +92,15 @@ pub(crate) struct Sweep<'a> {
     pub index: u32,
     /// The ramp, while it still leaves some variables out.
     ramp: Option<Ramp>,
+    /// The control's, kept here so that a loop can hold it in a register.
+    coarse: bool,
     pub control: &'a Control,
 }
 
 impl<'a> Sweep<'a> {
     /// A sweep of all variables.
     pub fn new(key: Key, index: u32, control: &'a Control) -> Self {
-        Self { key, index, ramp: None, control }
+        Self { key, index, ramp: None, coarse: control.coarse, control }
     }
 
     /// The sweep as a step of a ramped start.
@@ -111,7 +116,7 @@ impl<'a> Sweep<'a> {
     /// How many of the `usual` leading bits of a uniform number a first comparison may use.
     #[inline]
     fn trusted_bits(&self, usual: u32) -> u32 {
-        if self.control.coarse { 3 } else { usual }
+        if self.coarse { 3 } else { usual }
     }
 
     /// The whole of a uniform number, given its first bits and its `[site, lane, value]`.
@@ -137,8 +142,17 @@ pub(crate) fn heat_bath(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
 /// The fastest kernel for heat-bath sweeps from [`Start::Unknown`] or [`Start::Rows`]. On a colouring it never leaves
 /// the full bound.
 pub(crate) fn bounding(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
-    let Some(logit) = logit::kernel::<true>(system, rows) else { return race::kernel(system, rows) };
-    sliced::kernel(system, rows).filter(|sliced| sliced.cost(rows) < logit.cost(rows)).unwrap_or(logit)
+    bounding_with_scout(system, rows).0
+}
+
+/// [`bounding`], and a kernel of the same bound with as few lanes or fewer, for a cheap trial run.
+pub(crate) fn bounding_with_scout(system: &Arc<System>, rows: u64) -> (Arc<dyn Kernel>, Arc<dyn Kernel>) {
+    let Some(logit) = logit::kernel::<true>(system, rows) else {
+        let race = race::kernel(system, rows);
+        return (race.clone(), race);
+    };
+    let sliced = sliced::kernel(system, rows, USUAL_SWEEPS * logit.cost(rows));
+    (sliced.filter(|sliced| sliced.cost(rows) < logit.cost(rows)).unwrap_or(logit.clone()), logit)
 }
 
 /// The set bits of a mask of lanes, ascending.

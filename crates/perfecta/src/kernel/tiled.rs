@@ -1,13 +1,10 @@
 //! Sweeping a [`Layout`] tile by tile, for any rule that updates one tile.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::layout::{LANES, Layout};
-use super::{Kernel, Lanes, Start, Sweep, lanes_of};
-use crate::control::Control;
+use super::layout::{LANES, Layout, Run, Segment, read, update_stage};
+use super::{Kernel, Lanes, Start, Sweep};
+use crate::control::{Control, share};
 use crate::error::Result;
 use crate::model::Block;
 use crate::random::{Key, Purpose, Stream};
@@ -26,30 +23,19 @@ pub(super) trait Rule: Send + Sync + 'static {
     fn value(cell: Self::Cell) -> u16;
 
     /// The tile's new cells, and how many of those in use are undecided. It must be `#[inline(always)]`.
-    fn update<S: Simd>(
+    ///
+    /// `D` is the number of slots, or [`ANY_DEGREE`]. Once the control has been cancelled the cells may be anything,
+    /// since the sweep then fails.
+    fn update<S: Simd, const D: usize>(
         &self,
         simd: S,
         tile: Tile<Self::Cell>,
         stream: &mut Stream,
-        scratch: &mut Scratch<Self::Cell>,
-    ) -> Result<([Self::Cell; LANES], u32)>;
-
-    /// Does what [`Rule::update`] would for a run of tiles of real chains, if it has a quicker way, and says so.
-    #[inline(always)]
-    fn update_run<S: Simd>(
-        &self,
-        _: S,
-        _first: Tile<Self::Cell>,
-        _tiles: usize,
-        _: &mut [Self::Cell],
-        _: &mut Stream,
-    ) -> bool {
-        false
-    }
+    ) -> ([Self::Cell; LANES], u32);
 }
 
-/// Room for the slots that have to be gathered.
-pub(super) type Scratch<C> = [[C; LANES]; 16];
+/// Stands for the degrees that are too rare to get a loop of their own.
+pub(super) const ANY_DEGREE: usize = 0;
 
 /// What a rule sees.
 #[derive(Clone, Copy)]
@@ -59,7 +45,20 @@ pub(super) struct Tile<'a, C> {
     pub used: u32,
     pub layout: &'a Layout,
     pub cells: &'a [C],
+    /// What has been gathered, if the lanes are variables.
+    gathered: Option<&'a [[C; LANES]]>,
     pub sweep: &'a Sweep<'a>,
+}
+
+impl<'a, C> Tile<'a, C> {
+    /// The neighbours in one of the slots.
+    #[inline(always)]
+    pub fn read(&self, slot: u32) -> &'a [C; LANES] {
+        match self.gathered {
+            Some(gathered) => read(slot, self.cells, gathered),
+            None => &self.cells.as_chunks().0[slot as usize],
+        }
+    }
 }
 
 pub(super) struct Tiled<R> {
@@ -83,10 +82,10 @@ impl<R: Rule> Kernel for Tiled<R> {
 
     fn begin(&self, start: Start) -> Box<dyn Lanes + '_> {
         let layout = &*self.layout;
-        let mut cells = Aligned::new((layout.tiles() + 1) * LANES, R::ABSENT);
+        let mut cells = Aligned::new(layout.cells(), R::ABSENT);
         match start {
             Start::Absent => {}
-            Start::Unknown => cells[..layout.tiles() * LANES].fill(R::UNKNOWN),
+            Start::Unknown => cells[..layout.cells() - LANES].fill(R::UNKNOWN),
             Start::Rows(block) => {
                 for (v, row) in
                     (0..block.variables()).flat_map(|v| (0..self.lanes()).map(move |row| (v, row)))
@@ -102,87 +101,136 @@ impl<R: Rule> Kernel for Tiled<R> {
 struct Cells<'a, R: Rule> {
     kernel: &'a Tiled<R>,
     cells: Aligned<R::Cell>,
-    /// New cells of a class, while threads still read the old ones.
-    fresh: Vec<R::Cell>,
+    /// The new cells of a stage or a segment, while the old ones are still being read.
+    fresh: Vec<[R::Cell; LANES]>,
+}
+
+/// Where a segment reads and writes.
+enum Target<'a, C> {
+    /// With rows as lanes, a tile reads those just before it.
+    InPlace(&'a mut [C]),
+    Apart {
+        old: &'a [C],
+        gathered: &'a [[C; LANES]],
+        fresh: &'a mut [[C; LANES]],
+    },
 }
 
 impl<R: Rule> Tiled<R> {
-    /// Updates some tiles in order, from one random stream.
-    fn segment(&self, tiles: Range<usize>, mut cells: Target<R::Cell>, sweep: &Sweep) -> Result<u64> {
-        sweep.control.check()?;
-        let layout = &*self.layout;
-        let mut stream = Stream::new(sweep.key.address(Purpose::Update, sweep.index, tiles.start as u64));
-        dispatch!(sweep.control.simd, simd => {
-            let (mut undecided, mut scratch) = (0, [[R::ABSENT; LANES]; 16]);
-            if let (Target::InPlace(cells), None) = (&mut cells, sweep.ramp) {
-                let first = Tile { index: tiles.start, slots: &[], used: u32::MAX, layout, cells: &[], sweep };
-                if self.rule.update_run(simd, first, tiles.len(), cells, &mut stream) {
-                    return Ok(0);
-                }
+    /// Updates a segment's tiles in order, from one random stream.
+    fn segment(&self, segment: &Segment, mut target: Target<R::Cell>, sweep: &Sweep) -> Result<u64> {
+        let mut stream =
+            Stream::new(sweep.key.address(Purpose::Update, sweep.index, segment.tiles.start as u64));
+        let undecided = dispatch!(sweep.control.simd, simd => {
+            let (mut undecided, target, stream) = (0, &mut target, &mut stream);
+            for run in segment.runs() {
+                undecided += match run.0.degree {
+                    3 => self.run::<_, 3>(simd, run, target, stream, sweep),
+                    4 => self.run::<_, 4>(simd, run, target, stream, sweep),
+                    6 => self.run::<_, 6>(simd, run, target, stream, sweep),
+                    _ => self.run::<_, ANY_DEGREE>(simd, run, target, stream, sweep),
+                };
             }
-            for index in tiles.clone() {
-                let mut absent = 0;
-                if sweep.ramp.is_some() {
-                    std::hint::cold_path();
-                    absent = layout.sites(index).iter().rev().fold(0, |mask, &v| mask << 1 | u64::from(!sweep.visits(v as usize)));
-                    if absent != 0 && !R::ACROSS {
+            undecided
+        });
+        sweep.control.check().map(|()| undecided)
+    }
+
+    #[inline(always)]
+    fn run<S: Simd, const D: usize>(
+        &self,
+        simd: S,
+        (run, all_slots): (&Run, &[u32]),
+        target: &mut Target<R::Cell>,
+        stream: &mut Stream,
+        sweep: &Sweep,
+    ) -> u64 {
+        let (layout, degree) = (&*self.layout, if D == ANY_DEGREE { run.degree } else { D });
+        let (first, mut undecided) = (run.tiles.start, 0);
+        match target {
+            Target::InPlace(cells) if !R::ACROSS => {
+                for index in run.tiles.clone() {
+                    let slots = &all_slots[(index - first) * degree..][..degree];
+                    if sweep.ramp.is_some() && !sweep.visits(layout.sites(index)[0] as usize) {
                         continue;
                     }
+                    let tile = Tile { index, slots, used: u32::MAX, layout, cells, gathered: None, sweep };
+                    let (new, open) = self.rule.update::<S, D>(simd, tile, stream);
+                    cells.as_chunks_mut().0[index] = new;
+                    undecided += u64::from(open);
                 }
-                let old = match &cells {
-                    Target::InPlace(old) => &**old,
-                    Target::Apart(old, _) => old,
-                };
-                let tile = Tile { index, slots: layout.slots(index), used: layout.used(R::ACROSS, index), layout, cells: old, sweep };
-                let (new, open) = self.rule.update(simd, tile, &mut stream, &mut scratch)?;
-                let home = match &mut cells {
-                    Target::InPlace(cells) => &mut cells[index * LANES..][..LANES],
-                    Target::Apart(_, fresh) => &mut fresh[(index - tiles.start) * LANES..][..LANES],
-                };
-                home.copy_from_slice(&new);
-                lanes_of(absent).for_each(|lane| home[lane] = R::ABSENT);
-                undecided += u64::from(open);
             }
-            Ok(undecided)
-        })
+            Target::Apart { old, gathered, fresh } if R::ACROSS => {
+                let homes = fresh.split_off_mut(..run.tiles.len()).expect("there is room for the segment");
+                let (cells, gathered, used) = (*old, Some(*gathered), run.used);
+                for (count, home) in homes.iter_mut().enumerate() {
+                    let (index, slots) = (first + count, &all_slots[count * degree..][..degree]);
+                    let tile = Tile { index, slots, used, layout, cells, gathered, sweep };
+                    let (new, open) = self.rule.update::<S, D>(simd, tile, stream);
+                    *home = new;
+                    undecided += u64::from(open);
+                }
+            }
+            _ => unreachable!("the target follows from the layout"),
+        }
+        undecided
     }
-}
 
-enum Target<'a, C> {
-    InPlace(&'a mut [C]),
-    /// All the old cells, and room for the segment's new ones.
-    Apart(&'a [C], &'a mut [C]),
+    /// Computes the new cells of a segment whose lanes are variables.
+    fn apart(
+        &self,
+        segment: &Segment,
+        old: &[R::Cell],
+        fresh: &mut [[R::Cell; LANES]],
+        sweep: &Sweep,
+    ) -> Result<u64> {
+        let gathered = &segment.gather(old);
+        let undecided = self.segment(segment, Target::Apart { old, gathered, fresh }, sweep)?;
+        for (tile, cells) in segment.tiles.clone().zip(fresh).filter(|_| sweep.ramp.is_some()) {
+            for (&v, cell) in self.layout.sites(tile).iter().zip(cells) {
+                *cell = std::hint::select_unpredictable(sweep.visits(v as usize), *cell, R::ABSENT);
+            }
+        }
+        Ok(undecided)
+    }
 }
 
 impl<R: Rule> Lanes for Cells<'_, R> {
     fn sweep(&mut self, sweep: Sweep) -> Result<u64> {
         let (kernel, mut undecided) = (self.kernel, 0);
-        for segments in &kernel.layout.stages {
-            if kernel.layout.across && segments.len() > 1 && sweep.control.in_pool() {
-                let span = segments[0].start * LANES..segments[segments.len() - 1].end * LANES;
-                self.fresh.resize(self.fresh.len().max(span.len()), R::ABSENT);
-                let (old, fresh) = (&self.cells[..], &mut self.fresh[..span.len()]);
-                let tasks = fresh.par_chunks_mut(segments[0].len() * LANES).zip(segments);
-                undecided += tasks
-                    .map(|(fresh, tiles)| kernel.segment(tiles.clone(), Target::Apart(old, fresh), &sweep))
-                    .sum::<Result<u64>>()?;
-                self.cells[span].copy_from_slice(fresh);
-            } else {
-                for tiles in segments {
-                    undecided += kernel.segment(tiles.clone(), Target::InPlace(&mut self.cells), &sweep)?;
-                }
+        for stage in &kernel.layout.stages {
+            if R::ACROSS {
+                let counts = update_stage(stage, &mut self.cells, &mut self.fresh, |segment, old, fresh| {
+                    kernel.apart(segment, old, fresh, &sweep)
+                });
+                undecided += counts.into_iter().sum::<Result<u64>>()?;
+                continue;
+            }
+            for segment in stage {
+                undecided += kernel.segment(segment, Target::InPlace(&mut self.cells), &sweep)?;
             }
         }
         Ok(undecided)
     }
 
     fn rows(&self, rows: usize, _: Key, _: &Control) -> Block {
-        let layout = &self.kernel.layout;
+        let (layout, cells) = (&self.kernel.layout, &self.cells[..]);
         let mut block = Block::new(layout.variables(), rows);
-        for v in 0..layout.variables() {
-            let cells = &self.cells[layout.cell(v, 0)..];
-            block.column_mut(v).iter_mut().zip(cells).for_each(|(value, &cell)| *value = R::value(cell));
-        }
+        share::each(block.bands_mut(), |(first, values)| {
+            if R::ACROSS {
+                values
+                    .iter_mut()
+                    .zip(first..)
+                    .for_each(|(value, v)| *value = R::value(cells[layout.cell(v, 0)]));
+                return;
+            }
+            for (column, v) in values.chunks_exact_mut(rows).zip(first..) {
+                column
+                    .iter_mut()
+                    .zip(&cells[layout.cell(v, 0)..])
+                    .for_each(|(value, &cell)| *value = R::value(cell));
+            }
+        });
         block
     }
 }

@@ -36,6 +36,12 @@ impl Block {
         &mut self.cells[variable * self.rows..][..self.rows]
     }
 
+    /// The columns in bands that are worth a thread, each with its first variable.
+    pub(crate) fn bands_mut(&mut self) -> impl Iterator<Item = (usize, &mut [u16])> {
+        let width = (1usize << 18).div_ceil(self.rows);
+        (0..).step_by(width).zip(self.cells.chunks_mut(width * self.rows))
+    }
+
     /// The values of one row.
     pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = u16> {
         self.cells.chunks_exact(self.rows).map(move |column| column[row])

@@ -2,8 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::{Palette, System};
+use super::{Bond, Palette, System};
 
+#[derive(Clone)]
 struct Neighborhood<'a> {
     system: &'a System,
     v: usize,
@@ -32,20 +33,22 @@ impl PartialEq for Neighborhood<'_> {
 impl Eq for Neighborhood<'_> {}
 
 impl System {
-    /// `describe(v)` for every variable, called once for all that have the same site and the same links in order.
-    pub(crate) fn by_neighborhood<T>(&self, describe: impl FnMut(usize) -> T) -> Palette<T> {
+    /// `describe(v)` for every variable, called once for all that have the same site and like links in order.
+    pub(crate) fn by_neighborhood<T>(&self, mut describe: impl FnMut(usize) -> T) -> Palette<T> {
         if self.sites().shades().len() == self.len() {
             return Palette::distinct((0..self.len()).map(describe).collect());
         }
         if self.bonds().shades().len() <= 1 {
             // One kind of bond has two views, and the neighbours that see it from one side come first.
+            let is_sided = !self.bonds().shades().iter().all(Bond::is_symmetric);
+            let is_regular = self.graph().max_degree() * self.len() == 2 * self.graph().edge_count();
+            if !is_sided && is_regular && self.sites().common().is_some() {
+                return Palette::uniform(describe(0), self.len());
+            }
             let key = |v| {
                 let neighbors = self.graph().neighbors(v);
-                (
-                    self.sites().shade(v),
-                    neighbors.len(),
-                    neighbors.iter().filter(|&&u| (u as usize) < v).count(),
-                )
+                let earlier = if is_sided { neighbors.partition_point(|&u| (u as usize) < v) } else { 0 };
+                (self.sites().shade(v), neighbors.len(), earlier)
             };
             return Palette::keyed_by((0..self.len()).map(|v| (key(v), v)), describe);
         }

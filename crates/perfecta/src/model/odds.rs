@@ -1,6 +1,6 @@
 //! Binary pairwise systems as sums of log-odds.
 
-use super::{Link, Site, System};
+use super::{Bond, Link, Site, System};
 
 /// What one term adds to the log-odds of a 1.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,11 @@ impl LogOdds {
     }
 
     pub fn of_link(link: Link) -> Self {
-        Self::new(|own, other| link.ln(own, other))
+        let Bond::Product { coupling, spins } = link.bond else {
+            return Self::new(|own, other| link.ln(own, other));
+        };
+        let (coupling, spin) = (coupling.to_f64(), |value: u16| f64::from(spins[value as usize]));
+        Self::new(|own, other| coupling * (spin(own) * spin(other)))
     }
 
     /// The largest magnitude that is finite.

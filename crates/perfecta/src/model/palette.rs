@@ -36,23 +36,41 @@ impl<T> Palette<T> {
     }
 
     /// One item per key, made from the seed that comes with the key's first appearance.
-    pub(super) fn keyed_by<K: Eq + std::hash::Hash, Seed>(
+    pub(super) fn keyed_by<K: Clone + Eq + std::hash::Hash, Seed>(
         keys: impl Iterator<Item = (K, Seed)>,
         mut make: impl FnMut(Seed) -> T,
     ) -> Self {
-        let (mut shades, mut known) = (Vec::new(), FxHashMap::default());
-        let shade = |(key, seed)| {
-            known.get(&key).copied().unwrap_or_else(|| {
-                shades.push(make(seed));
-                if known.len() < MOST_REMEMBERED {
-                    known.insert(key, shades.len() as u32 - 1);
-                }
-                shades.len() as u32 - 1
-            })
-        };
-        let shade_of: Vec<u32> = keys.map(shade).collect();
-        let (len, implied) = (shade_of.len(), shades.len() == 1 || shades.len() == shade_of.len());
-        Self { shades, shade_of: if implied { Vec::new() } else { shade_of }, len }
+        let mut palette = Self { shades: Vec::new(), shade_of: Vec::new(), len: 0 };
+        let (mut known, mut latest) = (FxHashMap::default(), None::<(K, usize)>);
+        keys.for_each(|(key, seed)| {
+            let shade = match &latest {
+                Some((last, shade)) if *last == key => *shade,
+                _ => known.get(&key).copied().unwrap_or(palette.shades.len()),
+            };
+            if shade == palette.shades.len() && known.len() < MOST_REMEMBERED {
+                known.insert(key.clone(), shade);
+            }
+            palette.push(shade, || make(seed));
+            latest = Some((key, shade));
+        });
+        palette
+    }
+
+    /// Adds a position, and its item if the shade is new. Shades are listed only once they stop being implied.
+    #[inline]
+    fn push(&mut self, shade: usize, make: impl FnOnce() -> T) {
+        let is_implied =
+            self.shade_of.is_empty() && (shade == self.len || shade == 0 && self.shades.len() == 1);
+        if !is_implied {
+            if self.shade_of.is_empty() {
+                self.shade_of = (0..self.len).map(|position| self.shade(position) as u32).collect();
+            }
+            self.shade_of.push(shade as u32);
+        }
+        if shade == self.shades.len() {
+            self.shades.push(make());
+        }
+        self.len += 1;
     }
 
     /// The number of positions.
@@ -68,6 +86,12 @@ impl<T> Palette<T> {
     /// The stored items. Each is at some position.
     pub fn shades(&self) -> &[T] {
         &self.shades
+    }
+
+    /// The item at every position, if there is only one.
+    #[inline]
+    pub(crate) fn common(&self) -> Option<&T> {
+        self.shades.first().filter(|_| self.shades.len() == 1)
     }
 
     /// Which of the stored items is at a position.
@@ -92,6 +116,12 @@ impl<T> Palette<T> {
             shade_of: self.shade_of.clone(),
             len: self.len,
         }
+    }
+
+    /// Like [`Palette::map`], but gives up at the first item that the function does.
+    pub(crate) fn try_map<U>(&self, function: impl FnMut(&T) -> Option<U>) -> Option<Palette<U>> {
+        let shades = self.shades.iter().map(function).collect::<Option<_>>()?;
+        Some(Palette { shades, shade_of: self.shade_of.clone(), len: self.len })
     }
 
     /// The items at the given positions.

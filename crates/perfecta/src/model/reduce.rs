@@ -31,12 +31,16 @@ pub(super) fn reduce(system: &Arc<System>, clamps: &[(u32, u16)]) -> Result<Redu
     }
     let mut state = Folding {
         system,
-        changed: FxHashMap::default(),
+        shades: (0..system.len()).map(|v| system.sites().shade(v) as u32).collect(),
+        made: Vec::new(),
+        known: FxHashMap::default(),
         values: vec![None; system.len()],
         forced: (0..system.len()).filter(|&v| !is_open(&system.sites()[v])).collect(),
     };
     for &(v, clamp) in clamps {
-        state.multiply(v as usize, |value| if value == clamp { Weight::ONE } else { Weight::ZERO });
+        state.multiply(v as usize, Some(Cause::Clamp(clamp)), |value| {
+            if value == clamp { Weight::ONE } else { Weight::ZERO }
+        });
     }
     let mut constants = system.constants().to_vec();
     let mut free_in: Vec<usize> = system.factors().iter().map(|factor| factor.scope.len()).collect();
@@ -48,53 +52,78 @@ pub(super) fn reduce(system: &Arc<System>, clamps: &[(u32, u16)]) -> Result<Redu
         let value = state.site(v).support().next().ok_or(v)?;
         constants.extend(Some(state.site(v).weight(value)).filter(|weight| !weight.is_one()));
         state.values[v] = Some(value);
-        state.changed.remove(&v);
         // Each term folds into the last of its variables to be fixed.
         for link in system.links(v) {
-            state.multiply(link.neighbor, |other| link.weight(value, other));
+            state.multiply(link.neighbor, Some(Cause::Link(link.view, value)), |other| {
+                link.weight(value, other)
+            });
         }
         for &index in system.factors_at(v) {
             free_in[index as usize] -= 1;
             if free_in[index as usize] == 1
                 && let Some(last) = system.factors()[index as usize].given(size, |u| state.values[u])
             {
-                state.multiply(last.scope[0] as usize, |other| last.weight(size, |_| other));
+                state.multiply(last.scope[0] as usize, None, |other| last.weight(size, |_| other));
             }
         }
     }
     let free: Vec<u32> = (0..system.len() as u32).filter(|&v| state.values[v as usize].is_none()).collect();
-    let key = |&v: &u32| {
-        if state.changed.contains_key(&(v as usize)) { Err(v) } else { Ok(system.sites().shade(v as usize)) }
-    };
-    let sites = Palette::keyed(free.iter().map(key), |key| match *key {
-        Ok(shade) => system.sites().shades()[shade].clone(),
-        Err(v) => state.site(v as usize).clone(),
-    });
+    let shades = free.iter().map(|&v| state.shades[v as usize]);
+    let sites = Palette::keyed(shades, |&shade| state.of_shade(shade).clone());
     let mut rest = induced(system, &free, sites, |v| state.values[v]);
     rest.constants = constants;
     let fixed = state.values.iter().zip(0..).filter_map(|(value, v)| Some((v, (*value)?))).collect();
     Ok(Reduced { fixed, system: Arc::new(rest), variables: Some(free) })
 }
 
+/// The first so many sites that are made may be shared by many variables. Later ones belong to one.
+const MOST_SHARED: usize = 4096;
+
+/// What a site is multiplied by.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Cause {
+    Clamp(u16),
+    /// A view of a bond, from a variable with this value.
+    Link(usize, u16),
+}
+
 struct Folding<'a> {
     system: &'a System,
-    changed: FxHashMap<usize, Site>,
+    /// Each variable's site, among the system's followed by those that have been `made`.
+    shades: Vec<u32>,
+    made: Vec<Site>,
+    known: FxHashMap<(u32, Cause), u32>,
     values: Vec<Option<u16>>,
     /// Variables with at most one possible value.
     forced: Vec<usize>,
 }
 
 impl Folding<'_> {
-    fn site(&self, v: usize) -> &Site {
-        self.changed.get(&v).unwrap_or(&self.system.sites()[v])
+    fn of_shade(&self, shade: u32) -> &Site {
+        let given = self.system.sites().shades();
+        given.get(shade as usize).unwrap_or_else(|| &self.made[shade as usize - given.len()])
     }
 
-    fn multiply(&mut self, v: usize, weight: impl Fn(u16) -> Weight) {
-        if self.values[v].is_none() {
-            let site = self.site(v).times(weight);
-            self.forced.extend((site.support_size() <= 1).then_some(v));
-            self.changed.insert(v, site);
+    fn site(&self, v: usize) -> &Site {
+        self.of_shade(self.shades[v])
+    }
+
+    fn multiply(&mut self, v: usize, cause: Option<Cause>, weight: impl Fn(u16) -> Weight) {
+        if self.values[v].is_some() {
+            return;
         }
+        let (shade, given) = (self.shades[v], self.system.sites().shades().len());
+        let key = cause.map(|cause| (shade, cause));
+        if let Some(&known) = key.and_then(|key| self.known.get(&key)) {
+            self.shades[v] = known;
+        } else if shade as usize >= given + MOST_SHARED {
+            self.made[shade as usize - given] = self.site(v).times(weight);
+        } else {
+            self.made.push(self.site(v).times(weight));
+            self.shades[v] = (given + self.made.len() - 1) as u32;
+            self.known.extend(key.filter(|_| self.made.len() <= MOST_SHARED).zip(Some(self.shades[v])));
+        }
+        self.forced.extend((self.site(v).support_size() <= 1).then_some(v));
     }
 }
 

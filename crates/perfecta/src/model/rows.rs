@@ -138,6 +138,14 @@ impl Model {
             let cells = bytemuck::cast_slice_mut(&mut cells[first * width..]);
             done = dispatch!(level, simd => self.decode_bytes(simd, block, &column, cells));
         }
+        if block.rows() == 1 {
+            return with_values!(&mut rows.values, cells => {
+                let (cells, common) = (&mut cells[first * width..], self.values.common());
+                for (v, index) in block.row(0).enumerate() {
+                    cells[column(v)] = common.unwrap_or_else(|| &self.values[column(v)])[index as usize] as _;
+                }
+            });
+        }
         // Bands of columns keep the rows that they touch in the cache.
         for band in (done..block.variables()).step_by(64) {
             for top in (0..block.rows()).step_by(256) {
@@ -168,7 +176,7 @@ impl Model {
             let step = values.get(1).map_or(0, |second| second - values[0]);
             values.windows(2).all(|pair| pair[1] - pair[0] == step).then_some(step as u16)
         };
-        let common = (self.values.shades().len() == 1).then(|| step_of(self.values(0)));
+        let common = self.values.common().map(|values| step_of(values));
         let whole = block.variables() / 16 * 16;
         let mut lines = [[0u8; 64]; 16];
         for top in (0..block.rows()).step_by(64) {

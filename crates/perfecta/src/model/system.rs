@@ -21,6 +21,7 @@ pub struct System {
     pub(super) matching: Option<Arc<[[u32; 2]]>>,
     factors_at: OnceLock<Vec<Vec<u32>>>,
     interactions: OnceLock<Result<Arc<Graph>>>,
+    fingerprint: OnceLock<u64>,
 }
 
 /// A bond as one of its ends sees it.
@@ -50,7 +51,7 @@ impl System {
     /// A system with a site per vertex and a bond per edge.
     pub fn pairwise(graph: Arc<Graph>, sites: Palette<Site>, bonds: Palette<Bond>) -> Self {
         assert!(sites.len() == graph.vertex_count() && bonds.len() == graph.edge_count());
-        let (factors_at, interactions) = Default::default();
+        let (factors_at, interactions, fingerprint) = Default::default();
         Self {
             graph,
             sites,
@@ -60,6 +61,7 @@ impl System {
             matching: None,
             factors_at,
             interactions,
+            fingerprint,
         }
     }
 
@@ -260,11 +262,14 @@ impl System {
 
     /// A hash of the law's definition that is the same on every machine.
     pub fn fingerprint(&self) -> u64 {
+        if let Some(&known) = self.fingerprint.get() {
+            return known;
+        }
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         hasher.update(&self.graph.fingerprint().to_le_bytes());
         self.sites.hash_into(&mut hasher, Site::hash_into);
         self.bonds.hash_into(&mut hasher, Bond::hash_into);
         self.factors.iter().for_each(|factor| factor.hash_into(&mut hasher));
-        hasher.digest()
+        *self.fingerprint.get_or_init(|| hasher.digest())
     }
 }

@@ -162,6 +162,14 @@ impl Bond {
         }
     }
 
+    /// Whether the two ends may trade places.
+    pub(crate) fn is_symmetric(&self) -> bool {
+        let Self::Table { columns, entries } = self else { return true };
+        let mirrors =
+            |(index, entry): (usize, &Weight)| entry == &entries[index % columns * columns + index / columns];
+        entries.len() == columns * columns && entries.iter().enumerate().all(mirrors)
+    }
+
     /// Whether no weight is 0.
     pub fn is_positive(&self) -> bool {
         match self {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use report::{Assessment, PartReport};
 
-use crate::control::Control;
+use crate::control::{Control, share};
 use crate::error::{Error, Result, require};
 use crate::limits::MAX_ROWS;
 use crate::model::{Model, Reduced, System};
@@ -61,8 +61,26 @@ impl Plan {
     pub fn survey(model: &Model, rows: u64, options: &Options, control: &Control) -> Result<Self> {
         require!(rows <= MAX_ROWS, "{rows} rows are past the limit of {MAX_ROWS}");
         let methods = candidates(options)?;
+        let graph = model.system().graph();
+        let least_cost = 20.0 * (graph.vertex_count() + graph.edge_count()) as f64;
+        control.alone(least_cost, |control| {
+            share::meanwhile(
+                || _ = model.fingerprint(),
+                || Self::by_parts(model, rows, &methods, options, control),
+            )
+        })
+    }
+
+    fn by_parts(
+        model: &Model,
+        rows: u64,
+        methods: &[&Method],
+        options: &Options,
+        control: &Control,
+    ) -> Result<Self> {
         let reduced = model.reduced()?;
-        let components = reduced.system.components();
+        let components =
+            share::meanwhile(|| drop(reduced.system.graph().scan()), || reduced.system.components());
         let mut plan =
             Self { model: model.clone(), rows, fixed: reduced.fixed, parts: Vec::new(), refused: None };
         // Brute force multiplies over the components of a part, so it is cheap only if they stay apart.
@@ -91,7 +109,7 @@ impl Plan {
                 best: None,
                 control,
             };
-            let (offer, mut report) = auction::hold(&methods, &job)?;
+            let (offer, mut report) = auction::hold(methods, &job)?;
             if let Some(offer) = offer {
                 memory = memory.saturating_sub(offer.memory);
                 let columns = match (members, &reduced.variables) {
@@ -105,7 +123,7 @@ impl Plan {
                 // The components may each be within reach of a different method.
                 pending.extend([batch.split_off(batch.len() / 2), batch]);
             } else {
-                auction::add_advice(&methods, &job, &mut report);
+                auction::add_advice(methods, &job, &mut report);
                 plan.refused = Some(report);
                 break;
             }

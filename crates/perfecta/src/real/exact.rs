@@ -56,6 +56,7 @@ impl Exact {
     }
 
     /// An `f64` within one unit in the last place.
+    #[inline]
     pub fn to_f64(&self) -> f64 {
         self.as_f64().unwrap_or_else(|| {
             let (leading, twos) = self.leading();
@@ -75,12 +76,17 @@ impl Exact {
         )
     }
 
-    /// The number as a value of magnitude at most 1, rounded, times a power of two.
+    /// A long number as a value of magnitude at most 1, rounded, times a power of two.
     fn leading(&self) -> (f64, i64) {
-        let (mantissa, exponent) = self.parts();
+        let Form::Long(parts) = &self.0 else { unreachable!("a float needs no scaling") };
+        let (mantissa, exponent) = (&parts.0, parts.1);
         let length = mantissa.bit_len();
         let dropped = length.saturating_sub(62);
-        let top = i64::try_from(mantissa >> dropped).expect("62 bits and a sign fit");
+        // The product of two floats is the usual case, and is far quicker in a machine integer.
+        let top = i128::try_from(mantissa).map_or_else(
+            |_| i64::try_from(mantissa >> dropped).expect("62 bits and a sign fit"),
+            |short| (short >> dropped) as i64,
+        );
         (top as f64 * power_of_two(dropped as i64 - length as i64), exponent as i64 + length as i64)
     }
 
@@ -103,7 +109,10 @@ impl Exact {
         match &self.0 {
             Form::Float(float) => hasher.update(&(float + 0.0).to_le_bytes()),
             Form::Long(parts) => {
-                hasher.update(&parts.0.to_le_bytes());
+                match i128::try_from(&parts.0) {
+                    Ok(short) => hasher.update(&short.to_le_bytes()),
+                    Err(_) => hasher.update(&parts.0.to_le_bytes()),
+                }
                 hasher.update(&(parts.1 as i64).to_le_bytes());
             }
         }

@@ -18,7 +18,7 @@ fn consider(job: &Job) -> Result<Verdict> {
     let sweeps = 2.0 + 0.8 * ln(variables);
     let least = job.rows as f64 * (500.0 + 10.0 * variables + 20.0 * edges);
     // Reading the signs takes exact arithmetic on every distinct weight.
-    let reading = 150.0 * (job.system.sites().shades().len() + job.system.bonds().shades().len()) as f64;
+    let reading = 500.0 * (job.system.sites().shades().len() + job.system.bonds().shades().len()) as f64;
     if least > job.ceiling() || job.budget == 0.0 && reading > 0.05 * job.ceiling().min(least) + 1000.0 {
         let so_far = "not tried: another method is cheaper".into();
         return Ok(if least > job.ceiling() {
@@ -49,7 +49,7 @@ fn consider(job: &Job) -> Result<Verdict> {
             so_far: "not tried: a pilot would cost too much".into(),
         });
     }
-    pilot(job, &kernel(), false)
+    pilot(job, &kernel())
 }
 
 #[cfg(test)]

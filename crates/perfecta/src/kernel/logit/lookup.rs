@@ -2,31 +2,30 @@
 //!
 //! With five neighbours or fewer, all thresholds of a variable fit in one word, and no logarithm is needed.
 
+use super::MAY_BE;
 use crate::real::Interval;
 use crate::simd::*;
 
 pub(super) const MOST_LINKS: usize = 5;
 
 /// Tables indexed by the set of links whose neighbour holds the value that favours a 1.
-#[derive(Clone)]
+#[repr(C, align(64))]
 pub(super) struct Lookup {
     /// A number is certainly below the chance of a 1 if its first 16 bits are less than this.
     ones_below: [u16; 32],
     /// It is certainly above if they are greater than this.
     zeros_above: [u16; 32],
-    /// The favouring value of each link.
-    pub favored: [u8; MOST_LINKS],
+    /// The cell that favours a 1 at each link, four times over, which is the cheapest to spread across a word.
+    pub favoring: [u32; MOST_LINKS],
 }
 
 impl Lookup {
     /// `own` brackets the variable's own log-odds, widely enough to cover the rounding of the links' as well.
     pub fn new(own: [f32; 2], links: &[[f32; 2]]) -> Self {
-        let mut lookup = Self { ones_below: [0; 32], zeros_above: [0; 32], favored: [0; MOST_LINKS] };
-        lookup
-            .favored
-            .iter_mut()
-            .zip(links)
-            .for_each(|(favored, given)| *favored = u8::from(given[1] > given[0]));
+        let mut lookup = Self { ones_below: [0; 32], zeros_above: [0; 32], favoring: [0; MOST_LINKS] };
+        for (favoring, given) in lookup.favoring.iter_mut().zip(links) {
+            *favoring = u32::from_ne_bytes([MAY_BE[usize::from(given[1] > given[0])]; 4]);
+        }
         for set in 0..1 << links.len() {
             let term = |(link, [a, b]): (usize, &[f32; 2])| {
                 f64::from(if set >> link & 1 == 1 { a.max(*b) } else { a.min(*b) })

@@ -5,17 +5,18 @@
 //! other stays undecided, which only widens a bound.
 
 mod lookup;
+mod table;
 
 use std::sync::Arc;
 
 use lookup::{Lookup, MOST_LINKS};
+use table::{Source, Table};
 
 use super::layout::{LANES, Layout};
-use super::tiled::{Rule, Scratch, Tile, Tiled};
+use super::tiled::{Rule, Tile, Tiled};
 use super::{Kernel, Sweep, lanes_of};
 use crate::chain::conditional;
-use crate::error::Result;
-use crate::model::{LogOdds, System};
+use crate::model::System;
 use crate::random::Stream;
 use crate::simd::*;
 
@@ -30,62 +31,21 @@ const MAY_BE: [u8; 2] = [1, 2];
 pub(super) fn kernel<const BOUND: bool>(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>> {
     let views = system.log_odds()?;
     let layout = Layout::choose(system.graph(), rows, TILE_COST, SLOT_COST);
-    let sites = system.sites().map(LogOdds::of_site);
-    // For each variable: the two ends of the margin around its own log-odds, then a pair per link.
-    let terms = system.by_neighborhood(|v| {
-        let links = || system.links(v).map(|link| views[link.view]);
-        let all = || links().chain([sites[v]]);
-        let roundings = (links().len() + 4) as f64 * f64::from(f32::EPSILON);
-        let margin: f64 = all().map(|term| roundings * term.magnitude() + 1e-13 * term.scale).sum();
-        let own = [sites[v].given[0] - margin, sites[v].given[0] + margin];
-        std::iter::once(own)
-            .chain(links().map(|term| term.given))
-            .map(|pair| pair.map(|log| log as f32))
-            .collect::<Vec<_>>()
-    });
-    let (mut table, mut lookups, mut sources) = (Vec::new(), Vec::new(), Vec::with_capacity(layout.tiles()));
-    let mut sweep_cost = layout.cost(TILE_COST, SLOT_COST);
-    for tile in 0..layout.tiles() {
-        let (first, links) = (&terms[layout.sites(tile)[0] as usize], layout.slots(tile).len());
-        let is_uniform = || layout.sites(tile).iter().all(|&v| terms[v as usize] == *first);
-        sources.push(if layout.repeats(tile, &terms) {
-            sources[tile - 1]
-        } else if BOUND && links <= MOST_LINKS && (layout.across || rows >= 128) && is_uniform() {
-            lookups.push(Lookup::new(first[0], &first[1..]));
-            Source::Lookup(lookups.len() - 1)
-        } else {
-            Source::Lines(layout.spread(tile, 2 + 2 * links, |v| terms[v].as_flattened(), &mut table))
-        });
-        if let Source::Lookup(_) = sources[tile] {
-            sweep_cost -= LOOKUP_SAVING * (TILE_COST + SLOT_COST * links as f64);
-        }
-    }
-    let system = system.clone();
+    let table = Table::new(system, &views, &layout, BOUND && (layout.across || rows >= 128));
+    let looked_up = layout.degrees().filter(|&(tile, _)| matches!(table.sources[tile], Source::Lookup(_)));
+    let saved: f64 = looked_up.map(|(_, links)| LOOKUP_SAVING * (TILE_COST + SLOT_COST * links as f64)).sum();
+    let (system, sweep_cost) = (system.clone(), layout.cost(TILE_COST, SLOT_COST) - saved);
     Some(if layout.across {
-        Arc::new(Tiled {
-            rule: Logit::<BOUND, LANES> { system, table, lookups, sources },
-            layout,
-            sweep_cost,
-        })
+        Arc::new(Tiled { rule: Logit::<BOUND, LANES> { system, table }, layout, sweep_cost })
     } else {
-        Arc::new(Tiled { rule: Logit::<BOUND, 1> { system, table, lookups, sources }, layout, sweep_cost })
+        Arc::new(Tiled { rule: Logit::<BOUND, 1> { system, table }, layout, sweep_cost })
     })
-}
-
-/// Where a tile's numbers are.
-#[derive(Clone, Copy)]
-enum Source {
-    /// From this place in the table on: two lines for the variables' own log-odds, and two per slot.
-    Lines(usize),
-    Lookup(usize),
 }
 
 /// `WIDTH` is the number of distinct values in a line of the table: one per lane, or one for all.
 struct Logit<const BOUND: bool, const WIDTH: usize> {
     system: Arc<System>,
-    table: Vec<f32>,
-    lookups: Vec<Lookup>,
-    sources: Vec<Source>,
+    table: Table,
 }
 
 impl<const BOUND: bool, const WIDTH: usize> Rule for Logit<BOUND, WIDTH> {
@@ -104,36 +64,31 @@ impl<const BOUND: bool, const WIDTH: usize> Rule for Logit<BOUND, WIDTH> {
     }
 
     #[inline(always)]
-    fn update<S: Simd>(
+    fn update<S: Simd, const D: usize>(
         &self,
         simd: S,
         tile: Tile<u8>,
         stream: &mut Stream,
-        scratch: &mut Scratch<u8>,
-    ) -> Result<([u8; LANES], u32)> {
+    ) -> ([u8; LANES], u32) {
         let length = tile.sweep.trusted_bits(16);
         let prefixes = stream.word(simd).bitcast::<u16x32<S>>() >> (16 - length);
-        let (mut is, vague) = match self.sources[tile.index] {
-            Source::Lookup(index) => {
-                by_lookup(simd, Self::ACROSS, tile, &self.lookups[index], prefixes, length, &mut scratch[0])
+        let (mut is, vague) = match self.table.sources[tile.index] {
+            Source::Lookup(index) if BOUND && D <= MOST_LINKS => {
+                by_lookup(simd, tile, &self.table.lookups[index as usize], prefixes, length)
             }
-            Source::Lines(start) => self.by_sums(simd, tile, start, prefixes, length, &mut scratch[0]),
+            Source::Lines(own, links) => self.by_sums(simd, tile, [own, links], prefixes, length),
+            Source::Lookup(_) => unreachable!("only bounds with few links are looked up"),
         };
         let unsettled = u64::from(tile.used) & !(is[0] | is[1] | vague);
         if unsettled != 0 {
-            let ones = self.settle(
-                tile.index,
-                (tile.layout, tile.cells, tile.sweep),
-                unsettled,
-                prefixes.to_array(),
-                length,
-            )?;
+            let around = (tile.layout, tile.cells, tile.sweep);
+            let ones = self.settle(tile.index, around, unsettled, prefixes.to_array(), length);
             is = [is[0] | unsettled & !ones, is[1] | ones];
         }
         let cells = mask8x32::from_bitmask(simd, is[0])
             .select(u8x32::splat(simd, MAY_BE[0]), u8x32::splat(simd, Self::UNKNOWN));
         let cells = mask8x32::from_bitmask(simd, is[1]).select(u8x32::splat(simd, MAY_BE[1]), cells);
-        Ok((cells.to_array(), (tile.used & !(is[0] | is[1]) as u32).count_ones()))
+        (cells.to_array(), (tile.used & !(is[0] | is[1]) as u32).count_ones())
     }
 }
 
@@ -143,19 +98,15 @@ type Decision = ([u64; 2], u64);
 #[inline(always)]
 fn by_lookup<S: Simd>(
     simd: S,
-    across: bool,
     tile: Tile<u8>,
     lookup: &Lookup,
     prefixes: u16x32<S>,
     length: u32,
-    scratch: &mut [u8; LANES],
 ) -> Decision {
     let (mut sets, mut seen) = ([Lookup::empty_set(simd); 2], u8x32::splat(simd, 0));
-    for (link, (&slot, &favored)) in tile.slots.iter().zip(&lookup.favored).enumerate() {
-        let (cells, favoring) = (
-            u8x32::simd_from(simd, *tile.layout.read(across, slot, tile.cells, scratch)),
-            MAY_BE[0] + favored,
-        );
+    for link in 0..tile.slots.len().min(MOST_LINKS) {
+        let cells = u8x32::simd_from(simd, *tile.read(tile.slots[link]));
+        let favoring: u8x32<S> = u32x8::splat(simd, lookup.favoring[link]).bitcast();
         sets[0] = Lookup::with_link(simd, sets[0], link, cells.simd_eq(favoring).to_bitmask());
         sets[1] = Lookup::with_link(simd, sets[1], link, (cells & favoring).simd_ne(0).to_bitmask());
         seen = seen.max(cells);
@@ -171,18 +122,17 @@ impl<const BOUND: bool, const WIDTH: usize> Logit<BOUND, WIDTH> {
         &self,
         simd: S,
         tile: Tile<u8>,
-        start: usize,
+        [own, links]: [u32; 2],
         prefixes: u16x32<S>,
         length: u32,
-        scratch: &mut [u8; LANES],
     ) -> Decision {
-        let lines = self.table[start..][..2 * WIDTH * (1 + tile.slots.len())].as_chunks::<WIDTH>().0;
-        let (own, links) = lines.as_chunks::<2>().0.split_first().expect("a tile has its own lines");
+        let own = &self.table.own.as_chunks::<WIDTH>().0[own as usize..][..2];
+        let links = &self.table.links.as_chunks::<WIDTH>().0[links as usize..][..2 * tile.slots.len()];
         let mut low = [half_line(simd, &own[0], 0), half_line(simd, &own[0], 1)];
         let mut high = [half_line(simd, &own[1], 0), half_line(simd, &own[1], 1)];
         let mut seen = u8x32::splat(simd, 0);
-        for (&slot, given) in tile.slots.iter().zip(links) {
-            let cells = u8x32::simd_from(simd, *tile.layout.read(Self::ACROSS, slot, tile.cells, scratch));
+        for (&slot, given) in tile.slots.iter().zip(links.as_chunks::<2>().0) {
+            let cells = u8x32::simd_from(simd, *tile.read(slot));
             let may =
                 [(cells & MAY_BE[0]).simd_ne(0).to_bitmask(), (cells & MAY_BE[1]).simd_ne(0).to_bitmask()];
             seen = seen.max(cells);
@@ -219,16 +169,17 @@ impl<const BOUND: bool, const WIDTH: usize> Logit<BOUND, WIDTH> {
         lanes: u64,
         prefixes: [u16; LANES],
         length: u32,
-    ) -> Result<u64> {
-        lanes_of(lanes).try_fold(0, |ones, lane| {
+    ) -> u64 {
+        lanes_of(lanes).fold(0, |ones, lane| {
             let (v, row) = layout.place(tile, lane);
             let value =
                 |u| Some(cells[layout.cell(u, row)]).filter(|&cell| cell != Self::ABSENT).map(Self::value);
             let mut weights = conditional(&self.system, v, value);
             weights.reverse();
             let is_one =
-                sweep.uniform(prefixes[lane].into(), length, [v, row, 0]).is_below_share(&weights, 1)?;
-            Ok(ones | u64::from(is_one) << lane)
+                sweep.uniform(prefixes[lane].into(), length, [v, row, 0]).is_below_share(&weights, 1);
+            // Only cancellation stops a comparison.
+            ones | u64::from(is_one == Ok(true)) << lane
         })
     }
 }

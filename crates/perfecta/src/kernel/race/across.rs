@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::score::{Span, exact_winner, gumbel, prefix_length, rounding_margin};
-use crate::error::Result;
 use crate::kernel::layout::{LANES, Layout};
-use crate::kernel::tiled::{Rule, Scratch, Tile, Tiled};
+use crate::kernel::tiled::{Rule, Tile, Tiled};
 use crate::kernel::{Kernel, lanes_of};
 use crate::model::{Bond, System};
 use crate::random::Stream;
@@ -36,12 +35,12 @@ pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>>
         std::iter::once(rounding_margin(logs.len(), magnitude)).chain(logs).collect::<Vec<f32>>()
     });
     let (mut table, mut starts) = (Vec::new(), Vec::new());
-    for tile in 0..layout.tiles() {
-        let lines = 1 + q + layout.slots(tile).len();
+    for (tile, degree) in layout.degrees() {
+        let lines = 1 + q + degree;
         starts.push(if layout.repeats(tile, &terms) {
             starts[tile - 1]
         } else {
-            layout.spread(tile, lines, |v| &terms[v], &mut table)
+            layout.spread(tile, lines, |v| terms[v].iter().copied(), &mut table)
         });
     }
     let sweep_cost = layout.cost(tile_cost, slot_cost);
@@ -71,13 +70,12 @@ impl Rule for Potts {
     }
 
     #[inline(always)]
-    fn update<S: Simd>(
+    fn update<S: Simd, const D: usize>(
         &self,
         simd: S,
         tile: Tile<u8>,
         stream: &mut Stream,
-        scratch: &mut Scratch<u8>,
-    ) -> Result<([u8; LANES], u32)> {
+    ) -> ([u8; LANES], u32) {
         let lines = self.table[self.starts[tile.index]..].as_chunks::<16>().0.as_chunks::<2>().0;
         let (length, zero) = (prefix_length(tile.sweep), f32x16::splat(simd, 0.0));
         let (mut prefixes, mut spans) =
@@ -93,7 +91,7 @@ impl Rule for Potts {
         }
         let mut vague = 0;
         for (&slot, coupling) in tile.slots.iter().zip(&lines[1 + self.q..]) {
-            let cells = u8x32::simd_from(simd, *tile.layout.read(true, slot, tile.cells, &mut scratch[0]));
+            let cells = u8x32::simd_from(simd, *tile.read(slot));
             vague |= (cells & (cells - 1)).simd_ne(0).to_bitmask();
             for (value, spans) in spans.iter_mut().enumerate() {
                 let lanes =
@@ -135,6 +133,6 @@ impl Rule for Potts {
                     tile.sweep,
                 );
         }
-        Ok((cells, (several & vague).count_ones()))
+        (cells, (several & vague).count_ones())
     }
 }

@@ -64,6 +64,15 @@ impl Ferromagnet {
             agree: &bond.weight(0, 0) * &bond.weight(1, 1),
             differ: &bond.weight(0, 1) * &bond.weight(1, 0),
         };
+        // Frustration shows in the signs, which are far cheaper than the strengths.
+        let signs = system.bonds().map(|bond| match bond {
+            Bond::Product { coupling, .. } => coupling.sign(),
+            _ => coupling(bond).split().1,
+        });
+        let is_repulsive = signs.shades().contains(&Ordering::Less);
+        if is_repulsive {
+            gauge(system, &signs, |_| Ordering::Equal)?;
+        }
         let couplings = system.bonds().map(|bond| coupling(bond).split());
         // What is left of a bond beside its coupling is a pull on each end toward 1.
         let shift = |link: Link| Pull {
@@ -82,59 +91,21 @@ impl Ferromagnet {
                     .split()
             })
         };
-        let has = |pulls: &Palette<(Pull, Ordering)>, sign| pulls.shades().iter().any(|pull| pull.1 == sign);
-        let (up, down) = (has(&fields, Ordering::Greater), has(&fields, Ordering::Less));
-        let mut magnet = Self {
-            system: system.clone(),
-            q: 2,
-            couplings,
-            fields,
-            favored: u16::from(up),
-            flipped: Vec::new(),
+        let has = |sign| fields.shades().iter().any(|field| field.1 == sign);
+        let (up, down) = (has(Ordering::Greater), has(Ordering::Less));
+        let (flipped, favored) = if up && down || is_repulsive {
+            (gauge(system, &signs, |v| fields[v].1)?, 1)
+        } else {
+            (Vec::new(), u16::from(up))
         };
-        if up && down || has(&magnet.couplings, Ordering::Less) {
-            (magnet.flipped, magnet.favored) = (magnet.gauge()?, 1);
-        }
-        Ok(magnet)
-    }
-
-    /// Flips that make every coupling and every field positive.
-    fn gauge(&self) -> Result<Vec<bool>, &'static str> {
-        let (variables, sign) = (self.system.len(), |v: usize| self.fields[v].1);
-        let (mut flipped, mut stack) = (vec![None; variables], Vec::new());
-        // A field fixes its variable's flip, so components that have one start from it.
-        for root in (0..variables).filter(|&v| sign(v).is_ne()).chain(0..variables) {
-            stack.extend(flipped[root].is_none().then(|| (root, sign(root).is_lt())));
-            while let Some((v, flip)) = stack.pop() {
-                match flipped[v].replace(flip) {
-                    Some(known) if known == flip => continue,
-                    Some(_) => {
-                        return Err(
-                            "the couplings are frustrated: no flipping of spins makes them all positive",
-                        );
-                    }
-                    None if sign(v).is_ne() && sign(v).is_lt() != flip => {
-                        return Err("the fields pull in both directions");
-                    }
-                    None => {}
-                }
-                let signs = self
-                    .system
-                    .links(v)
-                    .map(|link| (link.neighbor, self.couplings.shades()[link.view / 2].1));
-                let implied =
-                    signs.filter(|(_, sign)| sign.is_ne()).map(|(u, sign)| (u, flip ^ sign.is_lt()));
-                stack.extend(implied.filter(|&(u, flip)| flipped[u] != Some(flip)));
-            }
-        }
-        Ok(flipped.into_iter().flatten().collect())
+        Ok(Self { system: system.clone(), q: 2, couplings, fields, favored, flipped })
     }
 
     fn potts(system: &Arc<System>, q: usize) -> Result<Self, &'static str> {
         let coupling = |bond: &Bond| {
             if let Bond::Equal(weight) = bond { Some(Pull::of(weight, &Weight::ONE).split()) } else { None }
         };
-        let couplings = system.bonds().map(coupling).transpose().ok_or("it needs an Ising or Potts model")?;
+        let couplings = system.bonds().try_map(coupling).ok_or("it needs an Ising or Potts model")?;
         if couplings.shades().iter().any(|(_, sign)| sign.is_lt()) {
             return Err("it needs positive couplings");
         }
@@ -150,11 +121,8 @@ impl Ferromagnet {
                 && (0..q as u16).all(|value| value == top || site.weight(value) == rest);
             fits.then(|| Pull::of(&site.weight(top), &rest).split())
         };
-        let fields = system
-            .sites()
-            .map(field)
-            .transpose()
-            .ok_or("the fields do not all favour one and the same value")?;
+        let fields =
+            system.sites().try_map(field).ok_or("the fields do not all favour one and the same value")?;
         Ok(Self {
             system: system.clone(),
             q,
@@ -164,4 +132,34 @@ impl Ferromagnet {
             flipped: Vec::new(),
         })
     }
+}
+
+/// Flips that make every coupling and every field positive, given the signs of both.
+fn gauge(
+    system: &System,
+    signs: &Palette<Ordering>,
+    sign: impl Fn(usize) -> Ordering,
+) -> Result<Vec<bool>, &'static str> {
+    let variables = system.len();
+    let (mut flipped, mut stack) = (vec![None; variables], Vec::new());
+    // A field fixes its variable's flip, so components that have one start from it.
+    for root in (0..variables).filter(|&v| sign(v).is_ne()).chain(0..variables) {
+        stack.extend(flipped[root].is_none().then(|| (root, sign(root).is_lt())));
+        while let Some((v, flip)) = stack.pop() {
+            match flipped[v].replace(flip) {
+                Some(known) if known == flip => continue,
+                Some(_) => {
+                    return Err("the couplings are frustrated: no flipping of spins makes them all positive");
+                }
+                None if sign(v).is_ne() && sign(v).is_lt() != flip => {
+                    return Err("the fields pull in both directions");
+                }
+                None => {}
+            }
+            let signs = system.links(v).map(|link| (link.neighbor, signs.shades()[link.view / 2]));
+            let implied = signs.filter(|(_, sign)| sign.is_ne()).map(|(u, sign)| (u, flip ^ sign.is_lt()));
+            stack.extend(implied.filter(|&(u, flip)| flipped[u] != Some(flip)));
+        }
+    }
+    Ok(flipped.into_iter().flatten().collect())
 }

@@ -21,22 +21,25 @@ use crate::random::{Key, Purpose, Stream};
 use crate::simd::*;
 
 const LANES: usize = 512;
+/// The cost of working out the thresholds of one neighbourhood exactly.
+const RULE_COST: f64 = 1e4;
 
-/// The kernel, if it applies and the run is of a size that could gain from it.
-pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>> {
+/// The kernel, if it applies, the run is of a size that could gain from it, and it costs less than `budget` to build.
+pub(super) fn kernel(system: &Arc<System>, rows: u64, budget: f64) -> Option<Arc<dyn Kernel>> {
     if rows < 64 || system.len() > 1 << 19 {
         return None;
     }
     let effects = rules::effects(system)?;
+    (RULE_COST * system.by_neighborhood(|_| ()).shades().len() as f64 <= budget.max(1e6)).then_some(())?;
     let rules = system.by_neighborhood(|v| Rule::new(system, &effects, v));
     let rules = rules.transpose()?;
     let scan = system.graph().scan();
-    let mut places = vec![0; system.len()];
-    scan.order.iter().zip(0..).for_each(|(&v, place)| places[v as usize] = place);
     let (mut arcs, mut sweep_cost) = (Vec::new(), 100.0);
     for v in scan.order.iter().map(|&v| v as usize) {
         let links = rules::sorted_links(system, &effects, v);
-        arcs.extend(links.iter().map(|link| 2 * places[link.neighbor] + effects[link.view].favored as u32));
+        arcs.extend(
+            links.iter().map(|link| 2 * scan.places[link.neighbor] + effects[link.view].favored as u32),
+        );
         let Rule { groups, thresholds, chances, .. } = &rules[v];
         let counting: usize = groups.iter().map(|links| links * links).sum();
         sweep_cost += chances.len() as f64
@@ -79,7 +82,7 @@ impl Kernel for Sliced {
                 words[0].0 = words[1].0.map(|ones| !ones);
             }
         }
-        Box::new(Planes { kernel: self, certain })
+        Box::new(Planes { kernel: self, certain, is_real: matches!(start, Start::Rows(_)) })
     }
 }
 
@@ -87,6 +90,8 @@ struct Planes<'a> {
     kernel: &'a Sliced,
     /// For each place in the scan, the rows that certainly hold 0, then those that certainly hold 1.
     certain: Vec<Word>,
+    /// Whether every lane holds one state, so that the rows of 0 follow from those of 1.
+    is_real: bool,
 }
 
 /// What a variable would become in each row, for each of its chances.
@@ -149,7 +154,7 @@ impl Planes<'_> {
     }
 
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, sweep: &Sweep) -> Result<u64> {
+    fn run<S: Simd, const REAL: bool>(&mut self, simd: S, sweep: &Sweep) -> Result<u64> {
         let (kernel, zero) = (self.kernel, u32x16::splat(simd, 0));
         let mut stream = Stream::new(sweep.key.address(Purpose::Update, sweep.index, 0));
         let most = kernel.rules.shades().iter().map(|rule| rule.chances.len()).max().unwrap_or(0);
@@ -196,6 +201,8 @@ impl Planes<'_> {
                 zeros |= self.certain[gate as usize ^ 1].load(simd);
                 ones &= self.certain[gate as usize].load(simd);
             }
+            // The compiler then drops all the work that went into the zeros.
+            zeros = if REAL { !ones } else { zeros };
             (self.certain[2 * place], self.certain[2 * place + 1]) =
                 (Word(zeros.to_array()), Word(ones.to_array()));
             undecided += (zeros | ones).count_zeros();
@@ -206,7 +213,9 @@ impl Planes<'_> {
 
 impl Lanes for Planes<'_> {
     fn sweep(&mut self, sweep: Sweep) -> Result<u64> {
-        dispatch!(sweep.control.simd, simd => self.run(simd, &sweep))
+        dispatch!(sweep.control.simd, simd => {
+            if self.is_real { self.run::<_, true>(simd, &sweep) } else { self.run::<_, false>(simd, &sweep) }
+        })
     }
 
     fn rows(&self, rows: usize, _: Key, control: &Control) -> Block {

@@ -6,6 +6,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::horizon::{Countdown, Times};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, Lanes, Start, Sweep};
@@ -26,40 +27,6 @@ pub(in crate::sampler) struct Doubling {
     feasible: OnceLock<Result<()>>,
 }
 
-/// The moments of the sweeps that blocks have taken to coalesce.
-#[derive(Clone, Copy)]
-pub(in crate::sampler) struct Times {
-    count: f64,
-    sum: f64,
-    squares: f64,
-    /// A guess at the standard deviation, which counts as one more observation.
-    spread: f64,
-}
-
-impl Times {
-    /// One observation. The last of many cells to be decided has a Gumbel law, whose spread follows from its mean.
-    pub fn new(sweeps: f64, cells: usize) -> Self {
-        let spread = 1.3 * sweeps / crate::real::ln(cells as f64 + 8.0);
-        Self { count: 1.0, sum: sweeps, squares: sweeps * sweeps, spread }
-    }
-
-    /// A horizon that about one block in fifteen outlasts, which balances wasted sweeps against restarts.
-    pub fn horizon(&self) -> u32 {
-        let mean = self.sum / self.count;
-        let variance = ((self.squares - self.sum * mean).max(0.0) + self.spread * self.spread) / self.count;
-        (mean + 1.6 * variance.sqrt()).round().max(1.0) as u32
-    }
-
-    fn record(&mut self, sweeps: f64) {
-        // A first guess that was far off would otherwise inflate the variance for a long time.
-        if self.count == 1.0 && (sweeps - self.sum).abs() > 3.0 * self.spread {
-            (self.sum, self.squares) = (sweeps, sweeps * sweeps);
-        }
-        (self.count, self.sum, self.squares) =
-            (self.count + 1.0, self.sum + sweeps, self.squares + sweeps * sweeps);
-    }
-}
-
 impl Doubling {
     pub fn new(
         system: Arc<System>,
@@ -72,20 +39,19 @@ impl Doubling {
         Self { system, kernel, times: Mutex::new(times), limit, fallback, feasible: OnceLock::new() }
     }
 
-    /// Runs sweeps `horizon` down to 1. Returns the lanes, and after how many sweeps they were all decided.
+    /// Runs sweeps `horizon` down to 1.
     fn replay(
         &self,
         start: Start,
         horizon: u32,
         key: Key,
         control: &Control,
-    ) -> Result<(Box<dyn Lanes + '_>, Option<u32>)> {
-        let (mut lanes, mut decided) = (self.kernel.begin(start), None);
+    ) -> Result<(Box<dyn Lanes + '_>, Countdown)> {
+        let (mut lanes, mut countdown) = (self.kernel.begin(start), Countdown::default());
         for index in (1..=horizon).rev() {
-            let undecided = lanes.sweep(Sweep::new(key, index, control))?;
-            decided = (undecided == 0).then(|| decided.unwrap_or(horizon - index + 1));
+            countdown.push(lanes.sweep(Sweep::new(key, index, control))?);
         }
-        Ok((lanes, decided))
+        Ok((lanes, countdown))
     }
 
     /// Puts another method's rows at the last horizon, and runs the same sweeps on them. The state there is
@@ -121,28 +87,29 @@ impl Sampler for Doubling {
         let times = || self.times.lock().expect("no code panics under this lock");
         let mut horizon = times().horizon().min(self.limit);
         loop {
-            if let (lanes, Some(sweeps)) = self.replay(Start::Unknown, horizon, key, control)? {
-                times().record(sweeps.into());
+            let (lanes, countdown) = self.replay(Start::Unknown, horizon, key, control)?;
+            if let Some(sweeps) = countdown.coalesced() {
+                times().record(sweeps);
                 let block = lanes.rows(rows, key, control);
                 return self
                     .feasible
-                    .get_or_init(|| check_feasible(&self.system, &block))
+                    .get_or_init(|| check_feasible(&self.system, || block.row(0).collect()))
                     .clone()
                     .map(|()| block);
             }
             if horizon == self.limit {
                 return self.hand_off(key, rows, tally, control);
             }
-            horizon = horizon.saturating_mul(2).min(self.limit);
+            horizon = times().record_failure(&countdown).min(self.limit);
         }
     }
 }
 
 /// A bound can coalesce even if no state is feasible. If any is, every outcome is, so one row tells.
-pub(super) fn check_feasible(system: &System, block: &Block) -> Result<()> {
+pub(super) fn check_feasible(system: &System, row: impl FnOnce() -> Vec<u16>) -> Result<()> {
     let unconstrained =
         system.factors().is_empty() && system.bonds().shades().iter().all(|bond| bond.is_positive());
-    if unconstrained || system.log_odds().is_some() || system.is_feasible(&block.row(0).collect::<Vec<_>>()) {
+    if unconstrained || system.log_odds().is_some() || system.is_feasible(&row()) {
         return Ok(());
     }
     Err(Error::Infeasible("the constraints contradict each other".into()))

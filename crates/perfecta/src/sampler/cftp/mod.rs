@@ -1,6 +1,7 @@
 //! Coupling from the past with bounding chains.
 
 mod doubling;
+mod horizon;
 mod pilot;
 #[cfg(test)]
 mod tests;
@@ -11,14 +12,12 @@ pub(super) use pilot::{deferred_offer, pilot};
 
 use super::{Job, Method, Offer, Verdict};
 use crate::error::Result;
-use crate::kernel::{self, Cliques, Kernel, Permutation};
+use crate::kernel::{self, Cliques, Kernel, Permutation, USUAL_SWEEPS};
 
 pub(super) const METHOD: Method = Method { name: "cftp", consider, advise };
 
 /// A job that another method does for less than this gets no pilot: it just tries, and hands off if it must.
 const TINY: f64 = 1.5e6;
-/// The sweeps that a bound usually takes when it coalesces at all.
-const USUAL_SWEEPS: f64 = 32.0;
 
 fn consider(job: &Job) -> Result<Verdict> {
     let system = job.system;
@@ -29,15 +28,16 @@ fn consider(job: &Job) -> Result<Verdict> {
             so_far: "not tried: a pilot would cost too much".into(),
         });
     }
-    let first: Arc<dyn Kernel> = if system.is_coloring() {
-        Arc::new(Permutation::new(system))
+    let (first, scout) = if system.is_coloring() {
+        let permutation: Arc<dyn Kernel> = Arc::new(Permutation::new(system));
+        (permutation.clone(), permutation)
     } else {
-        kernel::bounding(system, job.rows)
+        kernel::bounding_with_scout(system, job.rows)
     };
     if tiny.is_some() {
         return Ok(Verdict::Offer(pilot::offer(job, first.clone(), first.sweep_cost(), USUAL_SWEEPS, tiny)));
     }
-    let verdict = pilot(job, &first, true)?;
+    let verdict = pilot::scouted(job, &first, &*scout, true)?;
     // A sweep of cliques costs at least this much per row.
     let worth_cliques =
         |offer: &Offer| offer.cost > 8.0 * USUAL_SWEEPS * (system.len() as u64 * job.rows.max(8)) as f64;
@@ -46,14 +46,26 @@ fn consider(job: &Job) -> Result<Verdict> {
         Verdict::Offer(offer) => Some(offer),
         _ => job.best,
     };
+    let building = Cliques::building_cost(system);
+    match verdict {
+        _ if building <= job.budget => {}
+        Verdict::Offer(ref offer) if building <= 0.2 * offer.cost => {}
+        Verdict::Refusal(so_far) => return Ok(Verdict::Undecided { needs: building, so_far }),
+        _ => return Ok(verdict),
+    }
     let Some(cliques) = Cliques::new(system).map(|cliques| Arc::new(cliques) as Arc<dyn Kernel>) else {
         return Ok(verdict);
     };
     let budget = best.map_or(job.budget, |offer| job.budget.max(0.2 * offer.cost.min(job.budget * 100.0)));
-    Ok(match (pilot(&Job { best, budget, ..*job }, &cliques, false)?, verdict) {
+    Ok(match (pilot(&Job { best, budget, ..*job }, &cliques)?, verdict) {
         // Single sites take many more rows at a time, so they may win even with many more sweeps.
         (Verdict::Offer(offer), Verdict::Undecided { .. }) => {
-            match pilot(&Job { best: Some(&offer), budget: 0.2 * offer.cost, ..*job }, &first, false)? {
+            match pilot::scouted(
+                &Job { best: Some(&offer), budget: 0.2 * offer.cost, ..*job },
+                &first,
+                &*scout,
+                false,
+            )? {
                 Verdict::Offer(single) if single.cost < offer.cost => Verdict::Offer(single),
                 _ => Verdict::Offer(offer),
             }
@@ -71,9 +83,10 @@ fn first_budget(job: &Job) -> f64 {
     let size = job.system.len() as f64 + job.system.graph().edge_count() as f64 / 2.0;
     let per_sweep = match job.rows {
         ..4 if !job.system.is_binary_pairwise() && !job.system.is_coloring() => 4.0,
-        _ if !job.system.is_binary_pairwise() => 30.0,
+        _ if job.system.is_coloring() && !job.system.is_binary_pairwise() => 30.0,
+        _ if !job.system.is_binary_pairwise() => 10.0 * job.system.max_size().max(3) as f64,
         ..16 => 0.5,
-        16.. => 15.0,
+        16.. => 8.0,
     };
     USUAL_SWEEPS * (size * per_sweep + 100.0)
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::doubling::{Doubling, Times, check_feasible};
+use super::doubling::{Doubling, check_feasible};
+use super::horizon::{Countdown, Times};
 use crate::error::Result;
 use crate::kernel::{Kernel, Start, Sweep};
 use crate::random::Key;
@@ -14,43 +15,50 @@ const MOST_SWEEPS: f64 = 131_072.0;
 /// How many usual horizons a block gets before the run fails. The chance falls geometrically with each.
 const BUDGET: f64 = 1024.0;
 
-/// Runs a pilot within the job's budget, and makes an offer if it coalesces. With `may_hand_off`, a huge pilot stops
-/// once the end is in sight, and the best offer so far stands behind the forecast.
-pub(in crate::sampler) fn pilot(job: &Job, kernel: &Arc<dyn Kernel>, may_hand_off: bool) -> Result<Verdict> {
-    // Only the sites of one large row can be shared among threads.
-    let shared_cost = if kernel.lanes() == 1 && job.system.len() > 1 << 16 { job.budget } else { 0.0 };
-    job.control.alone(shared_cost, |control| watch(&Job { control, ..*job }, kernel, may_hand_off))
+/// Runs a pilot within the job's budget, and makes an offer if it coalesces.
+pub(in crate::sampler) fn pilot(job: &Job, kernel: &Arc<dyn Kernel>) -> Result<Verdict> {
+    scouted(job, kernel, &**kernel, false)
 }
 
-fn watch(job: &Job, kernel: &Arc<dyn Kernel>, may_hand_off: bool) -> Result<Verdict> {
-    let (cells, most) = (job.system.len() * kernel.lanes(), MOST_SWEEPS * job.options.effort);
+/// Like [`pilot`], but `scout` runs in the kernel's place. With `may_hand_off`, a huge pilot stops once the end is in
+/// sight, and the best offer so far stands behind the forecast.
+pub(super) fn scouted(
+    job: &Job,
+    kernel: &Arc<dyn Kernel>,
+    scout: &dyn Kernel,
+    may_hand_off: bool,
+) -> Result<Verdict> {
+    let (cells, most) = (job.system.len() * scout.lanes(), MOST_SWEEPS * job.options.effort);
     let blocks = job.rows.div_ceil(kernel.lanes() as u64) as f64;
-    let fallback = job.best.filter(|_| may_hand_off && blocks < 8.0);
-    let (mut lanes, mut history) = (kernel.begin(Start::Unknown), Vec::new());
+    // The last of many cells is decided after a time that grows like the logarithm of their number.
+    let stretch = ln((job.system.len() * kernel.lanes()) as f64 + 8.0) / ln(cells as f64 + 8.0);
+    let fallback = job.best.filter(|_| may_hand_off && blocks < 8.0 && scout.lanes() == kernel.lanes());
+    let (mut lanes, mut countdown) = (scout.begin(Start::Unknown), Countdown::default());
     loop {
-        let undecided = lanes.sweep(Sweep::new(Key::PILOT, history.len() as u32, job.control))? as f64;
-        history.push(undecided);
-        let (sweeps, sweep_cost) =
-            (history.len() as f64, lanes.counted_cost().unwrap_or(kernel.sweep_cost()));
+        let count = lanes.sweep(Sweep::new(Key::PILOT, countdown.sweeps() as u32, job.control))?;
+        countdown.push(count);
+        let (sweeps, undecided) = (countdown.sweeps(), count as f64);
+        let sweep_cost = lanes.counted_cost().unwrap_or(scout.sweep_cost());
+        let own_cost = lanes.counted_cost().unwrap_or(kernel.sweep_cost());
+        let terms = |sweeps: f64, fallback| {
+            Ok(Verdict::Offer(offer(job, kernel.clone(), own_cost, stretch * sweeps, fallback)))
+        };
         if undecided == 0.0 {
-            check_feasible(job.system, &lanes.rows(1, Key::PILOT, job.control))?;
-            return Ok(Verdict::Offer(offer(job, kernel.clone(), sweep_cost, sweeps, None)));
+            check_feasible(job.system, || lanes.rows(1, Key::PILOT, job.control).row(0).collect())?;
+            return terms(sweeps, None);
         }
-        // Undecided cells die out geometrically, and the last third of the run gives the rate.
-        let earlier = (history.len() - 1) * 2 / 3;
-        let rate = ln(history[earlier] / undecided) / (sweeps - 1.0 - earlier as f64).max(1.0);
-        let forecast = sweeps + ln(2.0 * undecided) / rate.max(1e-9);
+        let (rate, forecast) = (countdown.rate(), countdown.forecast());
         if fallback.is_some()
             && rate > 0.0
             && (500.0..cells as f64 / 100.0).contains(&undecided)
             && forecast < 4.0 * sweeps
         {
-            return Ok(Verdict::Offer(offer(job, kernel.clone(), sweep_cost, forecast, fallback)));
+            return terms(forecast, fallback);
         }
         let so_far = || format!("the {} bound had not coalesced after {sweeps} sweeps", kernel.name());
-        let hopeless =
-            sweeps >= 24.0 && undecided > 100.0 && forecast * sweep_cost * blocks > 2.5 * job.ceiling();
-        if hopeless || sweeps * sweep_cost * blocks > job.ceiling() || sweeps >= most {
+        let (spent, run_cost) = (sweeps * sweep_cost, stretch * own_cost * blocks);
+        let hopeless = sweeps >= 24.0 && undecided > 100.0 && forecast * run_cost > 2.5 * job.ceiling();
+        if hopeless || sweeps * run_cost > job.ceiling() || sweeps >= most {
             return Verdict::refusal(
                 so_far() + if sweeps >= most { "" } else { ", and cannot be the cheapest" },
             );
@@ -60,10 +68,13 @@ fn watch(job: &Job, kernel: &Arc<dyn Kernel>, may_hand_off: bool) -> Result<Verd
         if has_stalled && job.budget < 1000.0 * sweep_cost {
             return Ok(Verdict::Undecided { needs: 1000.0 * sweep_cost, so_far: so_far() });
         }
-        // With the end near, starting again would cost more than finishing.
-        if sweeps * sweep_cost > job.budget
-            && (forecast > 3.0 * sweeps || sweeps * sweep_cost > 4.0 * job.budget)
-        {
+        // With the end in sight, starting again would cost more than finishing.
+        let is_in_sight = if undecided < cells as f64 / 1000.0 {
+            spent < 12.0 * job.budget
+        } else {
+            forecast * sweep_cost < 12.0 * job.budget && forecast < (3.0 * sweeps).max(200.0)
+        };
+        if spent > job.budget && !is_in_sight {
             return Ok(Verdict::Undecided {
                 needs: sweep_cost * (1.5 * forecast).clamp(3.0 * sweeps, 8.0 * sweeps),
                 so_far: so_far(),

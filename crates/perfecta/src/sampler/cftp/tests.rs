@@ -1,4 +1,5 @@
-use super::doubling::{Doubling, Times};
+use super::doubling::Doubling;
+use super::horizon::Times;
 use super::*;
 use crate::kernel::{Lanes, Start, Sweep};
 use crate::model::Block;

@@ -40,7 +40,7 @@ fn consider(job: &Job) -> Result<Verdict> {
             Err(reason) => return Verdict::refusal(reason),
         }
     };
-    if let Some(uniqueness) = Uniqueness::of(job.system, QUICK.max(10.0 * job.budget)) {
+    if let Some(uniqueness) = Uniqueness::of(job.system, QUICK.max(2.0 * job.budget)) {
         let note = match &mut verdict {
             Verdict::Offer(offer) => {
                 offer.details.insert("uniqueness_gap".into(), uniqueness.gap.into());

@@ -126,7 +126,11 @@ pub(super) fn certify(
 
 /// About what certifying costs when it goes well.
 pub(super) fn first_budget(system: &System) -> f64 {
+    // Each distinct term makes some influences of its own.
+    let per_site = if system.is_coloring() { 0.0 } else { 1000.0 + 50.0 * system.max_size() as f64 };
     Influences::table_cost(system).min(1e9)
+        + per_site * system.sites().shades().len() as f64
+        + 1000.0 * system.bonds().shades().len() as f64
         + 80.0 * (7.0 * system.len() as f64 + 2.0 * system.graph().edge_count() as f64)
 }
 

@@ -105,7 +105,8 @@ fn consider<R: Routine>(job: &Job) -> Result<Verdict> {
     // On a pairwise system the bounding chains are usually faster, and an early offer would deny them their pilot.
     let size =
         if job.system.factors().is_empty() { job.system.len() + job.system.graph().edge_count() } else { 0 };
-    let needs = (8.0 * least * trials as f64).max(32.0 * rows.min(32.0) * size as f64) + SHORTEST_PILOT;
+    let quick = 8.0 * least * trials as f64 + SHORTEST_PILOT;
+    let needs = quick.max(32.0 * rows.min(32.0) * size as f64 + SHORTEST_PILOT);
     if !named && job.budget < needs {
         return Ok(Verdict::Undecided { needs, so_far: "not tried: a pilot would cost too much".into() });
     }
@@ -116,10 +117,10 @@ fn consider<R: Routine>(job: &Job) -> Result<Verdict> {
     }
     let (fixed, multiple) = if named { PATIENCE } else { PATIENCE_UNASKED };
     let patience = job.options.effort * fixed.max(multiple * least);
-    let mut worthwhile = needs + 4.0 * job.ceiling() / rows * trials as f64;
+    let mut worthwhile = quick + 4.0 * job.ceiling() / rows * trials as f64;
     if !R::EXTENDS_REACH {
         // Such a method wins only where it needs few steps, which shows at once.
-        worthwhile = worthwhile.min(8.0 * least * trials as f64 + SHORTEST_PILOT + 0.005 * job.ceiling());
+        worthwhile = worthwhile.min(quick + 0.005 * job.ceiling());
     }
     let limit = if named { patience } else { patience.min(worthwhile).min(job.budget) };
     let mut work = Work::new(Key::PILOT, limit, job.control);
