@@ -275,6 +275,6 @@ mod tests {
             let reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
             assert_eq!(reader.info().size(), (2480, 2720));
         }
-        assert!(Chart::default().render(Format::Svg).is_err());
+        assert!(Chart { title: String::new(), panels: Vec::new() }.render(Format::Svg).is_err());
     }
 }

@@ -1,11 +1,20 @@
 //! Charts as SVG or PNG bytes. The font, DejaVu Sans, is built in, so no system font is needed.
 //!
-//! A [`Chart`] is a grid of [`Panel`]s, each with some [`Series`]. [`Chart::mixing`] and
-//! [`Chart::coupling`] make those of the reports on chains, and [`Chart::audit`] that of an audit.
+//! [`Chart::mixing`], [`Chart::coupling`] and [`Chart::audit`] each make the chart of one of the library's reports.
+//!
+//! ```
+//! use perfecta::{LabelledGraph, Model};
+//! use perfecta_plot::{Chart, Format};
+//!
+//! let model = Model::coloring(&LabelledGraph::generate("path:3")?, 5)?;
+//! let report = model.mixing(None, &Default::default(), &Default::default())?;
+//! assert!(Chart::mixing(&report, None)?.render(Format::Png)?.starts_with(b"\x89PNG"));
+//! # Ok::<(), perfecta::Error>(())
+//! ```
 
 mod audit;
 mod chains;
 mod chart;
 mod draw;
 
-pub use chart::{Chart, Format, Mark, Panel, Series};
+pub use chart::{Chart, Format};

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
-use perfecta::LabelledGraph;
-use perfecta::graph::EdgeList;
 use perfecta::window::Lattice;
+use perfecta::{EdgeList, LabelledGraph};
 use perfecta_io::Diagonal;
 use pyo3::prelude::*;
 

@@ -1,10 +1,9 @@
 //! Plans for whole rows, for some variables, and for windows of infinite lattices.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use perfecta::Control;
-use perfecta::window::Window;
+use perfecta::window::{Window, WindowRun};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -19,7 +18,7 @@ const TRIAL: Duration = Duration::from_millis(250);
 
 enum Kind {
     Whole(Box<perfecta::Plan>),
-    Piece(Arc<Window>),
+    Piece(Box<Window>),
 }
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
@@ -100,19 +99,18 @@ impl Plan {
     fn block_rows(&self) -> u64 {
         match &self.0 {
             Kind::Whole(plan) => plan.block_rows(),
-            Kind::Piece(_) => 1,
+            Kind::Piece(window) => window.block_rows(),
         }
     }
 
     /// The rows at which `count` shards start, and the end of the last.
     fn cuts(&self, count: u64) -> Result<Vec<u64>> {
-        let end = |index: u64| match &self.0 {
-            Kind::Whole(plan) => plan.shard(index, count).map(|range| range.end),
-            Kind::Piece(window) => {
-                Ok((u128::from(window.rows()) * u128::from(index + 1) / u128::from(count)) as u64)
-            }
+        let shard = |index: u64| match &self.0 {
+            Kind::Whole(plan) => plan.shard(index, count),
+            Kind::Piece(window) => window.shard(index, count),
         };
-        Ok([Ok(0)].into_iter().chain((0..count).map(end)).collect::<perfecta::Result<_>>()?)
+        let ends = (0..count).map(|index| shard(index).map(|range| range.end));
+        Ok([Ok(0)].into_iter().chain(ends).collect::<perfecta::Result<_>>()?)
     }
 
     /// A model with the labels, the shape and the values of the columns, for writing rows.
@@ -133,12 +131,12 @@ impl Plan {
     }
 
     fn start(&self, py: Python<'_>, seed: u64, work: Work) -> Result<Run> {
-        Ok(Run(match &self.0 {
-            Kind::Whole(plan) => work.run(py, |control, _| {
-                Ok(Source::Whole(perfecta::Run::new(perfecta::Plan::clone(plan), seed, control)?))
-            })?,
-            Kind::Piece(window) => Source::Piece(window.clone(), seed),
-        }))
+        work.run(py, |control, _| {
+            Ok(Run(match &self.0 {
+                Kind::Whole(plan) => Source::Whole(perfecta::Run::new(*plan.clone(), seed, control)?),
+                Kind::Piece(window) => Source::Piece(WindowRun::new(*window.clone(), seed, control)?),
+            }))
+        })
     }
 }
 

@@ -1,11 +1,10 @@
 //! Runs, whose rows become arrays.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use numpy::IntoPyArray;
 use perfecta::mcmc::Approximation;
-use perfecta::window::Window;
+use perfecta::window::WindowRun;
 use perfecta::{Control, Model, Observable, Receipt, Rows, with_values};
 use pyo3::prelude::*;
 
@@ -45,8 +44,7 @@ pub(crate) fn fresh_seed() -> Result<u64> {
 /// Where rows come from.
 pub(crate) enum Source {
     Whole(perfecta::Run),
-    /// With the seed.
-    Piece(Arc<Window>, u64),
+    Piece(WindowRun),
     /// With their model. They give all their rows at once, whatever range is asked for.
     Chains(Approximation, Model),
 }
@@ -65,7 +63,7 @@ impl Source {
         };
         match self {
             Self::Whole(run) => run.stream(range, control, map, sink).map(|tally| run.receipt(tally)),
-            Self::Piece(window, seed) => window.stream(*seed, range, control, map, sink),
+            Self::Piece(run) => run.stream(range, control, map, sink),
             Self::Chains(chains, _) => chains.stream(control, map, sink).map(|()| chains.receipt()),
         }
     }
@@ -73,7 +71,7 @@ impl Source {
     fn no_rows(&self) -> Rows {
         match self {
             Self::Whole(run) => run.plan().model().blank_rows(0),
-            Self::Piece(window, _) => window.blank_rows(),
+            Self::Piece(run) => run.window().blank_rows(),
             Self::Chains(_, model) => model.blank_rows(0),
         }
     }
@@ -83,10 +81,7 @@ impl Source {
         match self {
             Self::Whole(run) => Ok(run.plan().model()),
             Self::Chains(_, model) => Ok(model),
-            Self::Piece(window, _) if observables == [Observable::Magnetization] => Ok(window.layout()),
-            Self::Piece(..) => Err(perfecta::Error::Invalid(
-                "a piece of a state has a magnetization, but no weight or energy".into(),
-            )),
+            Self::Piece(run) => run.window().check_observables(observables).map(|()| run.window().layout()),
         }
     }
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use perfecta::window::Window;
-use perfecta::{Control, Model, Observable, Plan, Receipt, Run};
-use perfecta_io::{Error, Reader, Result};
+use perfecta::window::{Window, WindowRun};
+use perfecta::{Control, Model, Plan, Receipt, Run};
+use perfecta_io::{Reader, Result};
 use serde_json::json;
 
 use crate::options::{ControlArgs, PlanArgs, SeedArgs, count};
@@ -95,18 +95,14 @@ impl Sample {
     }
 
     fn draw_window<'a>(&self, window: &'a Window, reader: &Reader, control: &Control) -> Result<Drawn<'a>> {
-        if self.output.observables().iter().any(|observable| *observable != Observable::Magnetization) {
-            return Err(Error::invalid(
-                "a part of a state has no energy or log-weight; observe its magnetization",
-            ));
-        }
-        let (mut output, seed) = (self.open(window.layout(), reader)?, self.seed.or_fresh()?);
+        window.check_observables(self.output.observables())?;
+        let mut output = self.open(window.layout(), reader)?;
         let (index, shards) = self.shard.unwrap_or((0, 1));
-        let edge = |index: u64| (u128::from(self.rows) * u128::from(index) / u128::from(shards)) as u64;
         let (range, bar) =
-            (edge(index)..edge(index + 1), output.progress(self.rows).with_message("sampling"));
+            (window.shard(index, shards)?, output.progress(self.rows).with_message("sampling"));
+        let run = WindowRun::new(window.clone(), self.seed.or_fresh()?, control)?;
         let receipt = output.write(range.end - range.start, &bar, |encoder, sink| {
-            window.stream(seed, range.clone(), control, |rows| encoder.encode(rows), sink)
+            run.stream(range.clone(), control, |rows| encoder.encode(rows), sink)
         })?;
         Ok((output, range, receipt))
     }

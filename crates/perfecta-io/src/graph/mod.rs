@@ -9,7 +9,7 @@ mod vertices;
 
 use std::path::Path;
 
-use perfecta::graph::EdgeList;
+use perfecta::EdgeList;
 use perfecta::{LabelledGraph, Labels};
 
 use crate::error::{Origin, Result, ensure};

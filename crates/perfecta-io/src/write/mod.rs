@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::Path;
 
 pub use file::OutputFile;
-use perfecta::model::Observer;
+use perfecta::Observer;
 use perfecta::{Labels, Model, Observable, Rows, with_values};
 pub use picture::picture;
 

@@ -60,8 +60,8 @@ impl TransitionMatrix {
         Self::new(moves, labels)
     }
 
-    /// Refuses a matrix of more than [`MAX_STATES`] states or [`MAX_ENTRIES`] entries, for readers to call first.
-    pub fn check_size(states: usize, entries: usize) -> Result<()> {
+    /// Refuses a matrix of more than [`MAX_STATES`] states or [`MAX_ENTRIES`] entries.
+    pub(super) fn check_size(states: usize, entries: usize) -> Result<()> {
         require!(states <= MAX_STATES, "a chain of {states} states is past the limit of {MAX_STATES}");
         require!(entries <= MAX_ENTRIES, "the transition matrix is past the limit of {MAX_ENTRIES} entries");
         Ok(())

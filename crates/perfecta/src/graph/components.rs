@@ -60,7 +60,7 @@ impl Components {
 
 impl Graph {
     /// The connected components.
-    pub fn components(&self) -> Arc<Components> {
+    pub(crate) fn components(&self) -> Arc<Components> {
         let compute = || {
             // On a lattice every vertex but the first has an earlier neighbour, which is proof enough.
             let vertices = self.vertex_count();

@@ -121,7 +121,7 @@ impl Model {
     }
 
     /// The model of a bare system: numbered variables, whose values are their indices.
-    pub fn from_system(system: System) -> Result<Self> {
+    pub(crate) fn from_system(system: System) -> Result<Self> {
         for ((u, v), bond) in system.graph().edges().zip(system.bonds().iter()) {
             let sizes = [system.size(u), system.size(v)];
             let fits =
@@ -153,7 +153,7 @@ impl Model {
     }
 
     /// The normal form, before clamping.
-    pub fn system(&self) -> &Arc<System> {
+    pub(crate) fn system(&self) -> &Arc<System> {
         &self.system
     }
 
@@ -204,7 +204,7 @@ impl Model {
     }
 
     /// The normal form after clamping.
-    pub fn reduced(&self) -> Result<Reduced> {
+    pub(crate) fn reduced(&self) -> Result<Reduced> {
         if self.system.constants().iter().any(Weight::is_zero) {
             return Err(Error::Infeasible("a factor without variables is zero".into()));
         }

@@ -216,7 +216,7 @@ impl Model {
     }
 
     /// The value indices of some of the rows. Fails on a value that its variable does not have.
-    pub fn encode(&self, rows: &Rows, range: Range<usize>) -> Result<Block> {
+    pub(crate) fn encode(&self, rows: &Rows, range: Range<usize>) -> Result<Block> {
         let variables = self.labels.len();
         require!(
             rows.columns == variables,

@@ -19,25 +19,27 @@ mod forward;
 mod infinite;
 mod lattice;
 mod noise;
-mod rows;
+mod run;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use finite::{Finite, TRIALS};
 use infinite::Infinite;
 pub use lattice::{Lattice, MAX_DIMENSION};
 use lattice::{Point, Region};
 use noise::Noise;
+pub use run::WindowRun;
 use serde_json::{Value, json};
 
 use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::graph::Labels;
 use crate::limits::{MAX_ROWS, MAX_VARIABLES};
-use crate::model::Model;
+use crate::model::{Model, Observable};
 use crate::plan::Plan;
 use crate::sampler::{Epsilon, Options};
 
@@ -47,14 +49,15 @@ const WHOLE_COST: f64 = 10.0;
 const PATIENCE: f64 = 5e8;
 
 /// How some rows of some variables will be drawn. Like a [`Plan`], it does not depend on the seed.
+#[derive(Clone)]
 pub struct Window {
     model: Model,
     rows: u64,
     /// The model's column of each of the window's. Empty on a lattice.
     columns: Vec<usize>,
-    layout: OnceLock<Model>,
+    layout: Arc<OnceLock<Model>>,
     shape: Option<Vec<usize>>,
-    source: Source,
+    source: Arc<Source>,
 }
 
 enum Source {
@@ -85,7 +88,7 @@ impl Window {
             "an infinite lattice is sampled by cftp, and takes no other method, chain or epsilon"
         );
         let (noise, region) = (Noise::new(lattice, model)?, region(&lattice, sides, offset)?);
-        let source = Source::Infinite(Infinite::new(noise, region, rows.max(1), options, control)?);
+        let source = Arc::new(Source::Infinite(Infinite::new(noise, region, rows.max(1), options, control)?));
         let (columns, layout) = Default::default();
         Ok(Self { model: model.clone(), rows, columns, layout, shape: Some(sides.into()), source })
     }
@@ -105,8 +108,8 @@ impl Window {
         let columns =
             labels.iter().map(|label| model.variable(label.as_ref())).collect::<Result<Vec<_>>>()?;
         let labels = Labels::named(columns.iter().map(|&v| model.labels().get(v).into()).collect())?;
-        let source = Source::choose(model, &columns, rows, options, control)?;
-        let layout = model.layout(labels, None, |column| columns[column]).into();
+        let source = Arc::new(Source::choose(model, &columns, rows, options, control)?);
+        let layout = Arc::new(model.layout(labels, None, |column| columns[column]).into());
         Ok(Self { model: model.clone(), rows, columns, layout, shape: None, source })
     }
 
@@ -119,7 +122,7 @@ impl Window {
     /// observables only the magnetization means anything.
     pub fn layout(&self) -> &Model {
         self.layout.get_or_init(|| {
-            let Source::Infinite(Infinite { noise, region, .. }) = &self.source else {
+            let Source::Infinite(Infinite { noise, region, .. }) = &*self.source else {
                 unreachable!("chosen variables have their layout from the start")
             };
             let name = |point: Point| {
@@ -130,9 +133,13 @@ impl Window {
         })
     }
 
-    /// The side lengths of a lattice's window.
-    pub fn shape(&self) -> Option<&[usize]> {
-        self.shape.as_deref()
+    /// Refuses the observables that need a whole state. The others can be evaluated by [`Window::layout`].
+    pub fn check_observables(&self, observables: &[Observable]) -> Result<()> {
+        require!(
+            observables.iter().all(|observable| *observable == Observable::Magnetization),
+            "a part of a state has no energy or log-weight; observe its magnetization"
+        );
+        Ok(())
     }
 
     /// The values that a column can show.
@@ -145,9 +152,24 @@ impl Window {
         self.rows
     }
 
+    /// The rows of a block, as in [`Plan::block_rows`].
+    pub fn block_rows(&self) -> u64 {
+        if let Source::Whole(plan) = &*self.source { plan.block_rows() } else { 1 }
+    }
+
+    /// The rows of shard `index` of `count`, as in [`Plan::shard`].
+    pub fn shard(&self, index: u64, count: u64) -> Result<Range<u64>> {
+        if let Source::Whole(plan) = &*self.source {
+            return plan.shard(index, count);
+        }
+        require!(index < count, "there is no shard {index} among {count}, which count from 0");
+        let edge = |index: u64| (u128::from(self.rows) * u128::from(index) / u128::from(count)) as u64;
+        Ok(edge(index)..edge(index + 1))
+    }
+
     /// A rough time for all rows on one core, from operation counts.
     pub fn seconds(&self) -> f64 {
-        match &self.source {
+        match &*self.source {
             Source::Infinite(Infinite { cost, .. }) | Source::Finite(_, cost) => {
                 cost * self.rows as f64 / 1e9
             }
@@ -157,7 +179,7 @@ impl Window {
 
     /// The plan as JSON, with the keys of [`Plan::to_json`].
     pub fn to_json(&self) -> Value {
-        if let Source::Whole(plan) = &self.source {
+        if let Source::Whole(plan) = &*self.source {
             return plan.to_json();
         }
         json!({
@@ -177,7 +199,7 @@ impl Window {
 
     /// The entries of a receipt.
     fn parts(&self) -> Vec<Value> {
-        match &self.source {
+        match &*self.source {
             Source::Infinite(Infinite { noise, region, .. }) => vec![json!({
                 "method": "cftp",
                 "variables": self.width(),
@@ -224,7 +246,7 @@ impl Source {
 impl fmt::Display for Window {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, width) = (self.model.name(), self.width());
-        let way = match &self.source {
+        let way = match &*self.source {
             Source::Whole(plan) => return writeln!(out, "{plan}\nOf each row, {width} variables are kept"),
             Source::Infinite(infinite) => {
                 writeln!(out, "{name}: a window of {width} sites of {}", infinite.noise.lattice)?;

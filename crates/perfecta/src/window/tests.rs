@@ -102,7 +102,9 @@ fn forward_and_backward_evaluation_agree() {
     ];
     for (lattice, model, sides) in cases {
         let window = window(lattice, &model, sides, &vec![-19; sides.len()], 100).unwrap();
-        let Source::Infinite(mut infinite) = window.source else { panic!("a lattice") };
+        let Some(Source::Infinite(mut infinite)) = Arc::into_inner(window.source) else {
+            panic!("a lattice")
+        };
         // A short first horizon leaves many sites to be finished one by one.
         infinite.horizon = Some(6);
         let (key, control) = (Key::new(3, 4), Control::default());
@@ -145,7 +147,7 @@ fn chosen_variables_have_their_marginal_law() {
         let mut window = Window::only(&model, &["5", "2", "0", "3"], 30_000, &options, &control).unwrap();
         assert_eq!(law.test(&rows(&window)), Ok(()), "{model}");
         if let Some(finite) = Finite::new(&model, &columns, &options).unwrap() {
-            window.source = Source::Finite(finite, 1e3);
+            window.source = Arc::new(Source::Finite(finite, 1e3));
             assert_eq!(law.test(&rows(&window)), Ok(()), "{model}");
             window.rows = 4000;
             assert_eq!(law.test(&window.sample(1, &control.with_coarse_comparisons()).unwrap().rows), Ok(()));

@@ -16,62 +16,99 @@ const BATCH_COST: f64 = 2e6;
 /// The cells of all batches that are being drawn or waiting for their turn.
 const CELLS_IN_FLIGHT: u64 = 1 << 28;
 
-impl Window {
-    /// Draws all rows into one table.
-    pub fn sample(&self, seed: u64, control: &Control) -> Result<Draws> {
-        let mut rows = self.blank_rows();
-        rows.reserve(self.rows)?;
-        let receipt = self.stream(seed, 0..self.rows, control, Ok, |batch| {
-            rows.append(&batch);
-            Ok::<(), Error>(())
-        })?;
-        Ok(Draws { rows, receipt })
+/// A window and a seed, which together define every row. It is to a [`Window`] what a [`Run`] is to a plan.
+pub struct WindowRun {
+    window: Window,
+    seed: u64,
+    engine: Engine,
+}
+
+enum Engine {
+    /// Each row is evaluated near the window, from its block of this key.
+    Local(Key),
+    Whole(Box<Run>),
+}
+
+impl WindowRun {
+    /// Does the work that all rows share.
+    pub fn new(window: Window, seed: u64, control: &Control) -> Result<Self> {
+        let engine = match &*window.source {
+            Source::Whole(plan) => Engine::Whole(Box::new(Run::new(plan.clone(), seed, control)?)),
+            _ => Engine::Local(Key::new(seed, window.fingerprint())),
+        };
+        Ok(Self { window, seed, engine })
+    }
+
+    /// The window.
+    pub fn window(&self) -> &Window {
+        &self.window
     }
 
     /// Draws a range of the rows in batches, as [`Run::stream`] does, and returns the receipt.
     pub fn stream<T: Send, E: From<Error>>(
         &self,
-        seed: u64,
         range: Range<u64>,
         control: &Control,
         map: impl Fn(Rows) -> Result<T> + Sync,
         sink: impl FnMut(T) -> Result<(), E>,
     ) -> Result<Receipt, E> {
-        let count = self.rows;
+        let (window, count) = (&self.window, self.window.rows);
         require!(
             range.start <= range.end && range.end <= count,
             "rows {range:?} are not among the run's {count}"
         );
-        let key = Key::new(seed, self.fingerprint());
-        type Draw<'a> = &'a (dyn Fn(Key, &Control) -> Result<Vec<Option<bool>>> + Sync);
-        let (draw, cost): (Draw, f64) = match &self.source {
-            Source::Infinite(infinite) => (&|key, control| infinite.draw(key, control), infinite.cost),
-            Source::Finite(finite, cost) => (&|key, control| finite.draw(key, control), *cost),
-            Source::Whole(plan) => {
-                let run = Run::new(plan.clone(), seed, control)?;
-                return Ok(run.receipt(run.stream(range, control, |rows| map(self.select(&rows)?), sink)?));
+        type Draw<'a> = &'a (dyn Fn(u64, &Control) -> Result<Vec<Option<bool>>> + Sync);
+        let (draw, cost): (Draw, f64) = match (&self.engine, &*window.source) {
+            (Engine::Whole(run), _) => {
+                return Ok(run.receipt(run.stream(
+                    range,
+                    control,
+                    |rows| map(window.select(&rows)?),
+                    sink,
+                )?));
             }
+            (Engine::Local(key), Source::Infinite(infinite)) => {
+                (&|row, control| infinite.draw(key.block(row), control), infinite.cost)
+            }
+            (Engine::Local(key), Source::Finite(finite, cost)) => {
+                (&|row, control| finite.draw(key.block(row), control), *cost)
+            }
+            (Engine::Local(_), Source::Whole(_)) => unreachable!("whole rows have a run"),
         };
         let (batch, length) = (((BATCH_COST / cost) as u64).max(1), range.end - range.start);
         let task = |index: u64, control: &Control| {
-            let (start, mut rows) = (range.start + index * batch, self.blank_rows());
+            let (start, mut rows) = (range.start + index * batch, window.blank_rows());
             for row in start..range.end.min(start + batch) {
-                rows.append(&self.decode(&draw(key.block(row), control)?)?);
+                rows.append(&window.decode(&draw(row, control)?)?);
             }
             map(rows)
         };
-        let in_flight = (CELLS_IN_FLIGHT / (batch * self.width() as u64)) as usize;
+        let in_flight = (CELLS_IN_FLIGHT / (batch * window.width() as u64)) as usize;
         control.in_order(0..length.div_ceil(batch), cost * length as f64, in_flight, task, sink)?;
         let Tally { corrections, handoffs } = Tally::default();
         Ok(Receipt {
             version: crate::VERSION,
-            seed,
+            seed: self.seed,
             count,
             exact: true,
             corrections,
             handoffs,
-            parts: self.parts(),
+            parts: window.parts(),
         })
+    }
+}
+
+impl Window {
+    /// Draws all rows into one table.
+    pub fn sample(&self, seed: u64, control: &Control) -> Result<Draws> {
+        let mut rows = self.blank_rows();
+        rows.reserve(self.rows)?;
+        let receipt =
+            WindowRun::new(self.clone(), seed, control)?.stream(0..self.rows, control, Ok, |batch| {
+                rows.append(&batch);
+                Ok::<(), Error>(())
+            })?;
+        Ok(Draws { rows, receipt })
     }
 
     /// A table without rows that has the width and the type of the window's.
@@ -82,7 +119,7 @@ impl Window {
 
     /// A hash of the law that is sampled. The place and size of a lattice's window are no part of it.
     fn fingerprint(&self) -> u64 {
-        let kind = match &self.source {
+        let kind = match &*self.source {
             Source::Infinite(infinite) => infinite.noise.lattice.to_string(),
             _ => format!("{:?}", self.columns),
         };
