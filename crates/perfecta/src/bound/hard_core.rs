@@ -16,13 +16,6 @@ fn occupancy_of(site: &Site) -> f64 {
     occupancy(&[site.weight(0), site.weight(1)])
 }
 
-/// The ends of each variable's edge, if the states are still all the matchings. Factors can have added exclusions.
-fn matching(system: &System) -> Option<&[[u32; 2]]> {
-    let meet = |a: [u32; 2], b: [u32; 2]| a.iter().any(|end| b.contains(end));
-    let is_line_graph = |ends: &&[[u32; 2]]| system.graph().edges().all(|(u, v)| meet(ends[u], ends[v]));
-    system.matching().filter(is_line_graph).filter(|_| system.is_hard_core())
-}
-
 /// Dyer and Greenhill, "On Markov chains for independent sets". An extra particle goes when its site is picked, and
 /// an insertion beside it adds half a disagreement at most.
 pub(super) fn drag(&Inquiry { system, .. }: &Inquiry) -> Result<Proof> {
@@ -44,7 +37,7 @@ pub(super) fn least_eigenvalue(inquiry: &Inquiry) -> Result<Proof> {
         (system.sites().map(occupancy_of), |depth: f64| Gap::new((1.0 - depth) / system.len() as f64));
     // No eigenvalue of a line graph is below -2.
     let depth = 2.0 * occupancies.shades().iter().copied().fold(0.0, f64::max);
-    if depth < 1.0 && matching(system).is_some() {
+    if depth < 1.0 && system.matching_ends().is_some() {
         return Ok(Proof::Holds(gap(depth)));
     } else if inquiry.budget < Symmetric::first_budget(graph) {
         return Ok(Proof::Needs(Symmetric::first_budget(graph)));
@@ -62,7 +55,7 @@ pub(super) fn least_eigenvalue(inquiry: &Inquiry) -> Result<Proof> {
 
 /// Jerrum and Sinclair, "Approximating the permanent", by canonical paths.
 pub(super) fn jerrum_sinclair(&Inquiry { system, .. }: &Inquiry) -> Result<Proof> {
-    let Some(ends) = matching(system) else { return Ok(Proof::Foreign) };
+    let Some(ends) = system.matching_ends() else { return Ok(Proof::Foreign) };
     let Some([empty, full]) = system.common_site() else {
         return Ok(Proof::Fails("the jerrum-sinclair chain needs one fugacity on all edges".into()));
     };

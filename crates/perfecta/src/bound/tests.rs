@@ -104,8 +104,8 @@ fn the_pointwise_bound_holds_after_every_sweep() {
 
 #[test]
 fn the_colouring_recursion_over_lanes_equals_the_definition() {
-    // With q = 5 some entries leave the range of the rational bounds.
-    for (graph, q, stages) in [("regular:40000,4", 9, 4), ("gnp:3000,0.001", 16, 1), ("grid:50x31", 5, 3)] {
+    // With q = 6 some entries leave the range of the rational bounds.
+    for (graph, q, stages) in [("regular:40000,4", 9, 4), ("gnp:3000,0.001", 16, 1), ("grid:50x31", 6, 3)] {
         let (influences, ramp) = (coloring(graph, q), Ramp { stages });
         let (graph, scan) = (influences.system.graph(), influences.system.graph().scan());
         assert!(crate::kernel::layout::Layout::of_one_row(graph, &scan).across);

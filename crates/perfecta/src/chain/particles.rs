@@ -43,6 +43,13 @@ impl System {
             && self.sites().shades().iter().all(|site| site.support_size() == 2)
     }
 
+    /// The ends of each variable's edge, if the states are still all the matchings. Factors can have added exclusions.
+    pub(crate) fn matching_ends(&self) -> Option<&[[u32; 2]]> {
+        let meet = |a: [u32; 2], b: [u32; 2]| a.iter().any(|end| b.contains(end));
+        let is_line_graph = |ends: &&[[u32; 2]]| self.graph().edges().all(|(u, v)| meet(ends[u], ends[v]));
+        self.matching().filter(is_line_graph).filter(|_| self.is_hard_core())
+    }
+
     /// The two weights of a binary variable, if all variables have the same.
     pub(crate) fn common_site(&self) -> Option<[Weight; 2]> {
         let (first, others) = self.sites().shades().split_first()?;

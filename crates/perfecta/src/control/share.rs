@@ -1,6 +1,6 @@
 //! Dividing one task among the threads of the job that it belongs to.
 //!
-//! The pieces are the same with any number of threads, so no result depends on it.
+//! Results come back in order, and callers cut their pieces so that none depends on the number of threads.
 
 use std::cell::Cell;
 
@@ -21,6 +21,11 @@ pub(super) fn enlist() {
 /// Whether the caller is a task of [`super::Control::in_order`] with threads to share its work with.
 pub(crate) fn has_help() -> bool {
     IS_WORKER.get()
+}
+
+/// The threads that the caller can share its work among.
+pub(crate) fn threads() -> usize {
+    if has_help() { rayon::current_num_threads() } else { 1 }
 }
 
 /// The work's result for each piece, in order.

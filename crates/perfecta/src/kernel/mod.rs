@@ -23,6 +23,7 @@ use std::sync::Arc;
 pub(crate) use cliques::Cliques;
 pub(crate) use couplings::Couplings;
 pub(crate) use permutation::Permutation;
+pub(crate) use race::Stars;
 pub(crate) use random_cluster::{Ferromagnet, RandomCluster};
 pub(crate) use random_site::chain;
 pub(crate) use two_block::kernel as two_block;

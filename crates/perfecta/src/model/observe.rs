@@ -96,10 +96,7 @@ impl Observer<'_> {
                     .map(|&value| if value == clamp { 0.0 } else { f64::NEG_INFINITY }),
             );
         }
-        if observable == Observable::Energy {
-            sums.iter_mut().for_each(|sum| *sum = 0.0 - *sum);
-        }
-        sums
+        sums.finish().map(|sum| if observable == Observable::Energy { 0.0 - sum } else { sum }).collect()
     }
 
     fn magnetization(&self, block: &Block) -> Vec<f64> {
@@ -113,17 +110,42 @@ impl Observer<'_> {
             };
             return (0..block.rows()).map(order).collect();
         }
-        let mut sums = vec![0.0; block.rows()];
+        let mut sums = Sums::new(0.0, block.rows());
         for v in 0..block.variables() {
             let values = self.model.values(v);
             add(&mut sums, block.column(v).iter().map(|&index| f64::from(values[index as usize])));
         }
-        sums.into_iter().map(|sum| sum / variables).collect()
+        sums.finish().map(|sum| sum / variables).collect()
     }
 }
 
-fn add(sums: &mut [f64], terms: impl Iterator<Item = f64>) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+/// A sum per row that keeps its rounding errors, so that the order of the terms hardly ever shows. States of one
+/// energy then get the same number.
+struct Sums {
+    rounded: Vec<f64>,
+    errors: Vec<f64>,
+}
+
+impl Sums {
+    fn new(start: f64, rows: usize) -> Self {
+        Self { rounded: vec![start; rows], errors: vec![0.0; rows] }
+    }
+
+    fn finish(self) -> impl Iterator<Item = f64> {
+        self.rounded
+            .into_iter()
+            .zip(self.errors)
+            .map(|(sum, error)| if sum.is_finite() { sum + error } else { sum })
+    }
+}
+
+/// Knuth's two-sum.
+fn add(sums: &mut Sums, terms: impl Iterator<Item = f64>) {
+    for ((sum, error), term) in sums.rounded.iter_mut().zip(&mut sums.errors).zip(terms) {
+        let (before, after) = (*sum, *sum + term);
+        let taken = after - before;
+        (*sum, *error) = (after, *error + ((before - (after - taken)) + (term - taken)));
+    }
 }
 
 /// The logarithms of a system's stored weights, each taken once.
@@ -147,10 +169,10 @@ impl<'a> LogTables<'a> {
         Self { system, sites, bonds }
     }
 
-    fn sums(&self, block: &Block) -> Vec<f64> {
+    fn sums(&self, block: &Block) -> Sums {
         let system = self.system;
         let mut sums =
-            vec![system.constants().iter().fold(0.0, |sum, constant| sum + constant.ln()); block.rows()];
+            Sums::new(system.constants().iter().fold(0.0, |sum, constant| sum + constant.ln()), block.rows());
         for (v, (site, logs)) in system.sites().iter().zip(self.sites.iter()).enumerate() {
             let values = block.column(v).iter();
             match site {

@@ -65,5 +65,7 @@ pub(super) fn add_advice(methods: &[&Method], job: &Job, report: &mut PartReport
         hold(&others, &Job { options: &options, ..*job })
     {
         report.advice.push(format!("the method {method} works, and auto would find it"));
+    } else {
+        report.advice.push("mcmc, if approximate rows will do".into());
     }
 }

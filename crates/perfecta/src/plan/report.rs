@@ -55,7 +55,8 @@ impl fmt::Display for PartReport {
         let width = self.methods.iter().map(|assessment| assessment.method.len()).max().unwrap_or(0);
         for Assessment { method, seconds, note } in &self.methods {
             let mark = if self.method == Some(method) { '*' } else { ' ' };
-            let time = seconds.map_or_else(|| "no".into(), duration);
+            let answer = if self.method.is_some() && note.contains("not tried") { "-" } else { "no" };
+            let time = seconds.map_or_else(|| answer.into(), duration);
             let time_width = if self.method.is_some() { 13 } else { 2 };
             writeln!(out, "{mark} {method:width$}  {time:time_width$}  {note}")?;
         }

@@ -6,10 +6,12 @@
 
 mod across;
 mod score;
+mod stars;
 
 use std::sync::Arc;
 
 use score::{FORBIDDEN, Span, exact_winner, gumbel, prefix_length, rounding_margin};
+pub(crate) use stars::Stars;
 
 use super::{Kernel, Lanes, Start, Sweep, empty_bound, lanes_of};
 use crate::control::Control;

@@ -4,6 +4,7 @@ use crate::chain::conditional;
 use crate::kernel::Sweep;
 use crate::model::System;
 use crate::random::race;
+use crate::real::Weight;
 use crate::simd::*;
 
 pub(super) const FORBIDDEN: f32 = f32::NEG_INFINITY;
@@ -74,8 +75,18 @@ pub(super) fn exact_winner(
     sweep: &Sweep,
 ) -> usize {
     let weights = conditional(system, v, value);
+    exact_race(|value| weights[value].clone(), (v, row), &runners, sweep)
+}
+
+/// The same for any weights, at any site that is visited once a sweep.
+pub(super) fn exact_race(
+    weight: impl Fn(usize) -> Weight,
+    (site, row): (usize, usize),
+    runners: &[(usize, u32)],
+    sweep: &Sweep,
+) -> usize {
     let runner = |&(value, prefix): &(usize, u32)| {
-        (weights[value].clone(), sweep.uniform(prefix, prefix_length(sweep), [v, row, value]))
+        (weight(value), sweep.uniform(prefix, prefix_length(sweep), [site, row, value]))
     };
     let (speeds, uniforms): (Vec<_>, Vec<_>) = runners.iter().map(runner).unzip();
     runners[race(&speeds, &uniforms)].0

@@ -12,7 +12,8 @@ pub(super) use pilot::{deferred_offer, pilot};
 
 use super::{Job, Method, Offer, Verdict};
 use crate::error::Result;
-use crate::kernel::{self, Cliques, Kernel, Permutation, USUAL_SWEEPS};
+use crate::kernel::{self, Cliques, Kernel, Permutation, Stars, USUAL_SWEEPS};
+use crate::model::System;
 
 pub(super) const METHOD: Method = Method { name: "cftp", consider, advise };
 
@@ -37,35 +38,25 @@ fn consider(job: &Job) -> Result<Verdict> {
     if tiny.is_some() {
         return Ok(Verdict::Offer(pilot::offer(job, first.clone(), first.sweep_cost(), USUAL_SWEEPS, tiny)));
     }
-    let verdict = pilot::scouted(job, &first, &*scout, true)?;
-    // A sweep of cliques costs at least this much per row.
-    let worth_cliques =
-        |offer: &Offer| offer.cost > 8.0 * USUAL_SWEEPS * (system.len() as u64 * job.rows.max(8)) as f64;
-    let best = match &verdict {
-        Verdict::Offer(offer) if !worth_cliques(offer) => return Ok(verdict),
-        Verdict::Offer(offer) => Some(offer),
-        _ => job.best,
-    };
-    let building = Cliques::building_cost(system);
-    match verdict {
-        _ if building <= job.budget => {}
-        Verdict::Offer(ref offer) if building <= 0.2 * offer.cost => {}
+    let single = |job: &Job, may_hand_off| pilot::scouted(job, &first, &*scout, may_hand_off);
+    let verdict = single(job, true)?;
+    // A sweep of blocks costs at least this much per variable and row.
+    let least = if system.matching().is_some() { 1.0 } else { 8.0 };
+    let least = least * USUAL_SWEEPS * (system.len() as u64 * job.rows.max(8)) as f64;
+    let building = if system.matching().is_some() { 0.0 } else { Cliques::building_cost(system) };
+    let best = match verdict {
+        Verdict::Offer(ref offer) if offer.cost > least.max(5.0 * building) => Some(offer),
+        Verdict::Offer(_) => return Ok(verdict),
+        _ if building <= job.budget => job.best,
         Verdict::Refusal(so_far) => return Ok(Verdict::Undecided { needs: building, so_far }),
-        _ => return Ok(verdict),
-    }
-    let Some(cliques) = Cliques::new(system).map(|cliques| Arc::new(cliques) as Arc<dyn Kernel>) else {
-        return Ok(verdict);
+        Verdict::Undecided { .. } => return Ok(verdict),
     };
+    let Some(blocks) = by_blocks(system) else { return Ok(verdict) };
     let budget = best.map_or(job.budget, |offer| job.budget.max(0.2 * offer.cost.min(job.budget * 100.0)));
-    Ok(match (pilot(&Job { best, budget, ..*job }, &cliques)?, verdict) {
+    Ok(match (pilot(&Job { best, budget, ..*job }, &blocks)?, verdict) {
         // Single sites take many more rows at a time, so they may win even with many more sweeps.
         (Verdict::Offer(offer), Verdict::Undecided { .. }) => {
-            match pilot::scouted(
-                &Job { best: Some(&offer), budget: 0.2 * offer.cost, ..*job },
-                &first,
-                &*scout,
-                false,
-            )? {
+            match single(&Job { best: Some(&offer), budget: 0.2 * offer.cost, ..*job }, false)? {
                 Verdict::Offer(single) if single.cost < offer.cost => Verdict::Offer(single),
                 _ => Verdict::Offer(offer),
             }
@@ -76,6 +67,14 @@ fn consider(job: &Job) -> Result<Verdict> {
         (second @ (Verdict::Offer(_) | Verdict::Undecided { .. }), Verdict::Refusal(_)) => second,
         (_, verdict) => verdict,
     })
+}
+
+/// A kernel that updates several variables at once, which reaches further than single sites do.
+fn by_blocks(system: &Arc<System>) -> Option<Arc<dyn Kernel>> {
+    if system.matching().is_some() {
+        return Some(Arc::new(Stars::new(system)?));
+    }
+    Some(Arc::new(Cliques::new(system)?))
 }
 
 /// About what a pilot costs that goes well, without building a kernel.
@@ -92,6 +91,14 @@ fn first_budget(job: &Job) -> f64 {
 }
 
 fn advise(job: &Job) -> Option<String> {
-    let change = if job.system.is_coloring() { "more colours" } else { "weaker couplings" };
-    Some(format!("{change}, or a larger effort in case the bound is only slow"))
+    let change = match job.system {
+        system if system.is_coloring() => "more colours",
+        system if system.is_hard_core() => "a smaller fugacity",
+        system if !system.factors().is_empty() => "fewer or weaker constraints",
+        _ => "weaker couplings",
+    };
+    Some(format!(
+        "cftp with {change}, which usually takes a far smaller change than a certificate; or a larger effort, in case \
+         its bound is only slow"
+    ))
 }

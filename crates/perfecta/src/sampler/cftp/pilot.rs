@@ -33,13 +33,13 @@ pub(super) fn scouted(
     // The last of many cells is decided after a time that grows like the logarithm of their number.
     let stretch = ln((job.system.len() * kernel.lanes()) as f64 + 8.0) / ln(cells as f64 + 8.0);
     let fallback = job.best.filter(|_| may_hand_off && blocks < 8.0 && scout.lanes() == kernel.lanes());
+    let usual_costs = [scout.sweep_cost(), kernel.sweep_cost()];
     let (mut lanes, mut countdown) = (scout.begin(Start::Unknown), Countdown::default());
     loop {
         let count = lanes.sweep(Sweep::new(Key::PILOT, countdown.sweeps() as u32, job.control))?;
         countdown.push(count);
         let (sweeps, undecided) = (countdown.sweeps(), count as f64);
-        let sweep_cost = lanes.counted_cost().unwrap_or(scout.sweep_cost());
-        let own_cost = lanes.counted_cost().unwrap_or(kernel.sweep_cost());
+        let [sweep_cost, own_cost] = lanes.counted_cost().map_or(usual_costs, |cost| [cost; 2]);
         let terms = |sweeps: f64, fallback| {
             Ok(Verdict::Offer(offer(job, kernel.clone(), own_cost, stretch * sweeps, fallback)))
         };
@@ -111,10 +111,12 @@ pub(in crate::sampler) fn deferred_offer(
         None => BUDGET * horizon * job.options.effort.max(1.0),
     } as u32;
     let cost = blocks * (1.1 * horizon * sweep_cost + 400.0 + 0.3 * (job.system.len() * lanes) as f64);
-    let mut summary = format!("the {name} bound coalesces from about {horizon} sweeps back");
-    if fallback.is_some() {
-        summary += &format!(", or past {limit} starts from another method's row");
-    }
+    let summary = match fallback {
+        None => format!("the {name} bound coalesces from about {horizon} sweeps back"),
+        Some(_) => format!(
+            "tries the {name} bound from {horizon} sweeps back, and at {limit} starts from another method's row"
+        ),
+    };
     let (system, other) = (job.system.clone(), fallback.cloned());
     let mut offer = Offer::new(cost, lanes, summary, move |_| {
         Ok(Doubling::new(system.clone(), kernel(), times, limit, other.clone()))

@@ -75,12 +75,22 @@ fn cases() -> Vec<(Model, Arc<dyn Kernel>, &'static str)> {
             Model::ising(&dice.graph(6, 30, -0.5, 0.3), &Ising { field: 0.2.into(), ..Ising::default() }),
             "cliques",
         ),
+        (Model::matching(&graph("complete:4"), vec![0.5, 2.0, 1.0, 0.3, 1.5, 0.8]), "stars"),
+        (Model::matching(&graph("grid:2x3"), 1.7), "stars"),
+        (
+            Model::matching(
+                &LabelledGraph::from_edges(9, [(0, 3), (0, 4), (0, 5), (0, 6), (0, 7), (7, 8)]).unwrap(),
+                0.9,
+            ),
+            "stars",
+        ),
     ];
     let case = |(model, name): (Result<Model>, &'static str)| {
         let model = model.unwrap();
         let kernel: Arc<dyn Kernel> = match name {
             "permutation" => Arc::new(Permutation::new(model.system())),
             "cliques" => Arc::new(Cliques::new(model.system()).unwrap()),
+            "stars" => Arc::new(Stars::new(model.system()).unwrap()),
             _ => kernel::bounding(
                 model.system(),
                 if name == "logit" && model.name() == "ising" { 32 } else { 512 },
@@ -193,6 +203,7 @@ fn rows_are_the_same_everywhere() {
         (Ok(dice.potts(100, 4, 0.7)), 100),
         (Ok(dice.potts(3000, 3, 0.7)), 2),
         (Model::matching(&graph("regular:100,3"), 1.6), 20),
+        (Model::hard_core(&graph("triangular:9x9"), 0.6), 20),
     ];
     for (model, rows) in cases {
         assert_reproducible(&model.unwrap(), &Options::method("cftp"), rows);
@@ -249,7 +260,7 @@ mod mistakes {
         }
 
         fn passes(&self, draw: impl FnMut(Key) -> Block) -> bool {
-            Law::of(&self.model).test(&rows_of(&self.model, 60_000, draw)).is_ok()
+            Law::of(&self.model).test(&rows_of(&self.model, 200_000, draw)).is_ok()
         }
     }
 

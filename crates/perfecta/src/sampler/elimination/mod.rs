@@ -96,7 +96,10 @@ fn terms(job: &Job, shape: &Shape) -> (Price, bool) {
 fn offer(job: &Job, Candidate { tree, sizes, shape, price }: Candidate) -> Offer {
     let (system, wide) = (job.system.clone(), terms(job, &shape).1);
     let kept = shape.records() + 4.0 * shape.thresholds();
-    let summary = format!("an order of width {}, with {} of tables", shape.width, amount(kept));
+    let mut summary = format!("an order of width {}, with {} of tables", shape.width, amount(kept));
+    if price.bytes > (1.5 * kept).max(1e8) {
+        summary += &format!(" and at worst {} in all", amount(price.bytes));
+    }
     let offer = Offer::new(price.cost, block_rows(system.len()), summary, move |control| {
         let schedule = Schedule { system: &system, tree: &tree, sizes: &sizes, given: &[] };
         let thresholds = Thresholds::new(schedule, shape.thresholds() as usize, wide, control)?;

@@ -76,6 +76,12 @@ impl<'a, N: Number> Pass<'a, N> {
         }
     }
 
+    /// A pass in `f64` or wide numbers that goes on from where this one stands.
+    pub fn fork(&self) -> Self {
+        let (stacks, messages) = (self.stacks.clone(), self.messages.clone());
+        Self { stacks, messages, roots: self.roots.clone(), ..Self::new(self.schedule, 0) }
+    }
+
     /// A pass over all steps that keeps every message, so that a step can be opened again.
     pub fn keeping(schedule: Schedule<'a>) -> Result<Self> {
         let (mut pass, mut totals) = (Self { keep: true, ..Self::new(schedule, 0) }, [0; 2]);
