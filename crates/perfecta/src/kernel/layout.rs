@@ -54,8 +54,7 @@ impl Layout {
     pub fn choose(graph: &Graph, rows: u64, tile_cost: f64, slot_cost: f64) -> Arc<Self> {
         let (tiles, arcs) = (graph.vertex_count() as f64, 2.0 * graph.edge_count() as f64);
         let by_rows = rows.div_ceil(LANES as u64) as f64 * (tiles * tile_cost + arcs * slot_cost);
-        // Thirty-two copies of a huge graph would take too much memory, however many rows there are.
-        let huge = graph.vertex_count() > 1 << 21;
+        let huge = is_huge(graph);
         let across = (rows < LANES as u64 || huge).then(|| Self::across_sites(graph)).flatten();
         across
             .filter(|across| huge || rows as f64 * across.cost(tile_cost, slot_cost) < by_rows)
@@ -220,6 +219,11 @@ impl Layout {
         }
         start
     }
+}
+
+/// Whether a copy of the graph's cells for each lane would take too much memory, however many rows there are.
+pub(crate) fn is_huge(graph: &Graph) -> bool {
+    graph.vertex_count() > 1 << 21
 }
 
 /// The largest degree among variables that follow each other in a class.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::score::{Span, exact_winner, gumbel, prefix_length, rounding_margin};
-use crate::kernel::layout::{LANES, Layout};
+use crate::kernel::layout::{LANES, Layout, is_huge};
 use crate::kernel::tiled::{Rule, Tile, Tiled};
 use crate::kernel::{Kernel, lanes_of};
 use crate::model::{Bond, System};
@@ -24,7 +24,7 @@ pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>>
             .iter()
             .all(|bond| matches!(bond, Bond::Equal(weight) if !weight.is_zero()));
     let (tile_cost, slot_cost) = (10.0 + 22.0 * q as f64, 2.5 * q as f64);
-    let layout = (is_potts && q <= MOST_VALUES && rows < 16)
+    let layout = (is_potts && q <= MOST_VALUES && (rows < 16 || is_huge(system.graph())))
         .then(|| Layout::choose(system.graph(), rows, tile_cost, slot_cost));
     let layout = layout.filter(|layout| layout.across)?;
     // For each variable: its margin, a field per value, and a coupling per link.

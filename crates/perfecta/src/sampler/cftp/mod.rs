@@ -10,8 +10,9 @@ use std::sync::Arc;
 
 pub(super) use pilot::{deferred_offer, pilot};
 
-use super::{Job, Method, Offer, Verdict};
+use super::{Job, Method, Verdict};
 use crate::error::Result;
+use crate::kernel::layout::is_huge;
 use crate::kernel::{self, Cliques, Kernel, Permutation, Stars, USUAL_SWEEPS};
 use crate::model::System;
 
@@ -79,13 +80,15 @@ fn by_blocks(system: &Arc<System>) -> Option<Arc<dyn Kernel>> {
 
 /// About what a pilot costs that goes well, without building a kernel.
 fn first_budget(job: &Job) -> f64 {
-    let size = job.system.len() as f64 + job.system.graph().edge_count() as f64 / 2.0;
-    let per_sweep = match job.rows {
-        ..4 if !job.system.is_binary_pairwise() && !job.system.is_coloring() => 4.0,
-        _ if job.system.is_coloring() && !job.system.is_binary_pairwise() => 30.0,
-        _ if !job.system.is_binary_pairwise() => 10.0 * job.system.max_size().max(3) as f64,
-        ..16 => 0.5,
-        16.. => 8.0,
+    let system = job.system;
+    let size = system.len() as f64 + system.graph().edge_count() as f64 / 2.0;
+    let is_one_row = |few: u64| job.rows < few || is_huge(system.graph());
+    let per_sweep = if system.is_binary_pairwise() {
+        if is_one_row(16) { 0.5 } else { 8.0 }
+    } else if system.is_coloring() {
+        30.0
+    } else {
+        system.max_size().max(3) as f64 * if is_one_row(4) { 1.3 } else { 10.0 }
     };
     USUAL_SWEEPS * (size * per_sweep + 100.0)
 }

@@ -4,7 +4,7 @@ use super::*;
 use crate::kernel::{Lanes, Start, Sweep};
 use crate::model::Block;
 use crate::random::Key;
-use crate::sampler::{Sampler, Tally};
+use crate::sampler::{Offer, Sampler, Tally};
 use crate::testing::{Dice, Law, assert_exact, assert_exact_across_sites, assert_reproducible, rows_of};
 use crate::*;
 
