@@ -16,16 +16,20 @@ use crate::random::{Bits, Key, Purpose};
 /// The length of a list that holds every colour.
 const FULL: u32 = u32::MAX;
 const UNMATCHED: u16 = u16::MAX;
+const PAIRING_COST: f64 = 12.0;
 
 pub(crate) struct Permutation {
     system: Arc<System>,
     scan: Arc<Scan>,
+    /// The cost of a sweep in which every neighbour is decided.
+    unmatched_cost: f64,
 }
 
 impl Permutation {
     /// The kernel for [`Start::Unknown`] and [`Start::Rows`] on a colouring.
     pub fn new(system: &Arc<System>) -> Self {
-        Self { system: system.clone(), scan: system.graph().scan() }
+        let unmatched_cost = 150.0 + 25.0 * system.len() as f64 + 12.0 * system.graph().edge_count() as f64;
+        Self { system: system.clone(), scan: system.graph().scan(), unmatched_cost }
     }
 
     /// A list never outgrows the degree by more than one.
@@ -44,15 +48,14 @@ impl Kernel for Permutation {
     }
 
     fn sweep_cost(&self) -> f64 {
-        let degrees = (0..self.system.len()).map(|v| self.system.graph().degree(v) as f64);
-        degrees.map(|degree| 25.0 + degree * (6.0 + degree.min(self.system.max_size() as f64))).sum::<f64>()
-            + 150.0
+        self.unmatched_cost + PAIRING_COST * 2.0 * self.system.graph().edge_count() as f64
     }
 
     fn begin(&self, start: Start) -> Box<dyn Lanes + '_> {
         let variables = self.system.len();
         let colors = vec![0; variables + 2 * self.system.graph().edge_count()];
-        let mut lists = Lists { kernel: self, colors, lengths: vec![FULL; variables] };
+        let mut lists =
+            Lists { kernel: self, colors, lengths: vec![FULL; variables], sweeps: 0.0, pairings: 0 };
         for v in 0..variables {
             if let Some(color) = start.value(v, 0) {
                 (lists.colors[self.home(v)], lists.lengths[v]) = (color, 1);
@@ -66,6 +69,9 @@ struct Lists<'a> {
     kernel: &'a Permutation,
     colors: Vec<u16>,
     lengths: Vec<u32>,
+    sweeps: f64,
+    /// The pairs of a listed colour and an undecided neighbour in all visits so far.
+    pairings: usize,
 }
 
 /// A neighbour whose colour is not known.
@@ -108,7 +114,7 @@ impl Lists<'_> {
 
 impl Lanes for Lists<'_> {
     fn sweep(&mut self, sweep: Sweep) -> Result<u64> {
-        let Permutation { system, scan } = self.kernel;
+        let Permutation { system, scan, .. } = self.kernel;
         let mut bits = Bits::new(sweep.key.address(Purpose::Update, sweep.index, 0), sweep.control.simd);
         let mut overflow = Bits::new(sweep.key.address(Purpose::Update, sweep.index, 0), sweep.control.simd);
         // The last visit at which each colour was drawn, and at which a neighbour certainly held it.
@@ -159,8 +165,10 @@ impl Lanes for Lists<'_> {
                 return Err(empty_bound());
             }
             self.lengths[v] = length as u32;
+            self.pairings += length * holders.len();
             undecided += u64::from(length > 1);
         }
+        self.sweeps += 1.0;
         Ok(undecided)
     }
 
@@ -168,5 +176,9 @@ impl Lanes for Lists<'_> {
         let mut block = Block::new(self.lengths.len(), rows);
         block.set_row(0, (0..self.lengths.len()).map(|v| self.colors[self.kernel.home(v)]));
         block
+    }
+
+    fn counted_cost(&self) -> Option<f64> {
+        Some(self.kernel.unmatched_cost + PAIRING_COST * self.pairings as f64 / self.sweeps)
     }
 }
