@@ -22,7 +22,6 @@ def _options() -> argparse.Namespace:
     parser.add_argument(
         "--repeats", type=int, default=3, help="runs that each figure is the best of (default: 3)"
     )
-    parser.add_argument("--simd", help="an instruction set such as avx2 (default: the widest)")
     parser.add_argument("--methods", action="store_true", help="compare auto with each forced method")
     parser.add_argument("--growth", action="store_true", help="compare with ten times the variables")
     options = parser.parse_args()
@@ -49,24 +48,22 @@ def _cells(trial: Trial, columns: list[Column]) -> list[str]:
 
 
 def _task_cells(task: Task, repeats: int) -> list[str]:
-    goal = f"{task.least_ratio:g}x {task.against}"
+    goal = f"{task.least_ratio:g}x the speed of {task.against}"
     try:
         ours, other = (min(timing() for _ in range(repeats)) for timing in (task.ours, task.other))
     except UnavailableError as error:
-        return [goal, str(error), ""]
-    return [goal, figure(ours), judged(other / ours, "x", least=task.least_ratio)]
+        return [task.timed, goal, str(error), ""]
+    return [task.timed, goal, figure(ours), judged(other / ours, "x", least=task.least_ratio)]
 
 
 def main() -> None:
     """Runs the workloads that the command line names."""
     options = _options()
-    if options.simd:
-        os.environ["PERFECTA_SIMD"] = options.simd
     programs = Programs(options.repeats)
     yardstick = min(peers.yardstick() for _ in range(options.repeats))
     check = min(peers.ferrotherm_update() for _ in range(options.repeats))
     print(
-        f"{platform.machine()}, {os.cpu_count()} cores, SIMD: {os.environ.get('PERFECTA_SIMD') or 'widest'}. "
+        f"{platform.machine()}, {os.cpu_count()} cores. "
         f"CPU time on one thread, best of {options.repeats}.\n"
         f"The yardstick is one Gibbs update of dwave-samplers: {yardstick * 1e9:.1f} ns "
         f"(ferrotherm: {check * 1e9:.1f} ns).\n"
@@ -83,8 +80,8 @@ def main() -> None:
                 trial = Trial(workload, programs, Path(folder), yardstick)
                 _print_row([f"`{workload.name}`", *_cells(trial, list(columns.values()))])
     print()
-    _print_row(["Task", "Goal", "CPU s", "Speed against the other"])
-    _print_row(["---"] * 4)
+    _print_row(["Task", "What is timed", "Goal", "CPU s", "Speed"])
+    _print_row(["---"] * 5)
     for task in TASKS:
         if not options.workloads or task.name in options.workloads:
             _print_row([f"`{task.name}`", *_task_cells(task, options.repeats)])

@@ -81,8 +81,17 @@ def against_peer(trial: Trial) -> str:
 
 
 def command_line(trial: Trial) -> str:
-    """The whole process, reading and writing included, against the library's planning and drawing."""
-    return judged(trial.command_line[0] / trial.library.cpu, "x", most=workloads.MAX_FRONT_END_RATIO)
+    """The whole process, with starting and writing, against the library's reading, planning and drawing."""
+    library = trial.library.reading + trial.library.cpu
+    return judged(trial.command_line[0] / library, "x", most=workloads.MAX_FRONT_END_RATIO)
+
+
+def avx2(trial: Trial) -> str:
+    """How much longer the library takes with 256-bit words."""
+    try:
+        return figure(trial.programs.library(trial.arguments, simd="avx2").cpu / trial.library.cpu) + "x"
+    except UnavailableError:
+        return ""
 
 
 def python(trial: Trial) -> str:
@@ -134,8 +143,11 @@ Column = Callable[[Trial], str]
 COLUMNS: dict[str, Column] = {
     "Goal": goal,
     "Method": lambda trial: ", ".join(trial.library.methods),
-    "CPU s": lambda trial: figure(trial.library.cpu),
+    "Read ms": lambda trial: figure(1000 * trial.library.reading),
+    "Plan ms": lambda trial: figure(1000 * trial.library.planning),
+    "Draw ms": lambda trial: figure(1000 * (trial.library.cpu - trial.library.planning)),
     "Cost": cost,
+    "AVX2": avx2,
     "Against the peer": against_peer,
     f"Command line (<= {workloads.MAX_FRONT_END_RATIO}x)": command_line,
     f"Python (<= {workloads.MAX_FRONT_END_RATIO}x)": python,

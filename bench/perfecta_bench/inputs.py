@@ -92,3 +92,30 @@ def rbm(folder: Path) -> list[str]:
     upper = np.zeros((2 * units, 2 * units))
     upper[:units, units:] = weights * 0.25 / np.linalg.norm(weights, 2)
     return ["--matrix", _save(folder, "rbm.npy", upper)]
+
+
+def fields(size: int, folder: Path) -> list[str]:
+    """A field of its own at each vertex."""
+    return ["--field", _save(folder, "field.npy", np.random.default_rng(size).uniform(-0.5, 0.5, size))]
+
+
+def precolored(size: int, colors: int, folder: Path) -> list[str]:
+    """Random colours for every 20th vertex. On a 61 x 67 torus no two of those are adjacent."""
+    vertices = range(0, size, 20)
+    given = np.random.default_rng(size).integers(colors, size=len(vertices))
+    path = folder / "given.evid"
+    path.write_text(
+        f"{len(vertices)} " + " ".join(f"{v} {color}" for v, color in zip(vertices, given, strict=True))
+    )
+    return ["--evidence", str(path)]
+
+
+def hubs(size: int, folder: Path) -> list[str]:
+    """An edge list of a graph grown by preferential attachment, two edges a vertex."""
+    random, ends = np.random.default_rng(size), [0, 1]
+    for v in range(2, size):
+        for u in {ends[place] for place in random.integers(len(ends), size=2)}:
+            ends += [u, v]
+    path = folder / "hubs.txt"
+    np.savetxt(path, np.reshape(ends, (-1, 2)), "%d")
+    return ["--graph", str(path)]

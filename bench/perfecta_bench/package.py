@@ -26,6 +26,8 @@ def _model(kind: str, options: dict[str, str]) -> Any:
             return pf.Coloring(graph, int(options["-q"]))
         case "hardcore":
             return pf.HardCore(graph, float(options["--fugacity"]))
+        case "matching":
+            return pf.Matching(graph, float(options["--fugacity"]))
         case "potts":
             return pf.Potts(graph, int(options["-q"]), coupling, field)
         case _:
@@ -36,6 +38,8 @@ def sample_seconds(arguments: list[str]) -> float:
     """The CPU time of `pf.sample` for what would follow `perfecta sample`. Making the model is not timed."""
     options = dict(zip(arguments[1::2], arguments[2::2], strict=True))
     model = _model(arguments[0], options)
+    if "--evidence" in options:
+        model = model.given(options["--evidence"])
     settings = {
         "seed": int(options["--seed"]),
         "method": options.get("--method"),

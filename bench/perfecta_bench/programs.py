@@ -1,6 +1,7 @@
 """Building Perfecta, and timing its library and its command line."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -14,8 +15,13 @@ ROOT = Path(__file__).resolve().parents[2]
 
 @dataclass(frozen=True)
 class Timing:
-    """Planning and drawing in the library, in seconds, with the chain's steps per row."""
+    """Planning and drawing in the library, in seconds, with the chain's steps per row.
 
+    Reading comes before `cpu`, and planning is part of it.
+    """
+
+    reading: float
+    planning: float
     cpu: float
     wall: float
     variables: int
@@ -23,9 +29,12 @@ class Timing:
     steps: float
 
 
-def _output(command: list[str], timeout: float | None = None) -> str:
+def _output(command: list[str], timeout: float | None = None, simd: str | None = None) -> str:
+    environment = os.environ | ({"PERFECTA_SIMD": simd} if simd else {})
     try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=False)
+        done = subprocess.run(
+            command, capture_output=True, text=True, timeout=timeout, check=False, env=environment
+        )
     except subprocess.TimeoutExpired:
         raise UnavailableError("too slow") from None
     if done.returncode:
@@ -51,10 +60,12 @@ class Programs:
         )
         return [name.strip() for name in listed[0].split(",")]
 
-    def library(self, arguments: list[str], threads: int = 1, timeout: float | None = None) -> Timing:
+    def library(
+        self, arguments: list[str], threads: int = 1, timeout: float | None = None, simd: str | None = None
+    ) -> Timing:
         """The run of least CPU time on one thread, or of least wall time on more."""
         command = [self._paths["library_time"], *arguments, f"--threads={threads}"]
-        runs = [Timing(**json.loads(_output(command, timeout))) for _ in range(self.repeats)]
+        runs = [Timing(**json.loads(_output(command, timeout, simd))) for _ in range(self.repeats)]
         return min(runs, key=lambda run: run.cpu if threads == 1 else run.wall)
 
     def command_line(self, arguments: list[str], folder: Path) -> tuple[float, float]:

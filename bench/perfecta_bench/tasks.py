@@ -16,6 +16,7 @@ class Task:
     """Two timings in seconds, ours and another, whose ratio has a goal."""
 
     name: str
+    timed: str
     against: str
     least_ratio: float
     ours: Callable[[], float]
@@ -132,16 +133,31 @@ def lattice_row(graph: str, **window: tuple[int, int]) -> float:
 
 
 TASKS = [
-    Task("redraw", "dwave tree", 50, redraw, tree_redraw),
-    Task("mcmc", "the yardstick", 200, mcmc_update, peers.yardstick),
-    Task("mixing", "NumPy", 2, mixing, numpy_mixing),
+    Task("redraw", "a call with new weights on a 10 x 10 grid", "dwave tree", 50, redraw, tree_redraw),
+    Task(
+        "mcmc",
+        "an update in 2,048 approximate rows of `ising`",
+        "the yardstick",
+        200,
+        mcmc_update,
+        peers.yardstick,
+    ),
+    Task("mixing", "the report on a dense chain of 2,000 states", "NumPy", 2, mixing, numpy_mixing),
     *(
-        Task(f"{call}-{name}", "dwave tree", 2, partial(exact, call, name), partial(tree_exact, call, name))
-        for call in ("count", "marginals")
+        Task(
+            f"{call}-{name}",
+            timed,
+            "dwave tree",
+            2,
+            partial(exact, call, name),
+            partial(tree_exact, call, name),
+        )
+        for call, timed in (("count", "exact ln Z"), ("marginals", "all exact marginals"))
         for name in ("strip", "Grids_11", "Grids_12", "Grids_15")
     ),
     Task(
         "window",
+        "256 x 256 spins of the infinite lattice",
         "a torus",
         1 / 20,
         partial(lattice_row, "infinite:2", window=(256, 256)),

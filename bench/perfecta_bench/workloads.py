@@ -39,6 +39,7 @@ class Workload:
 
 REGULAR = ("regular:10000,4", "regular:100000,4")
 TORI = ("torus:64x64", "torus:202x202")
+ODD = "ising --graph torus:61x67"
 CRITICAL = "--coupling 0.4406868"
 
 WORKLOADS = [
@@ -95,6 +96,23 @@ WORKLOADS = [
         peer=Peer("parkol", peers.parkol_coloring),
         min_speedup=200,
     ),
+    # These have no goal of their own. They show what inputs off the beaten track cost.
+    Workload("odd-sides", f"{ODD} --coupling 0.3", 1000),
+    Workload("small-one", f"{ODD} --coupling 0.3", 1),
+    Workload("ten-rows", "ising --graph torus:999x1001 --coupling 0.3", 10),
+    Workload("million-rows", "ising --graph torus:7x9 --coupling 0.3", 1_000_000),
+    Workload("cubic", "ising --graph torus:17x19x21 --coupling 0.15", 1000),
+    Workload("cubic-one", "ising --graph torus:101x101x101 --coupling 0.15", 1),
+    Workload("fields", f"{ODD} --coupling 0.3", 1000, partial(inputs.fields, 61 * 67)),
+    Workload(
+        "fields-one", "ising --graph torus:999x1001 --coupling 0.3", 1, partial(inputs.fields, 999 * 1001)
+    ),
+    Workload("clamps", "coloring --graph torus:61x67 -q 10", 1000, partial(inputs.precolored, 61 * 67, 10)),
+    Workload("hubs", "ising --coupling 0.05", 256, partial(inputs.hubs, 100_000)),
+    Workload("hub-matchings", "matching --fugacity 1", 256, partial(inputs.hubs, 5000)),
+    Workload("components", "ising --graph gnp:100000,0.000008 --coupling 0.5", 1000),
+    Workload("coloring-300", "coloring --graph regular:2000,50 -q 300", 1000),
+    Workload("potts-200", "potts --graph torus:61x67 -q 200 --coupling 1", 100),
 ]
 
 # The goals that every workload shares.

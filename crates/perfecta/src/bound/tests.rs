@@ -113,8 +113,10 @@ fn the_colouring_recursion_over_lanes_equals_the_definition() {
         for (bound, sweep) in bounds(&influences, &scan, ramp, stages + 2).into_iter().zip(0..) {
             for v in scan.order.iter().map(|&v| v as usize).filter(|&v| ramp.stage(v) <= sweep) {
                 let around: Vec<_> = graph.neighbors(v).iter().filter(|&&u| present[u as usize]).collect();
-                let growth = if present[v] { std::mem::take(&mut d[v]).exp_m1() } else { 1.0 };
-                around.iter().for_each(|&&u| d[u as usize] += (growth / (q - around.len()) as f64).ln_1p());
+                let (own, spare) = (std::mem::take(&mut d[v]), (q - around.len()) as f64);
+                let growth = if present[v] { own.exp_m1() } else { 1.0 };
+                let passed = if growth.is_finite() { (growth / spare).ln_1p() } else { own - spare.ln() };
+                around.iter().for_each(|&&u| d[u as usize] += passed);
                 present[v] = true;
             }
             let ratio = bound / d.iter().sum::<f64>();

@@ -48,7 +48,10 @@ impl Graph {
     pub(crate) fn from_lists(offsets: Vec<u32>, mut targets: Vec<u32>) -> Self {
         let mut max_degree = 0;
         for range in offsets.windows(2) {
-            targets[range[0] as usize..range[1] as usize].sort_unstable();
+            let neighbors = &mut targets[range[0] as usize..range[1] as usize];
+            if !neighbors.is_sorted() {
+                neighbors.sort_unstable();
+            }
             max_degree = max_degree.max((range[1] - range[0]) as usize);
         }
         Self { offsets, targets, max_degree, arc_edges: OnceLock::new(), analyses: Mutex::default() }

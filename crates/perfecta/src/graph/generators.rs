@@ -90,10 +90,20 @@ fn lattice(sides: &[usize], periodic: bool, diagonals: bool) -> Result<Graph> {
     check_graph_size(vertices, vertices.saturating_mul(axes as u128))?;
     let vertices = vertices as usize;
     let mut offsets = Vec::with_capacity(vertices + 1);
-    let mut targets = Vec::with_capacity(2 * axes * vertices);
+    let mut targets: Vec<u32> = Vec::with_capacity(2 * axes * vertices);
     let mut point = vec![0; sides.len()];
     for v in 0..vertices {
-        offsets.push(targets.len() as u32);
+        let (start, last) = (targets.len(), sides.len() - 1);
+        // Away from the ends of a line, the neighbours are those of the vertex before, moved on by one.
+        if (2..sides[last] - 1).contains(&point[last]) {
+            for arc in offsets[v - 1] as usize..start {
+                targets.push(targets[arc] + 1);
+            }
+            offsets.push(start as u32);
+            point[last] += 1;
+            continue;
+        }
+        offsets.push(start as u32);
         let (mut stride, mut diagonal) = (1, [v, v]);
         for (&side, &at) in sides.iter().zip(&point).rev() {
             let back = if at > 0 { v - stride } else { v + (side - 1) * stride };
@@ -106,6 +116,7 @@ fn lattice(sides: &[usize], periodic: bool, diagonals: bool) -> Result<Graph> {
         if diagonals {
             targets.extend(diagonal.map(|u| u as u32));
         }
+        targets[start..].sort_unstable();
         for (&side, at) in sides.iter().zip(&mut point).rev() {
             *at = if *at + 1 < side { *at + 1 } else { 0 };
             if *at > 0 {

@@ -79,8 +79,12 @@ fn cases() -> Vec<(Model, Arc<dyn Kernel>, &'static str)> {
         (Model::matching(&graph("grid:2x3"), 1.7), "stars"),
         (
             Model::matching(
-                &LabelledGraph::from_edges(9, [(0, 3), (0, 4), (0, 5), (0, 6), (0, 7), (7, 8)]).unwrap(),
-                0.9,
+                &LabelledGraph::from_edges(
+                    9,
+                    [(0, 3), (0, 4), (0, 5), (0, 6), (0, 7), (7, 8), (6, 7), (5, 6)],
+                )
+                .unwrap(),
+                3.0,
             ),
             "stars",
         ),
