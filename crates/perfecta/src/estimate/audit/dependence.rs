@@ -1,12 +1,10 @@
 //! The checks that the rows are independent of each other.
-//!
-//! Each turns the rows into observations that would be independent if the rows were, such as disjoint pairs, and
-//! compares those with the same observations of exact rows.
 
 use rustc_hash::FxHashMap;
 
 use super::Check;
 use super::family::Family;
+use super::overlap::Overlaps;
 use super::summary::Summary;
 use super::two_sample::{Event, Means, deviation, mean};
 use crate::random::Bits;
@@ -14,49 +12,67 @@ use crate::random::Bits;
 /// Distances between rows: those of a slow chain, and those of interleaved chains or lanes.
 const LAGS: [usize; 12] = [1, 2, 3, 4, 8, 16, 32, 64, 128, 256, 512, 1024];
 
-/// The products of standardised numbers in disjoint pairs of rows that lie `lag` apart.
-fn products(numbers: &[f64], lag: usize, (center, spread): (f64, f64)) -> Vec<f64> {
-    // Clipping keeps one far row from hiding the rest.
-    let score = |number: f64| ((number - center) / spread).clamp(-3.0, 3.0);
-    let pairs = numbers.chunks_exact(2 * lag).flat_map(|run| run[..lag].iter().zip(&run[lag..]));
-    pairs.map(|(&first, &second)| score(first) * score(second)).collect()
+/// The logarithm of Hoeffding's bound on the two-sided p-value of numbers whose signs are fair, independent coins.
+fn ln_p_of_signs(numbers: impl Iterator<Item = f64>) -> f64 {
+    let (sum, squares) = numbers.fold((0.0, 0.0), |(sum, squares), x| (sum + x, squares + x * x));
+    if squares > 0.0 { (std::f64::consts::LN_2 - sum * sum / squares / 2.0).min(0.0) } else { 0.0 }
 }
 
-/// Looks for likeness between rows that are close in the table. Returns also the energy's autocorrelation by lag.
+/// The numbers in standard units, unless they differ by no more than their rounding.
+fn scores(numbers: &[f64]) -> Option<Vec<f64>> {
+    let (center, spread) = (mean(numbers), deviation(numbers));
+    // Clipping keeps one far row from hiding the rest.
+    let score = |number: &f64| ((number - center) / spread).clamp(-3.0, 3.0);
+    (spread > 1e-9 * center.abs()).then(|| numbers.iter().map(score).collect())
+}
+
+/// Looks for likeness between audited rows that are close in the table. Returns also the first series'
+/// autocorrelation by lag.
+///
+/// Each test splits the rows into fours, of two close pairs each, and takes the likeness within those pairs less that
+/// across them. Exchanging the second rows of the two pairs negates that contrast. So independent rows of any one law,
+/// right or wrong, give contrasts with fair and independent signs.
 pub(super) fn serial(
-    sides: [&Summary; 2],
-    series: [(&str, [&[f64]; 2]); 2],
+    overlaps: &Overlaps,
+    series: [(&str, &[f64]); 2],
     false_alarm: f64,
 ) -> (Check, Vec<(usize, f64)>) {
-    let (mut family, mut curves, mut unseen) = (Family::new("dependence", false_alarm), Vec::new(), 0.0);
-    let pairs = |side: &Summary, first: usize| {
-        side.overlap.iter().skip(first).step_by(2).copied().collect::<Vec<_>>()
-    };
-    for first in [1, 2].into_iter().filter(|&first| first < sides[0].overlap.len()) {
-        let means = Means::of([&pairs(sides[0], first), &pairs(sides[1], 1)]);
-        family.add_means(&means, || {
-            "the share of variables that keep their value from one row to the next".into()
+    let (mut family, mut curves) = (Family::new("dependence", false_alarm), Vec::new());
+    for fours in [0, 1].map(|first| overlaps.fours(first)).into_iter().filter(|fours| !fours.is_empty()) {
+        family.add(ln_p_of_signs(fours.iter().map(|[within, across]| within - across)), || {
+            let [within, across] = [0, 1]
+                .map(|side| 100.0 * fours.iter().map(|four| four[side]).sum::<f64>() / fours.len() as f64);
+            format!(
+                "consecutive rows share {within:.3}% of their values, and rows further apart {across:.3}%"
+            )
         });
     }
-    for (name, [own, exact]) in series {
-        let (pool, mut curve) = ([own, exact].concat(), Vec::new());
-        let scale = (mean(&pool), deviation(&pool));
-        for lag in LAGS.into_iter().filter(|lag| 4 * lag <= own.len() && scale.1 > 1e-9 * scale.0.abs()) {
-            let means = Means::of([&products(own, lag, scale), &products(exact, 1, scale)]);
-            family.add_means(&means, || format!("the autocorrelation of the {name} at lag {lag}"));
-            curve.push((lag, means.means[0]));
-            unseen = if lag == 1 { means.standard_error.max(unseen) } else { unseen };
+    let mut standard_error = 0f64;
+    for (name, numbers) in series {
+        let (scores, mut curve) = (scores(numbers).unwrap_or_default(), Vec::new());
+        for lag in LAGS.into_iter().filter(|lag| 4 * lag <= scores.len()) {
+            let pairs = scores.chunks_exact(2 * lag).flat_map(|run| run[..lag].iter().zip(&run[lag..]));
+            let pairs: Vec<(f64, f64)> = pairs.map(|(&first, &second)| (first, second)).collect();
+            let correlation = pairs.iter().map(|(a, b)| a * b).sum::<f64>() / pairs.len() as f64;
+            // Pairs from opposite ends are far apart, and of different chains if several are interleaved.
+            let fours = pairs.iter().zip(pairs.iter().rev()).take(pairs.len() / 2);
+            family.add(ln_p_of_signs(fours.map(|((a, b), (c, d))| (a - c) * (b - d))), || {
+                format!("the autocorrelation of the {name} at lag {lag} is {correlation:.3}")
+            });
+            curve.push((lag, correlation));
+            standard_error = standard_error.max(2.0 / (scores.len() as f64).sqrt());
         }
         curves.push(curve);
     }
-    let unseen = (family.detectable() * unseen).min(1.0);
+    let unseen = (family.detectable() * standard_error).min(1.0);
     (family.finish(unseen, "in an autocorrelation"), curves.swap_remove(0))
 }
 
 /// Looks for whole states that come too often, in any order, as they do when rows are copied.
 ///
 /// A random half of the rows and a quarter of the exact ones say which states to suspect. Given those, the other rows
-/// of both samples are independent, with one law if all is well.
+/// of both samples are independent, with one law if all is well. In no order, copies look like a law that
+/// favours those states, so a wrong law can fail this check too.
 pub(super) fn repeats(sides: [&Summary; 2], bits: &mut Bits, false_alarm: f64) -> Check {
     let (mut family, mut own) = (Family::new("repeats", false_alarm), sides[0].hashes.clone());
     bits.shuffle(&mut own);

@@ -4,6 +4,7 @@ mod coding;
 mod dependence;
 mod family;
 mod law;
+mod overlap;
 mod plot;
 mod summary;
 mod two_sample;
@@ -18,6 +19,7 @@ use crate::error::{Error, Result, require};
 use crate::limits::MAX_TABLE_ENTRIES;
 use crate::model::{Model, Observable, Rows, Values};
 use crate::random::{Bits, Key, Purpose};
+use overlap::Overlaps;
 use summary::{Batch, Summary};
 
 /// The most exact rows, of which a few numbers each are kept.
@@ -115,11 +117,14 @@ impl Estimator {
         let tabled = tabled_edges(model, &edges);
         let observer = model.observer(&[Observable::Energy, Observable::Magnetization]);
         let [mut own, mut exact] = [0, 1].map(|_| Summary::new(model, &edges, &tabled));
+        let mut overlaps = settings.ordered.then(|| Overlaps::new(model.labels().len()));
         feed(&mut |samples| {
             for batch in batches(samples) {
                 self.control.check()?;
                 let batch = Batch::new(model, &observer, &batch?);
-                own.add(batch.map_err(|error| coding::name_coding(model, samples, error))?);
+                let batch = batch.map_err(|error| coding::name_coding(model, samples, error))?;
+                overlaps.iter_mut().for_each(|overlaps| overlaps.add(&batch.block));
+                own.add(batch);
             }
             Ok(())
         })?;
@@ -138,7 +143,7 @@ impl Estimator {
             progress(exact.rows() as f64 / exact_rows as f64);
             Ok::<(), Error>(())
         })?;
-        let (checks, plot) = self.compare(model, [&edges, &tabled], [&own, &exact], settings);
+        let (checks, plot) = self.compare(model, [&edges, &tabled], [&own, &exact], overlaps, false_alarm);
         let passed = checks.iter().all(|check| check.passed);
         Ok(Audit { passed, false_alarm, rows, exact_rows, seed: self.seed, checks, plot })
     }
@@ -148,7 +153,8 @@ impl Estimator {
         model: &Model,
         edges: [&[[usize; 2]]; 2],
         sides: [&Summary; 2],
-        AuditSettings { false_alarm, ordered, .. }: AuditSettings,
+        overlaps: Option<Overlaps>,
+        false_alarm: f64,
     ) -> (Vec<Check>, Plot) {
         let feasible: Vec<f64> =
             sides[0].energy.iter().copied().filter(|energy| energy.is_finite()).collect();
@@ -163,9 +169,9 @@ impl Estimator {
         let (values, marginals) = law::marginals(model, sides, false_alarm);
         let (pairs, correlations) = law::correlations(model, edges, sides, false_alarm);
         checks.extend([law::distribution("magnetization", magnetizations, false_alarm).0, values, pairs]);
-        let series = [("energy", energies), ("magnetization", magnetizations)];
+        let series = [("energy", energies[0]), ("magnetization", magnetizations[0])];
         let (serial, autocorrelation) =
-            ordered.then(|| dependence::serial(sides, series, false_alarm)).unzip();
+            overlaps.map(|overlaps| dependence::serial(&overlaps, series, false_alarm)).unzip();
         let mut bits = Bits::new(Key::new(self.seed, 0).address(Purpose::Finish, 0, 0), self.control.simd);
         checks.extend(serial.into_iter().chain([dependence::repeats(sides, &mut bits, false_alarm)]));
         let plot = Plot {

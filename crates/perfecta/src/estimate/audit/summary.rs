@@ -34,15 +34,12 @@ pub(super) struct Summary<'a> {
     pub magnetization: Vec<f64>,
     /// The share of the edges whose ends have values of the same index.
     pub agreement: Vec<f64>,
-    /// The share of the variables that have the same value as in the row before. The first row has 0.
-    pub overlap: Vec<f64>,
     /// A name for each row's state. Two states that share one only cost the audit a little power.
     pub hashes: Vec<u64>,
     /// The rows in which each edge's ends agree.
     pub edge_hits: Vec<u64>,
     pub counts: Counts<'a>,
     edges: &'a [[usize; 2]],
-    last: Vec<u16>,
 }
 
 impl<'a> Summary<'a> {
@@ -52,12 +49,10 @@ impl<'a> Summary<'a> {
             energy: Vec::new(),
             magnetization: Vec::new(),
             agreement: Vec::new(),
-            overlap: Vec::new(),
             hashes: Vec::new(),
             edge_hits: vec![0; edges.len()],
             counts: Counts::new(model, tabled),
             edges,
-            last: vec![u16::MAX; model.labels().len()],
         }
     }
 
@@ -70,18 +65,12 @@ impl<'a> Summary<'a> {
         self.magnetization.extend(observed.iter().skip(1).step_by(2));
         self.hashes.extend(hashes);
         self.counts.add(&block);
-        let (mut agreeing, mut staying) = (vec![0; block.rows()], vec![0; block.rows()]);
+        let mut agreeing = vec![0; block.rows()];
         for (&[u, v], hits) in self.edges.iter().zip(&mut self.edge_hits) {
             *hits += u64::from(add_matches(&mut agreeing, block.column(u), block.column(v)));
         }
-        for (v, last) in self.last.iter_mut().enumerate() {
-            let column = block.column(v);
-            staying[0] += u32::from(column[0] == std::mem::replace(last, column[column.len() - 1]));
-            add_matches(&mut staying[1..], &column[1..], column);
-        }
         self.agreement
             .extend(agreeing.iter().map(|&count| f64::from(count) / self.edges.len().max(1) as f64));
-        self.overlap.extend(staying.iter().map(|&count| f64::from(count) / self.last.len() as f64));
     }
 }
 

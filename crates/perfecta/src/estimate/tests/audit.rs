@@ -80,6 +80,47 @@ fn a_chain_that_is_stuck_slow_or_stopped_early_fails() {
 }
 
 #[test]
+fn independent_rows_with_a_wrong_law_are_not_called_dependent() {
+    let (model, square) = (ising("grid:4x4", 0.3), graph("grid:4x4"));
+    let tilted =
+        Model::ising(&square, &Ising { coupling: 0.3, field: 0.5.into(), ..Ising::default() }).unwrap();
+    let settings = AuditSettings { false_alarm: 0.3, exact_rows: Some(500), ordered: true };
+    for wrong in [ising("grid:4x4", 0.0), ising("grid:4x4", 0.9), tilted] {
+        let is_blamed = |&seed: &u64| {
+            let samples = crate::sample(&wrong, 1000, seed).unwrap().rows;
+            let found = Estimator::new(seed).audit(&model, &samples, settings, |_| {}).unwrap();
+            assert!(!found.passed);
+            failures(&found).contains(&"dependence")
+        };
+        // The check has a sixth of the false alarms.
+        assert!((0..100).filter(is_blamed).count() <= 5, "{wrong}");
+    }
+}
+
+#[test]
+fn likeness_that_spares_energy_and_magnetization_or_skips_rows_is_dependence() {
+    let finding = |model: &Model, rows: &[Vec<i32>]| {
+        let found = audit(model, rows, 1);
+        found.checks.into_iter().find(|check| check.name == "dependence" && !check.passed).unwrap().finding
+    };
+    // Every colouring has one energy, and here only one vertex in forty lingers.
+    let model = Model::coloring(&crate::LabelledGraph::from_edges(40, []).unwrap(), 5).unwrap();
+    let mut lingering = rows(&model, 8000, 1);
+    (0..8000).for_each(|row| lingering[row][0] = lingering[row / 3 * 3][0]);
+    assert!(finding(&model, &lingering).starts_with("consecutive rows share"));
+    // Eight interleaved chains are each stuck in one phase.
+    let cold = ising("grid:4x4", 0.8);
+    let mut stuck = rows(&cold, 1024, 1);
+    for (row, state) in stuck.iter_mut().enumerate() {
+        let is_up = [true, false, false, true, true, true, false, false][row % 8];
+        if (state.iter().sum::<i32>() > 0) != is_up {
+            state.iter_mut().for_each(|spin| *spin = -*spin);
+        }
+    }
+    assert!(finding(&cold, &stuck).contains("autocorrelation of the magnetization"));
+}
+
+#[test]
 fn copied_rows_fail_in_any_order() {
     let (model, mut dice) = (ising("grid:8x8", 0.3), Dice::new(3));
     let mut copied = rows(&model, 3000, 1);
