@@ -79,8 +79,18 @@ fn each_copy_moves_as_the_chain_does() {
 }
 
 #[test]
+fn the_petersen_graph_contracts_at_the_rate_of_the_theorem() {
+    let model = Model::coloring(&LabelledGraph::generate("petersen").unwrap(), 7).unwrap();
+    let found = model.couple(&CouplingOptions::default(), 1, &Control::default()).unwrap();
+    assert!((found.contraction.unwrap() - (1.0 - 1.0 / 70.0)).abs() < 1e-14);
+}
+
+#[test]
 fn the_contraction_is_the_worst_over_all_adjacent_pairs() {
-    for model in models(&mut Dice::new(2)) {
+    // Two neighbours read one vertex on the square, and adjacent vertices on the pentagon.
+    let cycles = ["cycle:4", "cycle:5"].map(|name| LabelledGraph::generate(name).unwrap());
+    let rims = cycles.iter().flat_map(|cycle| [Model::coloring(cycle, 4), Model::hard_core(cycle, 2.0)]);
+    for model in models(&mut Dice::new(2)).into_iter().chain(rims.map(Result::unwrap)) {
         let (system, states) = (model.system(), States::new(model.system(), 9999).unwrap());
         for (name, coupling) in COUPLINGS.into_iter().skip(usize::from(!system.is_coloring())) {
             let rule = Rule::new(system, name, Some(coupling)).unwrap();
