@@ -88,6 +88,9 @@ pub mod estimate;
 #[doc(hidden)]
 pub mod testing;
 
+#[cfg(test)]
+mod layers;
+
 pub use chain::chain_names;
 pub use control::Control;
 pub use error::{Error, Result};

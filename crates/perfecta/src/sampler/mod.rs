@@ -7,6 +7,8 @@ mod cftp;
 mod cluster;
 mod depth_first;
 pub(crate) mod elimination;
+#[cfg(test)]
+mod example;
 mod fill;
 pub(crate) mod lazy;
 mod method;
