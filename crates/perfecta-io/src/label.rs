@@ -5,11 +5,12 @@ use std::cell::OnceCell;
 
 use perfecta::Labels;
 use rustc_hash::FxHashMap;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::error::{Error, Result, quote};
 
 /// Text is decoded leniently, since comments come in any encoding. In a label that could merge two names.
-pub(crate) fn check_encoding(label: &str) -> Result<()> {
+fn check_encoding(label: &str) -> Result<()> {
     if label.contains(char::REPLACEMENT_CHARACTER) {
         return Err(Error::invalid(format!(
             "the label {} is not UTF-8; save the file as UTF-8",
@@ -19,9 +20,29 @@ pub(crate) fn check_encoding(label: &str) -> Result<()> {
     Ok(())
 }
 
-/// The value of a whole number that was written as a float, such as `3.0` or `3.000e+00`.
+/// The label in Unicode's normal form C, so that `é` is one name whether it was saved as one character or two.
+#[inline]
+pub(crate) fn canonical(label: &str) -> Result<Cow<'_, str>> {
+    if label.is_ascii() {
+        return Ok(label.into());
+    }
+    check_encoding(label)?;
+    Ok(if is_nfc(label) { label.into() } else { label.nfc().collect() })
+}
+
+pub(crate) fn canonical_all(mut labels: Vec<String>) -> Result<Vec<String>> {
+    for label in &mut labels {
+        if let Cow::Owned(composed) = canonical(label)? {
+            *label = composed;
+        }
+    }
+    Ok(labels)
+}
+
+/// The value of a whole number that was written as a float, such as `3.0`, `3.000e+00` or R's `1e+05`.
+#[inline]
 pub(crate) fn whole_float(text: &str) -> Option<i64> {
-    let value: f64 = text.contains('.').then(|| text.parse().ok())??;
+    let value: f64 = text.bytes().skip(1).any(|byte| b".+".contains(&byte)).then(|| text.parse().ok())??;
     (value.fract() == 0.0 && value.abs() < 1e15).then_some(value as i64)
 }
 
@@ -44,26 +65,58 @@ pub(crate) fn to_cell(label: &str) -> Cow<'_, str> {
 /// Finds the columns that cells name.
 pub(crate) struct Finder<'a> {
     labels: &'a Labels,
-    /// By the label in lower case and without padding, its column, or `None` if several share that form.
+    /// By the label in lower case, in normal form and without padding, its column, or `None` if several share that form.
     folded: OnceCell<FxHashMap<String, Option<usize>>>,
+    /// Whether an apostrophe in front may be the guard of [`to_cell`].
+    unguards: bool,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(labels: &'a Labels) -> Self {
-        Self { labels, folded: OnceCell::new() }
+        Self { labels, folded: OnceCell::new(), unguards: true }
+    }
+
+    /// For a format that no spreadsheet opens, and in which labels are therefore not guarded.
+    pub fn unguarded(labels: &'a Labels) -> Self {
+        Self { unguards: false, ..Self::new(labels) }
     }
 
     pub fn find(&self, cell: &str) -> Option<usize> {
-        let unguarded = cell.strip_prefix('\'').filter(|label| needs_guard(label));
+        let unguarded = cell.strip_prefix('\'').filter(|label| self.unguards && needs_guard(label));
         unguarded
             .and_then(|label| self.labels.position(label))
             .or_else(|| self.labels.position(cell))
             .or_else(|| self.labels.position(&whole_float(cell)?.to_string()))
+            .or_else(|| self.labels.position(&canonical(cell).ok()?))
             .or_else(|| self.find_folded(cell))
     }
 
+    /// Like [`Finder::find`], and faster where the cell is the label of the column `expected`.
+    #[inline]
+    pub fn find_expecting(&self, cell: &str, expected: usize) -> Option<usize> {
+        let is_expected = match self.labels.first_number() {
+            Some(first) => expected < self.labels.len() && cell.parse() == Ok(first + expected),
+            None => expected < self.labels.len() && self.labels.get(expected) == cell,
+        };
+        if is_expected { Some(expected) } else { self.find(cell) }
+    }
+
+    /// For each label, the place of the one name that stands for it. Other names, such as an index's, are left aside.
+    pub fn columns<'b>(&self, names: impl Iterator<Item = &'b str>) -> Result<Vec<usize>> {
+        let mut columns = vec![usize::MAX; self.labels.len()];
+        for (column, name) in names.enumerate() {
+            if let Some(label) = self.find(name)
+                && std::mem::replace(&mut columns[label], column) != usize::MAX
+            {
+                return Err(repeated(name));
+            }
+        }
+        let absent = columns.iter().position(|&column| column == usize::MAX);
+        absent.map_or(Ok(columns), |label| Err(missing(&self.labels.get(label))))
+    }
+
     fn find_folded(&self, cell: &str) -> Option<usize> {
-        let fold = |label: &str| label.trim().to_lowercase();
+        let fold = |label: &str| canonical(label).unwrap_or(label.into()).trim().to_lowercase();
         if self.labels.first_number().is_some() {
             return self.labels.position(cell.trim());
         }
@@ -94,13 +147,21 @@ pub fn match_labels<S: AsRef<str>>(labels: &Labels, names: &[S]) -> Result<Vec<u
             return Err(Error::invalid(format!("no variable has the label {}", quote(name))));
         };
         if std::mem::replace(&mut named[column], true) {
-            return Err(Error::invalid(format!("the label {} appears twice", quote(name))));
+            return Err(repeated(name));
         }
         Ok(column)
     };
     let columns = names.iter().map(column).collect::<Result<_>>()?;
     match named.iter().position(|named| !named) {
-        Some(column) => Err(Error::invalid(format!("the label {} is missing", quote(&labels.get(column))))),
+        Some(column) => Err(missing(&labels.get(column))),
         None => Ok(columns),
     }
+}
+
+fn repeated(label: &str) -> Error {
+    Error::invalid(format!("the label {} appears twice", quote(label)))
+}
+
+fn missing(label: &str) -> Error {
+    Error::invalid(format!("the label {} is missing", quote(label)))
 }

@@ -22,6 +22,7 @@
 mod error;
 mod graph;
 mod label;
+mod limits;
 mod matrix;
 mod model;
 mod reader;
@@ -33,4 +34,4 @@ pub use error::{Error, Result};
 pub use label::match_labels;
 pub use matrix::{Diagonal, Matrix};
 pub use reader::Reader;
-pub use write::{Batch, Encoder, Format, OutputFile, Writer, picture};
+pub use write::{Batch, Encoder, Format, OutputFile, Scores, Writer, picture};

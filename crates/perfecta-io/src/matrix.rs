@@ -8,9 +8,10 @@ use perfecta::{LabelledGraph, Labels, Spins};
 
 use crate::error::{Error, Origin, Result, ensure, quote};
 use crate::graph::{Edges, market};
-use crate::label::{are_counters, check_encoding, match_labels};
-use crate::reader::Reader;
-use crate::table::Table;
+use crate::label::{are_counters, match_labels};
+use crate::limits::NO_ROOM;
+use crate::reader::{Kind, Reader};
+use crate::table::{Need, Table};
 use crate::text::{Records, Text};
 
 /// A square matrix of finite numbers whose rows and columns share their labels.
@@ -49,14 +50,14 @@ impl Reader {
     /// from 1 in Matrix Market.
     pub fn matrix(&mut self, path: impl AsRef<Path>) -> Result<Matrix> {
         let source = self.open(path.as_ref())?;
-        if source.is_npy {
-            return Table::from_npy(source)?.square();
+        if source.kind == Kind::Npy {
+            return Table::from_npy(source, Need::Square)?.square();
         }
         let text = Text::new(source)?;
         if market::is_market(&text) {
             market::matrix(text)
         } else {
-            Table::from_records(Records::new(text)?)?.square()
+            Table::from_records(Records::new(text, 0)?, Need::Square)?.square()
         }
     }
 }
@@ -99,10 +100,7 @@ impl Matrix {
     ) -> Result<Self> {
         let (height, width) = (rows.len(), columns.len());
         ensure!(height == width, origin => 0, "the matrix is {height} x {width}, but it must be square");
-        let named = |names: &[String]| {
-            names.iter().try_for_each(|name| check_encoding(name))?;
-            Ok::<_, Error>(Labels::named(names.to_vec())?)
-        };
+        let named = |names: &[String]| Ok::<_, Error>(Labels::named(names.to_vec())?);
         // R rewrites column names into identifiers, and leaves row names as they are.
         let letters = |name: &str| name.replace(|symbol: char| !symbol.is_alphanumeric(), "");
         let is_rewritten = |(row, column): (&String, &String)| {
@@ -136,6 +134,7 @@ impl Matrix {
         let mut entries = Vec::new();
         for (row, cells) in cells.chunks(size.max(1)).enumerate() {
             let (row, line) = place(row);
+            ensure!(entries.try_reserve(size).is_ok(), origin => line, "{NO_ROOM}");
             let filled = (0..).zip(cells).filter(|(_, value)| **value != 0.0);
             entries.extend(filled.map(|(column, &value)| Entry { cell: [row as u32, column], value, line }));
         }
@@ -193,6 +192,11 @@ impl Matrix {
         let is_full = self.entries.iter().any(|entry| is_upper(&entry))
             && self.entries.iter().any(|entry| is_lower(&entry));
         let mut edges = Edges::new(&self.origin);
+        // The mirrors that are sought in one row come in ascending order, so a cursor per row finds them all.
+        let mut cursors = vec![0u32; if is_full { self.labels.len() } else { 0 }];
+        for (index, entry) in self.entries.iter().enumerate().rev().filter(|_| is_full) {
+            cursors[entry.cell[0] as usize] = index as u32;
+        }
         for entry in &self.entries {
             let ([row, column], value) = (entry.cell, entry.value);
             if row == column && diagonal == Diagonal::Zero {
@@ -201,8 +205,12 @@ impl Matrix {
                 return Err(self.error(entry, fault));
             }
             if is_full {
-                let mirror = self.entries.binary_search_by_key(&[column, row], |entry| entry.cell);
-                let mirror = mirror.map_or(0.0, |index| self.entries[index].value);
+                let cursor = &mut cursors[column as usize];
+                let passed =
+                    self.entries[*cursor as usize..].iter().take_while(|own| own.cell < [column, row]);
+                *cursor += passed.count() as u32;
+                let mirror = self.entries.get(*cursor as usize).filter(|own| own.cell == [column, row]);
+                let mirror = mirror.map_or(0.0, |own| own.value);
                 if mirror != value {
                     let other = self.name([column, row]);
                     let fault = format!(

@@ -16,7 +16,7 @@ use crate::{status, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Audit {
-    /// The states, as CSV, .npy or .jsonl
+    /// The states, as CSV, .npy, .jsonl or .parquet
     #[arg(long, value_name = "FILE")]
     samples: PathBuf,
     /// The largest chance that independent exact rows fail

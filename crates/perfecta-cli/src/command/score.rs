@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 use perfecta::Observable;
-use perfecta_io::{Batch, Reader, Result};
+use perfecta_io::{Reader, Result, Scores};
 
 use crate::options::ControlArgs;
 use crate::output::{OutputArgs, check_not_read};
@@ -12,7 +12,7 @@ use crate::{ModelArgs, status};
 
 #[derive(clap::Args)]
 pub(crate) struct Score {
-    /// The states, as CSV, .npy or .jsonl
+    /// The states, as CSV, .npy, .jsonl or .parquet
     #[arg(long, value_name = "FILE")]
     samples: PathBuf,
     #[command(flatten)]
@@ -30,14 +30,10 @@ impl Score {
         let mut output = self.output.open(&model, &[Observable::LogWeight], None, &reader)?;
         output.encoder.check(1)?;
         // The scores are kept until the end, so that a bad row leaves no output and their number is known.
-        let mut scores = Vec::new();
-        reader.samples(&self.samples, &model, |rows| {
-            scores.push(output.encoder.encode(rows)?);
-            Ok(())
-        })?;
+        let mut scores = Scores::default();
+        reader.samples(&self.samples, &model, |rows| scores.push(&output.encoder, &rows))?;
         self.output.path().map_or(Ok(()), |path| check_not_read(path, &reader))?;
-        let rows = scores.iter().map(Batch::rows).sum();
-        output.write(rows, &ProgressBar::hidden(), |_, sink| scores.into_iter().try_for_each(sink))?;
+        output.write(scores.rows(), &ProgressBar::hidden(), |encoder, sink| scores.drain(encoder, sink))?;
         output.commit(&serde_json::Value::Null)?;
         Ok(status::DONE)
     }

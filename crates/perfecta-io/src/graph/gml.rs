@@ -3,12 +3,10 @@
 use perfecta::Labels;
 
 use super::Edges;
-use super::vertices::Declared;
+use super::declared::Declared;
 use crate::error::{Result, ensure, quote};
+use crate::limits::MAX_ITEM;
 use crate::text::Text;
-
-/// The longest string that may span lines.
-const MAX_STRING: usize = 1 << 20;
 
 pub(super) fn is_gml(text: &Text) -> bool {
     let words = text.head().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).take(100);
@@ -31,18 +29,26 @@ fn next(text: &mut Text, word: &mut String) -> Result<Token> {
     if !text.find_word()? {
         return Ok(Token::End);
     }
-    let length = text.line().find(|symbol: char| symbol.is_whitespace() || "[]\"".contains(symbol));
-    match text.take_bytes(length.unwrap_or(text.line().len()).max(1)) {
+    let length = text.line().find(|symbol: char| symbol.is_whitespace() || matches!(symbol, '[' | ']' | '"'));
+    let length = length.unwrap_or(text.line().len()).max(1);
+    ensure!(length <= MAX_ITEM, text, "a word is past the limit of {} MiB", MAX_ITEM >> 20);
+    match text.take_bytes(length) {
         "[" => return Ok(Token::Open),
         "]" => return Ok(Token::Close),
         "\"" => {
             let first = text.number;
-            while !text.line().contains('"') {
-                word.extend([text.line(), "\n"]);
-                ensure!(word.len() < MAX_STRING && text.advance()?, text.origin => first, "a quote is not closed");
+            loop {
+                let close = text.line().find('"');
+                let length = close.unwrap_or(text.line().len());
+                let fits = word.len() + length <= MAX_ITEM;
+                ensure!(fits, text.origin => first, "a quote is not closed within the limit of {} MiB", MAX_ITEM >> 20);
+                word.push_str(text.take_bytes(length));
+                if close.is_some() {
+                    break;
+                }
+                word.push('\n');
+                ensure!(text.advance()?, text.origin => first, "a quote is not closed");
             }
-            let length = text.line().find('"').unwrap_or(0);
-            word.push_str(text.take_bytes(length));
             text.take_bytes(1);
             // Writers that do not escape leave a bare `&`, which stands for itself.
             if let Ok(std::borrow::Cow::Owned(plain)) = quick_xml::escape::unescape(word) {
@@ -59,7 +65,7 @@ const KEYS: [&str; 7] = ["id", "label", "name", "source", "target", "weight", "v
 
 pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
     let (mut key, mut value, mut item) = (String::new(), String::new(), String::new());
-    let (mut nodes, mut found) = (Declared::new(), <[String; KEYS.len()]>::default());
+    let (mut nodes, mut found) = (Declared::new(edges), <[String; KEYS.len()]>::default());
     let (mut depth, mut graphs, mut in_graph, mut line) = (0usize, 0, false, 0);
     loop {
         match next(&mut text, &mut key)? {
@@ -134,8 +140,7 @@ fn add(
                 edges.origin.error(line, format!("the weight {} is not a number", quote(weight)))
             })?,
         };
-        let ends = [nodes.mention(source, edges, line)?, nodes.mention(target, edges, line)?];
-        edges.push(ends, weight, line)?;
+        nodes.ids.join([source, target], weight, line, edges)?;
     }
     Ok(())
 }

@@ -1,12 +1,16 @@
 //! GraphML, read as a stream of XML events.
 
+use std::borrow::Cow;
+use std::io::Read;
+
 use perfecta::Labels;
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
 use super::Edges;
-use super::vertices::Declared;
+use super::declared::Declared;
 use crate::error::{Result, ensure, quote};
+use crate::limits::{MAX_DEPTH, MAX_ITEM};
 use crate::text::Text;
 
 /// What the text of the open element means.
@@ -27,7 +31,9 @@ struct Parser<'a> {
     in_weight_key: bool,
     /// Whether the open node has an id such as `n7`, which igraph makes up while it keeps the name as data.
     in_numbered_node: bool,
-    edge: Option<([u32; 2], f64, u32)>,
+    /// The weight and the line of the open edge.
+    edge: Option<(f64, u32)>,
+    ends: [String; 2],
     content: Option<Content>,
     text: String,
     graphs: usize,
@@ -35,11 +41,11 @@ struct Parser<'a> {
 }
 
 pub(super) fn list_edges(text: Text, edges: &mut Edges) -> Result<Labels> {
-    let mut reader = quick_xml::Reader::from_reader(text);
+    let mut reader = quick_xml::Reader::from_reader(text.take(0));
     reader.config_mut().expand_empty_elements = true;
     let mut parser = Parser {
+        nodes: Declared::new(edges),
         edges,
-        nodes: Declared::new(),
         line: 0,
         weight_keys: Vec::new(),
         name_key: None,
@@ -47,6 +53,7 @@ pub(super) fn list_edges(text: Text, edges: &mut Edges) -> Result<Labels> {
         in_weight_key: false,
         in_numbered_node: false,
         edge: None,
+        ends: Default::default(),
         content: None,
         text: String::new(),
         graphs: 0,
@@ -55,11 +62,16 @@ pub(super) fn list_edges(text: Text, edges: &mut Edges) -> Result<Labels> {
     let mut buffer = Vec::new();
     loop {
         buffer.clear();
+        reader.get_mut().set_limit(MAX_ITEM.saturating_sub(parser.text.len()) as u64);
         let event = reader.read_event_into(&mut buffer);
-        if event.is_err() {
-            reader.get_ref().check_cancelled()?;
-        }
-        parser.line = reader.get_ref().number.saturating_add(1);
+        reader.get_mut().get_mut().check_stream()?;
+        parser.line = reader.get_ref().get_ref().number.saturating_add(1);
+        ensure!(
+            reader.get_ref().limit() > 0,
+            parser,
+            "a tag or a text is past the limit of {} MiB",
+            MAX_ITEM >> 20
+        );
         match event.map_err(|error| parser.error(error))? {
             Event::Start(element) => parser.start(&element)?,
             Event::End(element) => parser.end(element.local_name().as_ref())?,
@@ -83,19 +95,21 @@ impl Parser<'_> {
         self.edges.origin.error(self.line, message)
     }
 
-    fn attribute(&self, element: &BytesStart, name: &str) -> Result<Option<String>> {
+    fn attribute<'a>(&self, element: &'a BytesStart, name: &str) -> Result<Option<Cow<'a, str>>> {
         let attribute = element.try_get_attribute(name).map_err(|error| self.error(error))?;
-        let value =
-            attribute.map(|attribute| attribute.normalized_value(XmlVersion::Implicit1_0).map(String::from));
+        let value = attribute.map(|attribute| attribute.normalized_value(XmlVersion::Implicit1_0));
         value.transpose().map_err(|error| self.error(error))
     }
 
-    fn required(&self, element: &BytesStart, name: &str) -> Result<String> {
+    fn required<'a>(&self, element: &'a BytesStart, name: &str) -> Result<Cow<'a, str>> {
         self.attribute(element, name)?.ok_or_else(|| self.error(format!("the element has no `{name}`")))
     }
 
     fn start(&mut self, element: &BytesStart) -> Result<()> {
         self.depth += 1;
+        ensure!(self.depth <= MAX_DEPTH, self, "the elements are nested past the limit of {MAX_DEPTH}");
+        // The parser keeps the names of all open elements.
+        ensure!(element.name().as_ref().len() <= 1024, self, "the name of an element is too long");
         match element.local_name().as_ref() {
             "graph" => {
                 self.graphs += 1;
@@ -109,9 +123,9 @@ impl Parser<'_> {
                     name == "weight" && matches!(owner.as_deref(), None | Some("edge" | "all"));
                 if self.in_weight_key {
                     ensure!(self.weight_keys.len() < 16, self, "too many keys are named `weight`");
-                    self.weight_keys.push(id);
+                    self.weight_keys.push(id.into());
                 } else if name == "name" && owner.as_deref() == Some("node") {
-                    self.name_key = Some(id);
+                    self.name_key = Some(id.into());
                 }
             }
             "default" if self.in_weight_key => self.content = Some(Content::DefaultWeight),
@@ -123,17 +137,17 @@ impl Parser<'_> {
             }
             "edge" => {
                 ensure!(self.edge.is_none(), self, "an edge begins inside another");
-                let mut ends = [0; 2];
-                for (end, name) in ends.iter_mut().zip(["source", "target"]) {
-                    *end = self.nodes.mention(&self.required(element, name)?, self.edges, self.line)?;
-                }
-                self.edge = Some((ends, self.default_weight, self.line));
+                let ends = [self.required(element, "source")?, self.required(element, "target")?];
+                self.ends.iter_mut().zip(ends).for_each(|(own, end)| (*end).clone_into(own));
+                self.edge = Some((self.default_weight, self.line));
             }
             "data" => {
                 let key = self.required(element, "key")?;
-                if self.edge.is_some() && (key == "weight" || self.weight_keys.contains(&key)) {
+                if self.edge.is_some()
+                    && (key == "weight" || self.weight_keys.iter().any(|known| *known == key))
+                {
                     self.content = Some(Content::Weight);
-                } else if self.in_numbered_node && self.name_key == Some(key) {
+                } else if self.in_numbered_node && self.name_key.as_deref() == Some(&key) {
                     self.content = Some(Content::Name);
                 }
             }
@@ -148,7 +162,7 @@ impl Parser<'_> {
         let weight =
             || text.trim().parse().map_err(|_| format!("the weight {} is not a number", quote(&text)));
         match (self.content.take(), &mut self.edge) {
-            (Some(Content::Weight), Some((_, own, line))) => {
+            (Some(Content::Weight), Some((own, line))) => {
                 *own = weight().map_err(|error| self.edges.origin.error(*line, error))?
             }
             (Some(Content::DefaultWeight), _) => {
@@ -161,7 +175,9 @@ impl Parser<'_> {
             "key" => self.in_weight_key = false,
             "node" => self.in_numbered_node = false,
             "edge" => {
-                self.edge.take().map_or(Ok(()), |(ends, weight, line)| self.edges.push(ends, weight, line))?
+                if let Some((weight, line)) = self.edge.take() {
+                    self.nodes.ids.join([&self.ends[0], &self.ends[1]], weight, line, self.edges)?;
+                }
             }
             _ => {}
         }

@@ -4,6 +4,7 @@ use perfecta::Labels;
 
 use super::{Edges, check_declared, numbered_vertex};
 use crate::error::{Result, ensure, quote};
+use crate::limits::{NO_ROOM, check_dense};
 use crate::matrix::{Entry, Matrix};
 use crate::text::{Decimals, Text};
 
@@ -24,6 +25,7 @@ pub(super) fn list_edges(text: Text, edges: &mut Edges) -> Result<Labels> {
 pub(crate) fn matrix(text: Text) -> Result<Matrix> {
     let (origin, mut entries) = (text.origin.clone(), Vec::new());
     let size = read(text, true, |entry| {
+        ensure!(entries.try_reserve(1).is_ok(), origin => entry.line, "{NO_ROOM}");
         entries.push(entry);
         Ok(())
     })?;
@@ -44,7 +46,7 @@ fn read(mut text: Text, mirror: bool, mut visit: impl FnMut(Entry) -> Result<()>
     while !is_banner(text.line()) {
         ensure!(text.advance()?, text.origin => 0, "there is no line `%%MatrixMarket matrix ...`");
     }
-    let banner = text.line().to_ascii_lowercase();
+    let banner = text.line().trim_start().chars().take(1024).collect::<String>().to_ascii_lowercase();
     let words: Vec<&str> = banner.trim_start_matches(['%', ' ', '\t']).split_whitespace().collect();
     let [form, field, symmetry] = [2, 3, 4].map(|index| words.get(index).copied().unwrap_or_default());
     let is_known = ["coordinate", "array"].contains(&form)
@@ -65,6 +67,10 @@ fn read(mut text: Text, mirror: bool, mut visit: impl FnMut(Entry) -> Result<()>
         (true, false) => size * (size + 1) / 2 - size * u128::from(is_skew),
     };
     check_declared(size, expected).map_err(|error| text.error(error))?;
+    if is_array {
+        check_dense(size * size).map_err(|error| text.error(error))?;
+        text.allowance.expect_table();
+    }
     // An array runs down each column, from the diagonal if only one half is stored.
     let top = |column: u32| if is_general { 0 } else { column + u32::from(is_skew) };
     let (size, mut next, mut decimals) = (size as usize, [top(0), 0], Decimals::default());

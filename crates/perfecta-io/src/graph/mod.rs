@@ -1,11 +1,12 @@
 //! Graph files.
 
+mod declared;
 mod dimacs;
 mod edge_list;
 mod gml;
 mod graphml;
 pub(crate) mod market;
-mod vertices;
+mod names;
 
 use std::path::Path;
 
@@ -13,8 +14,9 @@ use perfecta::EdgeList;
 use perfecta::{LabelledGraph, Labels};
 
 use crate::error::{Origin, Result, ensure};
-use crate::reader::Reader;
-use crate::table::Table;
+use crate::limits::{NO_ROOM, has_room};
+use crate::reader::{Kind, Reader};
+use crate::table::{Need, Table};
 use crate::text::{Records, Text};
 
 impl Reader {
@@ -37,8 +39,8 @@ impl Reader {
     pub fn graph_file(&mut self, path: impl AsRef<Path>) -> Result<LabelledGraph> {
         let source = self.open(path.as_ref())?;
         let mut edges = Edges::new(&source.origin);
-        let labels = if source.is_npy {
-            Table::from_npy(source)?.square()?.list_edges(&mut edges)?
+        let labels = if source.kind == Kind::Npy {
+            Table::from_npy(source, Need::Square)?.square()?.list_edges(&mut edges)?
         } else {
             self.list_edges(Text::new(source)?, &mut edges)?
         };
@@ -66,9 +68,9 @@ impl Reader {
         } else if extension == "col" || text.head().any(dimacs::is_problem_line) {
             dimacs::list_edges(text, edges)
         } else {
-            let records = Records::new(text)?;
+            let records = Records::new(text, 0)?;
             if edge_list::is_matrix(&records) {
-                let matrix = Table::from_records(records).and_then(Table::square);
+                let matrix = Table::from_records(records, Need::Square).and_then(Table::square);
                 matrix.map_err(edge_list::explain_matrix)?.list_edges(edges)
             } else {
                 edge_list::list_edges(records, edges, &mut self.notes)
@@ -100,6 +102,7 @@ impl Edges {
                 origin.say(0, format!("dropped {loops} self-loop{}", if loops == 1 { "" } else { "s" })),
             );
         }
+        ensure!(has_room(size_of::<u32>() * labels.len()), origin => 0, "{NO_ROOM}");
         let graph = list.finish(labels, |conflict| match conflict.lines {
             [first, line] if first != line => {
                 origin.say(line, format!("{conflict} (first listed on line {first})"))

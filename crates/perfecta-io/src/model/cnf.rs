@@ -3,7 +3,9 @@
 use perfecta::limits::{MAX_TABLE_ENTRIES, check_graph_size};
 use perfecta::{FactorGraph, Labels, Model};
 
+use super::fits_in_memory;
 use crate::error::{Result, ensure};
+use crate::limits::NO_ROOM;
 use crate::text::Text;
 
 pub(super) fn is_problem_line(line: &str) -> bool {
@@ -60,6 +62,7 @@ pub(super) fn read(mut text: Text, notes: &mut Vec<String>) -> Result<Model> {
                     text,
                     "the formula is past the limit of {MAX_TABLE_ENTRIES} literals"
                 );
+                ensure!(literals.try_reserve(1).is_ok(), text, "{NO_ROOM}");
                 literals.push(literal);
             }
         } else {
@@ -72,6 +75,8 @@ pub(super) fn read(mut text: Text, notes: &mut Vec<String>) -> Result<Model> {
     let clauses = literals.split_inclusive(|&literal| literal == 0);
     let listed = clauses.clone().count();
     ensure!(listed == expected, text.origin => 0, "the `p` line declares {expected} clauses, but there are {listed}");
+    let arities = clauses.clone().map(|clause| clause.len() - 1);
+    ensure!(fits_in_memory(variables, arities, 0), text.origin => 0, "{NO_ROOM}");
     let mut graph = FactorGraph::new(Labels::numbered(1, variables), &vec![2; variables])?;
     for clause in clauses {
         let clause = clause.iter().filter(|&&literal| literal != 0);

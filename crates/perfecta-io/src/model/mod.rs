@@ -9,8 +9,17 @@ use std::path::Path;
 use perfecta::Model;
 
 use crate::error::{Error, Result, ensure};
+use crate::label::canonical;
+use crate::limits::has_room;
 use crate::reader::Reader;
 use crate::text::Text;
+
+/// Whether there is the memory that building a factor graph is sure to take, given the size of each factor's scope.
+fn fits_in_memory(variables: usize, arities: impl Iterator<Item = usize> + Clone, entries: usize) -> bool {
+    // A factor on one or two variables gives every variable a table of its own.
+    let per_variable = if arities.clone().any(|arity| arity <= 2) { 36 } else { 12 };
+    has_room(per_variable * variables + 100 * arities.count() + 16 * entries)
+}
 
 impl Reader {
     /// Reads a UAI network, a DIMACS formula or dimod's JSON, whichever the file holds.
@@ -41,7 +50,10 @@ impl Reader {
     pub fn clamp(model: &Model, text: &str) -> Result<(usize, i64)> {
         let invalid = || Error::invalid(format!("expected LABEL=VALUE with a whole number, not {text:?}"));
         let (label, value) = text.rsplit_once('=').ok_or_else(invalid)?;
-        let variable = model.variable(label).or_else(|_| model.variable(label.trim()))?;
+        let variable = match model.variable(label) {
+            Ok(variable) => variable,
+            Err(_) => model.variable(&canonical(label.trim())?)?,
+        };
         Ok((variable, value.trim().parse().map_err(|_| invalid())?))
     }
 }

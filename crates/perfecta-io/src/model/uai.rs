@@ -3,7 +3,9 @@
 use perfecta::limits::{MAX_TABLE_ENTRIES, check_graph_size};
 use perfecta::{FactorGraph, Labels, Model};
 
+use super::fits_in_memory;
 use crate::error::{Result, ensure};
+use crate::limits::NO_ROOM;
 use crate::text::Text;
 
 pub(super) fn is_preamble(line: &str) -> bool {
@@ -19,6 +21,7 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
     text.word::<String>("the kind of network")?;
     let variables: u128 = text.word("the number of variables")?;
     check_graph_size(variables, 0).map_err(|error| text.error(error))?;
+    ensure!(fits_in_memory(variables as usize, std::iter::empty(), 0), text, "{NO_ROOM}");
     let sizes = (0..variables).map(|_| text.word("a number of values")).collect::<Result<Vec<usize>>>()?;
     let values = sizes.iter().fold(0usize, |sum, &size| sum.saturating_add(size));
     ensure!(values <= MAX_TABLE_ENTRIES, text, "{values} values are past the limit of {MAX_TABLE_ENTRIES}");
@@ -30,20 +33,43 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
         text,
         "{factors} factors are past the limit of {MAX_TABLE_ENTRIES}"
     );
-    let mut scopes = Vec::new();
+    // The scopes lie end to end, and each factor keeps its scope's length and its table's size.
+    let (mut scopes, mut shapes, mut total) = (Vec::new(), Vec::new(), 0);
     for _ in 0..factors {
         let arity: usize = text.word("the size of a scope")?;
         ensure!(arity <= sizes.len(), text, "a scope holds {arity} variables, but there are {variables}");
-        let scope = (0..arity).map(|_| text.word("a variable")).collect::<Result<Vec<usize>>>()?;
-        graph.table_size(&scope).map_err(|error| text.error(error))?;
-        scopes.push(scope);
+        ensure!(scopes.try_reserve(arity).and(shapes.try_reserve(1)).is_ok(), text, "{NO_ROOM}");
+        for _ in 0..arity {
+            scopes.push(text.word("a variable")?);
+        }
+        let size = graph.table_size(&scopes[scopes.len() - arity..]).map_err(|error| text.error(error))?;
+        total += size;
+        ensure!(
+            total <= MAX_TABLE_ENTRIES,
+            text,
+            "the tables are past the limit of {MAX_TABLE_ENTRIES} entries"
+        );
+        shapes.push([arity as u32, size as u32]);
     }
-    for scope in scopes {
-        let count: usize = text.word("the size of a table")?;
-        let (line, size) = (text.number, graph.table_size(&scope).map_err(|error| text.error(error))?);
-        ensure!(count == size, text, "a table has {count} entries, but its variables have {size} states");
-        let entries = (0..size).map(|_| entry(&mut text)).collect::<Result<Vec<f64>>>()?;
-        graph.add_table(&scope, &entries).map_err(|error| text.origin.error(line, error))?;
+    let arities = shapes.iter().map(|&[arity, _]| arity as usize);
+    ensure!(fits_in_memory(sizes.len(), arities, total), text.origin => 0, "{NO_ROOM}");
+    text.allowance.expect_table();
+    let (mut scopes, mut entries) = (&scopes[..], Vec::new());
+    for [arity, size] in shapes {
+        let (count, line): (usize, u32) = (text.word("the size of a table")?, text.number);
+        ensure!(
+            count == size as usize,
+            text,
+            "a table has {count} entries, but its variables have {size} states"
+        );
+        entries.clear();
+        for _ in 0..size {
+            entries.push(entry(&mut text)?);
+        }
+        graph
+            .add_table(&scopes[..arity as usize], &entries)
+            .map_err(|error| text.origin.error(line, error))?;
+        scopes = &scopes[arity as usize..];
     }
     ensure!(!text.find_word()?, text, "there is more after the last of the {factors} tables");
     graph.build().map_err(|error| text.origin.error(0, error))

@@ -22,8 +22,8 @@ impl Reader {
         if let Some(value) = path.to_str().and_then(|text| text.trim().parse().ok()) {
             return Ok(PerVertex::Uniform(value));
         }
-        let mut table = Table::read(self.open(path)?)?;
         let count = labels.len();
+        let mut table = Table::read(self.open(path)?, count, count)?;
         if let Some(own) = &table.shape {
             let fits = table.values.len() == count
                 && (own.contains(&count) || shape.is_none_or(|shape| shape == own));
@@ -58,8 +58,8 @@ impl Reader {
         graph: &LabelledGraph,
         q: usize,
     ) -> Result<Vec<f64>> {
-        let mut table = Table::read(self.open(path.as_ref())?)?;
         let count = graph.labels().len();
+        let mut table = Table::read(self.open(path.as_ref())?, count.saturating_mul(q), q)?;
         ensure!(q > 0, table.origin => 0, "a field needs q to be at least 1");
         if let Some(own) = &table.shape {
             let sides = own.split_last().map_or(&[][..], |(_, sides)| sides);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use perfecta::Labels;
+use perfecta::limits::MAX_VALUES;
 
 use crate::error::{Result, ensure, quote};
 use crate::label::Finder;
@@ -16,7 +17,7 @@ impl Reader {
         path: impl AsRef<Path>,
         labels: &Labels,
     ) -> Result<Vec<Option<Vec<usize>>>> {
-        let mut records = Records::new(Text::new(self.open(path.as_ref())?)?)?;
+        let mut records = Records::new(Text::new(self.open(path.as_ref())?)?, MAX_VALUES)?;
         let (mut lists, mut begun) = (vec![None; labels.len()], false);
         let finder = Finder::new(labels);
         while records.advance()? {

@@ -10,13 +10,40 @@ mod npy;
 mod samples;
 
 use perfecta::Labels;
-use perfecta::limits::MAX_TABLE_ENTRIES;
 
-use crate::error::{Origin, Result, ensure, quote};
-use crate::label::are_counters;
+use crate::error::{Error, Origin, Result, ensure, quote};
+use crate::label::{are_counters, canonical_all};
+use crate::limits::{NO_ROOM, check_dense};
 use crate::matrix::Matrix;
-use crate::reader::Source;
+use crate::reader::{Kind, Source};
 use crate::text::{Decimals, Records, Text, is_number, number};
+
+/// The numbers that a use of a table needs. One that holds far more is refused before it takes their memory.
+#[derive(Clone, Copy)]
+pub(crate) enum Need {
+    Square,
+    Count(usize),
+}
+
+impl Need {
+    /// Checks the part of a table that is known so far. Smaller misfits are left to the use, which words them better.
+    fn check(self, height: usize, width: usize) -> Result<()> {
+        // A row and a column may be labels.
+        let [rows, columns] = [height, width].map(|side| side.saturating_sub(1) as u128);
+        let is_past = |needed: u128| height as u128 * width as u128 > 4 * needed + 100_000;
+        match self {
+            Self::Square if is_past(columns * columns) => Err(Error::invalid(format!(
+                "the matrix has {width} columns and far more rows, but it must be square"
+            ))),
+            Self::Square => Ok(()),
+            Self::Count(count) if is_past(count as u128) => {
+                Err(Error::invalid(format!("there are far more numbers than the {count} that are needed")))
+            }
+            Self::Count(_) => Ok(()),
+        }?;
+        check_dense(rows * columns)
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Table {
@@ -40,26 +67,37 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    fn read(source: Source) -> Result<Self> {
-        if source.is_npy {
-            Self::from_npy(source)
+    /// Reads a table that should hold `count` numbers, at most `width` of them in a row.
+    fn read(source: Source, count: usize, width: usize) -> Result<Self> {
+        if source.kind == Kind::Npy {
+            Self::from_npy(source, Need::Count(count))
         } else {
-            Self::from_records(Records::new(Text::new(source)?)?)
+            Self::from_records(Records::new(Text::new(source)?, width)?, Need::Count(count))
         }
     }
 
-    pub fn from_npy(source: Source) -> Result<Self> {
+    pub fn from_npy(source: Source, need: Need) -> Result<Self> {
         let mut array = npy::Array::open(source)?;
-        let values = array.read_all()?;
-        ensure!(!values.is_empty(), array.origin => 0, "the array is empty");
-        let width = array.shape.last().copied().unwrap_or(1);
-        Ok(Self { origin: array.origin, width, values, shape: Some(array.shape), ..Self::default() })
+        let (origin, len) = (array.source.origin.clone(), array.len);
+        ensure!(len > 0, origin => 0, "the array is empty");
+        let (shape, width) = (array.shape.clone(), array.shape.last().copied().unwrap_or(1));
+        check_dense(len as u128)
+            .and_then(|()| need.check(len / width, width))
+            .map_err(|error| origin.error(0, error))?;
+        if let Need::Square = need {
+            ensure!(shape == [width, width], origin => 0, "the array has the shape {shape:?}, but the matrix must be square");
+        }
+        Ok(Self { origin, width, values: array.read(len)?, shape: Some(shape), ..Self::default() })
     }
 
-    pub fn from_records(mut records: Records) -> Result<Self> {
+    pub fn from_records(mut records: Records, need: Need) -> Result<Self> {
         let (origin, separator) = (records.origin().clone(), records.separator);
         let (header, width) = header::take_header(&mut records);
         ensure!(!records.ahead.is_empty(), origin => 0, "the file holds no numbers");
+        if let Need::Square = need {
+            need.check(width, width).map_err(|error| origin.error(records.ahead[0].line, error))?;
+        }
+        records.text.allowance.expect_table();
         let first_row = records.ahead[0].iter().map(String::from).collect();
         let mut table = Self { origin, width, first_row, separator, ..Self::default() };
         let mut decimals = Decimals::new(separator);
@@ -75,12 +113,10 @@ impl Table {
                 cells.len(),
                 table.comma_advice(width.max(cells.len()) == 2)
             );
-            ensure!(
-                table.values.len() + width <= MAX_TABLE_ENTRIES,
-                records,
-                "the table is past the limit of {MAX_TABLE_ENTRIES} numbers"
-            );
+            need.check(table.lines.len() + 1, width).map_err(|error| records.error(error))?;
             let first = cells.get(0);
+            let room = table.values.try_reserve(width).and(table.first_column.try_reserve(first.len() + 1));
+            ensure!(room.and(table.lines.try_reserve(1)).is_ok(), records, "{NO_ROOM}");
             table.first_column.extend([first, "\0"]);
             if number(first).is_some() {
                 table.values.push(decimals.read(first, &table.origin, cells.line)?);
@@ -156,9 +192,7 @@ impl Table {
 
     /// The table as a square matrix, with labels on either side or both.
     pub fn square(mut self) -> Result<Matrix> {
-        if let Some(shape) = &self.shape {
-            ensure!(shape.len() == 2, self.origin => 0, "the array has the shape {shape:?}, but a matrix is needed");
-        } else {
+        if self.shape.is_none() {
             let has_names = self.first_word.is_some();
             if self.height() + usize::from(has_names) == self.width + 1 && self.may_have_numbered_header() {
                 self.take_first_row();
@@ -178,6 +212,9 @@ impl Table {
         ensure!(height == width, self.origin => 0, "the matrix is {height} x {width}, but it must be square");
         self.check_numbers()?;
         let Self { origin, header, names, values, lines, .. } = self;
+        let canonical =
+            |names: Option<_>| names.map(canonical_all).transpose().map_err(|error| origin.error(0, error));
+        let (header, names) = (canonical(header)?, canonical(names)?);
         match (names.as_ref().or(header.as_ref()), header.as_ref().or(names.as_ref())) {
             (Some(rows), Some(columns)) => Matrix::from_frame(origin, rows, columns, &values, &lines),
             _ => Matrix::from_cells(origin, Labels::numbered(0, width), &values, |row| {

@@ -1,114 +1,163 @@
 //! NumPy arrays, read as a stream of `f64`.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 
-use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
-use perfecta::Control;
-use perfecta::limits::MAX_TABLE_ENTRIES;
+use serde::Deserialize;
 
-use crate::error::{Error, Origin, Result, ensure};
+use crate::error::{Error, Result, ensure, quote};
+use crate::limits::{NO_ROOM, check_dense};
 use crate::reader::Source;
 
 /// The header of a plain array takes a small part of this.
-const MAX_HEADER: usize = 1024;
+const MAX_HEADER: usize = 4096;
+/// The values that are decoded together.
+const PIECE: usize = 1 << 16;
 
-type Stream = Box<dyn Iterator<Item = io::Result<f64>>>;
+/// Appends the values that some bytes hold.
+type Decode = fn(&[u8], &mut Vec<f64>);
 
 pub(super) struct Array {
-    pub origin: Origin,
+    pub source: Source,
     pub shape: Vec<usize>,
     /// The number of values.
     pub len: usize,
-    values: Stream,
-    control: Control,
+    /// The bytes of one value.
+    size: usize,
+    decode: Decode,
+    is_transposed: bool,
+    /// All the bytes of a transposed array, whose rows do not lie together.
+    whole: Vec<u8>,
+    next: usize,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    descr: String,
+    fortran_order: bool,
+    shape: Vec<usize>,
 }
 
 impl Array {
-    pub fn open(Source { origin, mut bytes, control, .. }: Source) -> Result<Self> {
-        let mut start = Vec::new();
-        bytes
-            .by_ref()
-            .take(MAX_HEADER as u64)
-            .read_to_end(&mut start)
-            .map_err(|error| Error::file(&origin.0, error))?;
-        // The parser allocates the length that the header claims, and backtracks over nested brackets.
-        let (length, header) = match start[..] {
-            [_, _, _, _, _, _, 1, _, a, b, ref rest @ ..]
-            | [_, _, _, _, _, _, _, _, a, b, 0, 0, ref rest @ ..] => {
-                (usize::from(u16::from_le_bytes([a, b])), rest)
-            }
-            _ => (usize::MAX, &[][..]),
-        };
-        let is_plain = |header: &[u8]| header.iter().filter(|byte| b"([{".contains(byte)).count() == 2;
-        ensure!(header.get(..length).is_some_and(is_plain), origin => 0, "this is not a plain NumPy array");
-        let file = NpyFile::new(Cursor::new(start).chain(bytes));
-        let file = file.map_err(|_| origin.error(0, "the header of the NumPy array is damaged"))?;
-        let shape: Vec<usize> =
-            file.shape().iter().map(|&side| side.try_into().unwrap_or(usize::MAX)).collect();
+    /// Reads the header alone.
+    pub fn open(mut source: Source) -> Result<Self> {
+        let Header { descr, fortran_order, shape } = read_header(&mut source)?;
+        let origin = &source.origin;
         let len = shape.iter().try_fold(1usize, |len, &side| len.checked_mul(side));
         let len = len.ok_or_else(|| origin.error(0, format!("the shape {shape:?} is too large")))?;
-        let (order, descr) = (file.order(), file.dtype().descr());
-        let values = stream(file).ok_or_else(|| {
+        let (size, decode) = decoder(&descr).ok_or_else(|| {
+            let descr = quote(&descr);
             origin
                 .error(0, format!("the type {descr} is not read; save floats of 32 or 64 bits, or integers"))
         })?;
-        let mut array = Self { origin, shape, len, values, control };
-        if order == Order::Fortran && array.shape.len() > 1 {
-            let (values, shape) = (array.read_all()?, array.shape.clone());
-            let position = move |mut index: usize| {
-                shape.iter().rev().fold(0, |position, side| {
-                    let along = index % side;
-                    index /= side;
-                    position * side + along
-                })
-            };
-            array.values = Box::new((0..len).map(move |index| Ok(values[position(index)])));
-        }
-        Ok(array)
+        let is_transposed = fortran_order && shape.iter().filter(|&&side| side > 1).count() > 1;
+        source.allowance.expect_table();
+        Ok(Self { source, shape, len, size, decode, is_transposed, whole: Vec::new(), next: 0 })
     }
 
-    /// The next values, in row-major order.
+    /// The next values, in row-major order. Memory is taken as they arrive, not as the header claims.
     pub fn read(&mut self, count: usize) -> Result<Vec<f64>> {
-        let mut values = Vec::new();
-        for value in self.values.by_ref().take(count) {
-            if values.len() % (1 << 16) == 0 {
-                self.control.check()?;
+        if self.is_transposed && self.whole.is_empty() {
+            let hint = |error| format!("{error} for Fortran order; save the array in C order");
+            check_dense(self.len as u128).map_err(|error| self.source.origin.error(0, hint(error)))?;
+            for start in (0..self.len).step_by(PIECE) {
+                append(&mut self.source, PIECE.min(self.len - start) * self.size, &mut self.whole)?;
             }
-            values.push(value.map_err(|error| match error.kind() {
-                io::ErrorKind::UnexpectedEof => self.origin.error(0, "the file ends before the array does"),
-                _ => Error::file(&self.origin.0, error),
-            })?);
+        }
+        let (mut values, mut bytes) = (Vec::new(), Vec::new());
+        while values.len() < count {
+            let piece = PIECE.min(count - values.len());
+            bytes.clear();
+            if self.is_transposed {
+                self.source.control.check()?;
+                for index in self.next..self.next + piece {
+                    bytes.extend_from_slice(&self.whole[self.position(index) * self.size..][..self.size]);
+                }
+            } else {
+                append(&mut self.source, piece * self.size, &mut bytes)?;
+            }
+            ensure!(values.try_reserve(piece).is_ok(), self.source.origin => 0, "{NO_ROOM}");
+            (self.decode)(&bytes, &mut values);
+            self.next += piece;
         }
         Ok(values)
     }
 
-    pub fn read_all(&mut self) -> Result<Vec<f64>> {
-        let len = self.len;
-        ensure!(len <= MAX_TABLE_ENTRIES, self.origin => 0, "{len} numbers are past the limit of {MAX_TABLE_ENTRIES}");
-        self.read(len)
+    /// Where a transposed array keeps the value that has this index in row-major order.
+    fn position(&self, mut index: usize) -> usize {
+        self.shape.iter().rev().fold(0, |position, side| {
+            let along = index % side;
+            index /= side;
+            position * side + along
+        })
     }
 }
 
-fn stream<R: Read + 'static>(file: NpyFile<R>) -> Option<Stream> {
-    fn of<T: Deserialize + 'static>(
-        file: NpyFile<impl Read + 'static>,
-        widen: fn(T) -> f64,
-    ) -> Option<Stream> {
-        Some(Box::new(file.data().ok()?.map(move |value| value.map(widen))))
+/// Reads exactly `count` more bytes.
+fn append(source: &mut Source, count: usize, bytes: &mut Vec<u8>) -> Result<()> {
+    source.control.check()?;
+    ensure!(bytes.try_reserve(count).is_ok(), source.origin => 0, "{NO_ROOM}");
+    let start = bytes.len();
+    bytes.resize(start + count, 0);
+    source.bytes.read_exact(&mut bytes[start..]).map_err(|error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => source.origin.error(0, "the file ends before the array does"),
+        _ => Error::file(&source.origin.0, error),
+    })
+}
+
+fn read_header(source: &mut Source) -> Result<Header> {
+    let (mut start, mut length, mut text) = (Vec::new(), Vec::new(), Vec::new());
+    append(source, 8, &mut start)?;
+    // The length takes two bytes in version 1, and four in later ones.
+    append(source, if start[6] == 1 { 2 } else { 4 }, &mut length)?;
+    let length = length.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
+    append(source, length.min(MAX_HEADER), &mut text)?;
+    // The header is a Python dictionary, which for a plain array differs from JSON only in spelling.
+    let spellings = [
+        (" ", ""),
+        ("'", "\""),
+        ("(", "["),
+        (")", "]"),
+        (",]", "]"),
+        (",}", "}"),
+        ("L", ""),
+        ("True", "true"),
+        ("False", "false"),
+    ];
+    let python = String::from_utf8_lossy(&text).into_owned();
+    let json = spellings.iter().fold(python, |text, (python, json)| text.replace(python, json));
+    let header = serde_json::from_str(&json).ok().filter(|_| length <= MAX_HEADER);
+    header.ok_or_else(|| source.origin.error(0, "this is not a plain NumPy array, or its header is damaged"))
+}
+
+/// The size and the decoder of a type such as `<f8`.
+fn decoder(descr: &str) -> Option<(usize, Decode)> {
+    let (order, kind) = descr.split_at_checked(1)?;
+    macro_rules! of {
+        ($type:ty) => {
+            match order {
+                "<" | "|" => of!($type, from_le_bytes),
+                ">" => of!($type, from_be_bytes),
+                _ => None,
+            }
+        };
+        ($type:ty, $from:ident) => {
+            Some((size_of::<$type>(), |bytes, values| {
+                values.extend(bytes.as_chunks().0.iter().map(|&value| <$type>::$from(value) as f64))
+            }))
+        };
     }
-    let DType::Plain(kind) = file.dtype() else { return None };
-    match (kind.type_char(), kind.size_field()) {
-        (TypeChar::Float, 8) => of::<f64>(file, f64::from),
-        (TypeChar::Float, 4) => of::<f32>(file, f64::from),
-        (TypeChar::Int, 8) => of::<i64>(file, |value| value as f64),
-        (TypeChar::Int, 4) => of::<i32>(file, f64::from),
-        (TypeChar::Int, 2) => of::<i16>(file, f64::from),
-        (TypeChar::Int, 1) => of::<i8>(file, f64::from),
-        (TypeChar::Uint, 8) => of::<u64>(file, |value| value as f64),
-        (TypeChar::Uint, 4) => of::<u32>(file, f64::from),
-        (TypeChar::Uint, 2) => of::<u16>(file, f64::from),
-        (TypeChar::Uint, 1) => of::<u8>(file, f64::from),
-        (TypeChar::Bool, 1) => of::<bool>(file, f64::from),
+    match kind {
+        "f8" => of!(f64),
+        "f4" => of!(f32),
+        "i8" => of!(i64),
+        "i4" => of!(i32),
+        "i2" => of!(i16),
+        "i1" => of!(i8),
+        "u8" => of!(u64),
+        "u4" => of!(u32),
+        "u2" => of!(u16),
+        "u1" => of!(u8),
+        "b1" => Some((1, |bytes, values| values.extend(bytes.iter().map(|&byte| f64::from(byte != 0))))),
         _ => None,
     }
 }

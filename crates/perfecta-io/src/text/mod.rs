@@ -10,23 +10,24 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::{memchr, memchr2, memrchr2};
 pub(crate) use number::{Decimals, is_number, number};
 use perfecta::Control;
-pub(crate) use records::Records;
+pub(crate) use records::{Records, is_spreadsheet_error};
 pub(crate) use separator::Cells;
 
 use crate::error::{Error, Origin, Result, ensure, quote};
-use crate::reader::Source;
+use crate::limits::{MAX_LINE, NO_ROOM, has_room};
+use crate::reader::{Allowance, Source};
 
 const CHUNK: usize = 1 << 18;
-/// Room for a header that names the most variables that a model can have.
-const MAX_LINE: usize = 1 << 29;
 
 /// A cursor over the lines of a file, which end in LF, CRLF or CR.
 pub(crate) struct Text {
     pub origin: Origin,
     /// The number of the current line, from 1.
     pub number: u32,
+    pub allowance: Allowance,
     bytes: Box<dyn Read>,
     control: Control,
     /// Whole lines. The start of the line after them waits in `tail`.
@@ -35,21 +36,24 @@ pub(crate) struct Text {
     /// The part of the current line that has not been taken as words.
     line: Range<usize>,
     next: usize,
+    failure: Option<Error>,
 }
 
 impl Text {
-    pub fn new(Source { origin, bytes, control, .. }: Source) -> Result<Self> {
+    pub fn new(Source { origin, bytes, allowance, control, .. }: Source) -> Result<Self> {
         let bytes =
             Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes));
         let mut text = Self {
             origin,
             number: 0,
+            allowance,
             bytes,
             control,
             buffer: String::new(),
             tail: Vec::new(),
             line: 0..0,
             next: 0,
+            failure: None,
         };
         text.refill()?;
         Ok(text)
@@ -62,29 +66,37 @@ impl Text {
 
     fn refill(&mut self) -> Result<()> {
         let mut bytes = std::mem::take(&mut self.tail);
+        (self.buffer, self.line, self.next) = (String::new(), 0..0, 0);
         loop {
             self.control.check()?;
             let start = bytes.len();
-            bytes.reserve(CHUNK);
+            let has_room = bytes.try_reserve(CHUNK).is_ok();
+            ensure!(has_room, self.origin => self.number.saturating_add(1), "the line does not fit in memory");
             let count = self.bytes.by_ref().take(CHUNK as u64).read_to_end(&mut bytes);
             let count = count.map_err(|error| Error::file(&self.origin.0, error))?;
-            ensure!(!bytes[start..].contains(&0), self.origin => 0, "this is not a text file");
+            ensure!(memchr(0, &bytes[start..]).is_none(), self.origin => 0, "this is not a text file");
             if count < CHUNK {
                 break;
             }
             // The last byte could be the first half of a CRLF.
-            if let Some(end) = bytes[start..bytes.len() - 1].iter().rposition(is_line_end) {
+            if let Some(end) = memrchr2(b'\n', b'\r', &bytes[start..bytes.len() - 1]) {
                 self.tail = bytes.split_off(after_line_end(&bytes, start + end));
                 break;
             }
             ensure!(
-                bytes.len() <= MAX_LINE,
+                bytes.len() < MAX_LINE,
                 self.origin => self.number.saturating_add(1),
                 "the line is past the limit of {} MiB",
                 MAX_LINE >> 20
             );
         }
-        (self.buffer, self.line, self.next) = (String::from_utf8_lossy(&bytes).into_owned(), 0..0, 0);
+        self.buffer = match String::from_utf8(bytes) {
+            Ok(text) => text,
+            Err(error) => {
+                ensure!(has_room(4 * error.as_bytes().len()), self.origin => 0, "{NO_ROOM}");
+                String::from_utf8_lossy(error.as_bytes()).into_owned()
+            }
+        };
         Ok(())
     }
 
@@ -98,7 +110,7 @@ impl Text {
             }
         }
         let bytes = self.buffer.as_bytes();
-        let end = bytes[self.next..].iter().position(is_line_end).map_or(bytes.len(), |end| self.next + end);
+        let end = memchr2(b'\n', b'\r', &bytes[self.next..]).map_or(bytes.len(), |end| self.next + end);
         (self.line, self.next) = (self.next..end, after_line_end(bytes, end));
         self.number = self.number.saturating_add(1);
         Ok(true)
@@ -146,19 +158,15 @@ impl Text {
         word.parse().map_err(|_| self.error(format_args!("expected {what}, but found {}", quote(word))))
     }
 
-    /// Fails once the work has been cancelled, which a parser that takes a stream would report as its own error.
-    pub fn check_cancelled(&self) -> Result<()> {
-        Ok(self.control.check()?)
+    /// Fails if the stream did, which a parser that takes a stream would report as an error of its own.
+    pub fn check_stream(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     /// An error at the current line.
     pub fn error(&self, message: impl Display) -> Error {
         self.origin.error(self.number, message)
     }
-}
-
-fn is_line_end(byte: &u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
 }
 
 fn after_line_end(bytes: &[u8], end: usize) -> usize {
@@ -168,8 +176,10 @@ fn after_line_end(bytes: &[u8], end: usize) -> usize {
 /// For parsers that take a stream. `number` counts the line feeds that they have consumed.
 impl BufRead for Text {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.next == self.buffer.len() {
-            self.refill().map_err(io::Error::other)?;
+        if self.next == self.buffer.len()
+            && let Err(failure) = self.refill()
+        {
+            return Err(io::Error::other(self.failure.insert(failure).to_string()));
         }
         Ok(&self.buffer.as_bytes()[self.next..])
     }

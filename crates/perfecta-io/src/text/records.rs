@@ -6,6 +6,7 @@ use std::fmt::Display;
 use super::Text;
 use super::separator::{self, BLANKS, Cells};
 use crate::error::{Error, Origin, Result, ensure};
+use crate::limits::{max_row_bytes, max_row_cells};
 
 /// The records that are read ahead to tell the layout, and the bytes after which fewer will do.
 const SAMPLE: usize = 40;
@@ -22,7 +23,9 @@ pub(crate) struct Records {
     pub separator: u8,
     /// The line of the last comment so far.
     pub last_comment: u32,
-    text: Text,
+    pub text: Text,
+    /// The variables that a row may hold a value for, which sets its limits.
+    variables: usize,
     margin: usize,
     /// The columns to keep, in their new order. Empty keeps all.
     selection: Vec<usize>,
@@ -30,10 +33,19 @@ pub(crate) struct Records {
 }
 
 impl Records {
-    pub fn new(text: Text) -> Result<Self> {
+    pub fn new(text: Text, variables: usize) -> Result<Self> {
         let (cells, ahead, selection, raw) = Default::default();
-        let mut records =
-            Self { cells, ahead, separator: BLANKS, last_comment: 0, text, margin: 0, selection, raw };
+        let mut records = Self {
+            cells,
+            ahead,
+            separator: BLANKS,
+            last_comment: 0,
+            text,
+            variables,
+            margin: 0,
+            selection,
+            raw,
+        };
         let (mut sample, mut bytes, mut declared) = (Vec::new(), 0, None);
         while sample.len() < SAMPLE && (bytes < SAMPLE_BYTES || sample.len() < 4) {
             let Some(line) = records.read_raw()? else { break };
@@ -52,12 +64,29 @@ impl Records {
             let mut cells = Cells::default();
             cells.split(&raw, records.separator);
             cells.line = line;
+            records.check_width(&cells)?;
             records.ahead.push_back(cells);
         }
         records.margin =
             records.ahead.iter().skip(records.ahead.len() / 2).map(Cells::margin).min().unwrap_or(0);
         records.ahead.iter_mut().for_each(|cells| cells.drop_margin(records.margin));
         Ok(records)
+    }
+
+    #[inline]
+    fn check_width(&self, cells: &Cells) -> Result<()> {
+        let most = max_row_cells(self.variables);
+        ensure!(cells.len() <= most, self.origin() => cells.line, "the row is past the limit of {most} cells");
+        Ok(())
+    }
+
+    /// Adds the current line to the record that starts on the line `first`.
+    #[inline]
+    fn append_line(&mut self, first: u32) -> Result<()> {
+        let (line, most) = (self.text.line(), max_row_bytes(self.variables));
+        ensure!(self.raw.len() + line.len() <= most, self.origin() => first, "the row is past the limit of {most} bytes");
+        self.raw.push_str(line);
+        Ok(())
     }
 
     /// Reads the text of the next record into `raw`, and returns its line.
@@ -67,13 +96,15 @@ impl Records {
             if is_comment(line.trim_start()) {
                 self.last_comment = first;
             } else if !line.bytes().all(|byte| b",;|\t \"".contains(&byte)) {
+                let mut open =
+                    memchr::memchr(b'"', line.as_bytes()).is_some() && separator::ends_in_quotes(line, false);
                 self.raw.clear();
-                self.raw.push_str(line);
-                let mut open = line.contains('"') && separator::ends_in_quotes(line, false);
+                self.append_line(first)?;
                 while open {
                     let more = self.text.number - first < MAX_SPAN && self.text.advance()?;
                     ensure!(more, self.text.origin => first, "a quote is not closed");
-                    self.raw.extend(["\n", self.text.line()]);
+                    self.raw.push('\n');
+                    self.append_line(first)?;
                     open = separator::ends_in_quotes(self.text.line(), true);
                 }
                 return Ok(Some(first));
@@ -90,9 +121,10 @@ impl Records {
         } else {
             let Some(line) = self.read_raw()? else { return Ok(false) };
             self.cells.split(&self.raw, self.separator);
+            self.cells.line = line;
+            self.check_width(&self.cells)?;
             self.cells.drop_margin(self.margin);
             self.cells.select(&self.selection);
-            self.cells.line = line;
         }
         Ok(true)
     }
@@ -122,6 +154,10 @@ impl Records {
 
 /// A spreadsheet's error values begin like comments, but stand where data should be.
 fn is_comment(line: &str) -> bool {
+    line.starts_with(['#', '%']) && !is_spreadsheet_error(line)
+}
+
+pub(crate) fn is_spreadsheet_error(text: &str) -> bool {
     const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
-    line.starts_with(['#', '%']) && !ERRORS.iter().any(|error| line.starts_with(error))
+    ERRORS.iter().any(|error| text.starts_with(error))
 }

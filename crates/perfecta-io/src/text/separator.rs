@@ -11,7 +11,8 @@ pub(super) const BLANKS: u8 = b' ';
 #[derive(Clone, Default)]
 pub(crate) struct Cells {
     text: String,
-    ranges: Vec<Range<usize>>,
+    /// The limit on a row's length keeps these within 32 bits.
+    ranges: Vec<Range<u32>>,
     /// The line on which the record starts.
     pub line: u32,
     /// Whether the first cell was in quotes.
@@ -26,11 +27,11 @@ impl Cells {
     /// A cell, which is empty past the last.
     #[inline]
     pub fn get(&self, column: usize) -> &str {
-        self.ranges.get(column).map_or("", |range| &self.text[range.clone()])
+        self.ranges.get(column).map_or("", |range| &self.text[range.start as usize..range.end as usize])
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.ranges.iter().map(|range| &self.text[range.clone()])
+        self.ranges.iter().map(|range| &self.text[range.start as usize..range.end as usize])
     }
 
     /// The number of empty cells at the start.
@@ -89,7 +90,7 @@ impl Cells {
             if quoted.is_some() || !range.is_empty() {
                 kept = self.ranges.len() + 1;
             }
-            self.ranges.push(range);
+            self.ranges.push(range.start as u32..range.end as u32);
             at = end + 1;
         }
         self.ranges.truncate(kept);

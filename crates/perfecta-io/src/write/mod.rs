@@ -3,6 +3,7 @@
 mod file;
 mod parquet;
 mod picture;
+mod scores;
 mod text;
 
 use std::io::Write;
@@ -12,6 +13,7 @@ pub use file::OutputFile;
 use perfecta::Observer;
 use perfecta::{Labels, Model, Observable, Rows, with_values};
 pub use picture::picture;
+pub use scores::Scores;
 
 use crate::error::{Error, Result};
 
@@ -101,15 +103,23 @@ impl<'a> Encoder<'a> {
 
     /// Encodes some rows of the model. It is meant for the `map` of [`perfecta::Run::stream`].
     pub fn encode(&self, rows: Rows) -> perfecta::Result<Batch> {
+        if let Some(observer) = &self.observer {
+            return Ok(self.encode_numbers(observer.observe(&rows)?));
+        }
         let count = rows.len();
-        let numbers = self.observer.as_ref().map(|observer| observer.observe(&rows)).transpose()?;
-        let content = match (&self.lines, numbers) {
-            (Some(lines), Some(numbers)) => Content::Text(lines.of_numbers(&numbers)),
-            (Some(lines), None) => Content::Text(lines.of_states(&rows)),
-            (None, Some(numbers)) => Content::Numbers(numbers),
-            (None, None) => Content::States(rows),
+        let content = match &self.lines {
+            Some(lines) => Content::Text(lines.of_states(&rows)),
+            None => Content::States(rows),
         };
         Ok(Batch { rows: count, content })
+    }
+
+    fn encode_numbers(&self, numbers: Vec<f64>) -> Batch {
+        let rows = numbers.len() / self.columns.len();
+        match &self.lines {
+            Some(lines) => Batch { rows, content: Content::Text(lines.of_numbers(&numbers)) },
+            None => Batch { rows, content: Content::Numbers(numbers) },
+        }
     }
 
     /// Fails if this many rows cannot be written in the format, so that no work is spent on them.

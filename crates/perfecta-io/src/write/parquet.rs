@@ -44,6 +44,9 @@ pub(super) struct Groups<W: Write + Send> {
     width: usize,
     waiting: Vec<Content>,
     rows: usize,
+    /// Room for one band, which is kept so that its pages are mapped once.
+    integers: [Vec<i32>; BAND],
+    numbers: [Vec<f64>; BAND],
 }
 
 impl<W: Write + Send> Groups<W> {
@@ -58,10 +61,12 @@ impl<W: Write + Send> Groups<W> {
         let schema = Type::group_type_builder("schema").with_fields(fields).build().map_err(failure)?;
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
-            .set_statistics_enabled(EnabledStatistics::None);
+            .set_statistics_enabled(EnabledStatistics::None)
+            .set_offset_index_disabled(true);
         let file =
             SerializedFileWriter::new(out, schema.into(), properties.build().into()).map_err(failure)?;
-        Ok(Self { file, width: columns.len(), waiting: Vec::new(), rows: 0 })
+        let (waiting, integers, numbers) = Default::default();
+        Ok(Self { file, width: columns.len(), waiting, rows: 0, integers, numbers })
     }
 
     pub fn push(&mut self, batch: Batch) -> Result<()> {
@@ -81,20 +86,21 @@ impl<W: Write + Send> Groups<W> {
         let (mut group, waiting) = (self.file.next_row_group()?, std::mem::take(&mut self.waiting));
         for left in (0..self.width).step_by(BAND) {
             let count = BAND.min(self.width - left);
-            let (mut integers, mut numbers) =
-                (vec![Vec::<i32>::new(); count], vec![Vec::<f64>::new(); count]);
+            let (integers, numbers) = (&mut self.integers[..count], &mut self.numbers[..count]);
+            integers.iter_mut().for_each(Vec::clear);
+            numbers.iter_mut().for_each(Vec::clear);
             for content in &waiting {
                 match content {
                     Content::States(rows) => {
-                        with_values!(rows.values(), cells => gather(cells, self.width, left, &mut integers))
+                        with_values!(rows.values(), cells => gather(cells, self.width, left, integers))
                     }
-                    Content::Numbers(cells) => gather(cells, self.width, left, &mut numbers),
+                    Content::Numbers(cells) => gather(cells, self.width, left, numbers),
                     Content::Text(_) => {
                         return Err(ParquetError::General("the batch comes from another encoder".into()));
                     }
                 }
             }
-            for (integers, numbers) in integers.iter().zip(&numbers) {
+            for (integers, numbers) in integers.iter().zip(&*numbers) {
                 let mut column = group.next_column()?.expect("the schema has a field per column");
                 if numbers.is_empty() {
                     column.typed::<Int32Type>().write_batch(integers, None, None)?;
@@ -114,7 +120,9 @@ impl<W: Write + Send> Groups<W> {
 
 /// Appends the columns from `left` on.
 fn gather<T: Copy + Into<U>, U>(cells: &[T], width: usize, left: usize, columns: &mut [Vec<U>]) {
-    for row in cells.chunks(width) {
-        columns.iter_mut().zip(&row[left..]).for_each(|(column, &cell)| column.push(cell.into()));
+    for rows in cells.chunks(256 * width) {
+        for (offset, column) in columns.iter_mut().enumerate() {
+            column.extend(rows.chunks_exact(width).map(|row| row[left + offset].into()));
+        }
     }
 }

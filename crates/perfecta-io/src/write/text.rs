@@ -7,13 +7,50 @@ use perfecta::{Labels, Rows, Values, with_values};
 use super::Format;
 use crate::label::to_cell;
 
+/// Calls `visit` on each label in turn, with no allocation for numbered ones.
+fn each_label(columns: &Labels, mut visit: impl FnMut(&str)) {
+    let mut digits = itoa::Buffer::new();
+    match columns.first_number() {
+        Some(first) => (first..first + columns.len()).for_each(|number| visit(digits.format(number))),
+        None => columns.iter().for_each(|label| visit(&label)),
+    }
+}
+
 pub(super) fn csv_header(columns: &Labels) -> Vec<u8> {
     let mut header = Vec::new();
-    for (column, label) in columns.iter().enumerate() {
-        header.extend(to_cell(&label).bytes());
-        header.push(if column + 1 < columns.len() { b',' } else { b'\n' });
-    }
+    each_label(columns, |label| {
+        header.extend_from_slice(to_cell(label).as_bytes());
+        header.push(b',');
+    });
+    header.pop();
+    header.push(b'\n');
     header
+}
+
+/// For JSON, the text before each value.
+struct Keys {
+    /// All keys end to end, and then [`Keys::WORD`] bytes of padding.
+    text: Vec<u8>,
+    starts: Vec<usize>,
+}
+
+impl Keys {
+    const WORD: usize = 16;
+
+    fn new(columns: &Labels) -> Self {
+        let (mut text, mut starts) = (vec![b'{'], vec![0]);
+        each_label(columns, |label| {
+            serde_json::to_writer(&mut text, label).expect("a vector takes any text");
+            text.push(b':');
+            starts.push(text.len());
+        });
+        text.extend([0; Self::WORD]);
+        Self { text, starts }
+    }
+
+    fn get(&self, column: usize) -> &[u8] {
+        &self.text[self.starts[column]..self.starts[column + 1]]
+    }
 }
 
 /// The text of a value and its comma, padded so that it is copied as one word. The last byte is the length.
@@ -21,17 +58,13 @@ type Spelling = [u8; 8];
 
 pub(super) struct Lines {
     width: usize,
-    /// For JSON, the text before each value.
-    keys: Option<Vec<String>>,
+    keys: Option<Keys>,
     /// By the bits of an `i8`.
     spellings: Box<[Spelling; 256]>,
 }
 
 impl Lines {
     pub fn new(columns: &Labels, format: Format) -> Self {
-        let key = |(column, label): (usize, std::borrow::Cow<str>)| {
-            format!("{}{}:", if column == 0 { "{" } else { "" }, serde_json::Value::from(label))
-        };
         let spell = |bits: usize| {
             let (text, mut spelling) = (format!("{},", bits as i8), [0; 8]);
             spelling[..text.len()].copy_from_slice(text.as_bytes());
@@ -40,14 +73,17 @@ impl Lines {
         };
         Self {
             width: columns.len(),
-            keys: (format == Format::Jsonl).then(|| columns.iter().enumerate().map(key).collect()),
+            keys: (format == Format::Jsonl).then(|| Keys::new(columns)),
             spellings: Box::new(std::array::from_fn(spell)),
         }
     }
 
     pub fn of_states(&self, rows: &Rows) -> Vec<u8> {
-        if let (Values::I8(cells), None) = (rows.values(), &self.keys) {
-            return self.csv_of_bytes(cells);
+        if let Values::I8(cells) = rows.values() {
+            return self
+                .keys
+                .as_ref()
+                .map_or_else(|| self.csv_of_bytes(cells), |keys| self.json_of_bytes(keys, cells));
         }
         let mut digits = itoa::Buffer::new();
         with_values!(rows.values(), cells => self.of_cells(cells, |text, cell| {
@@ -57,8 +93,8 @@ impl Lines {
 
     pub fn of_numbers(&self, numbers: &[f64]) -> Vec<u8> {
         self.of_cells(numbers, |text, number| match self.keys {
-            Some(_) if !number.is_finite() => text.extend_from_slice(b"null"),
-            _ => write!(text, "{number:?}").expect("a vector takes any text"),
+            None if !number.is_finite() => write!(text, "{number}").expect("a vector takes any text"),
+            _ => serde_json::to_writer(text, &number).expect("a vector takes any text"),
         })
     }
 
@@ -67,7 +103,7 @@ impl Lines {
         for row in cells.chunks(self.width) {
             for (column, &cell) in row.iter().enumerate() {
                 if let Some(keys) = &self.keys {
-                    text.extend_from_slice(keys[column].as_bytes());
+                    text.extend_from_slice(keys.get(column));
                 }
                 spell(&mut text, cell);
                 text.push(b',');
@@ -75,6 +111,27 @@ impl Lines {
             text.pop();
             text.extend_from_slice(if self.keys.is_some() { b"}\n" } else { b"\n" });
         }
+        text
+    }
+
+    /// Copies whole words, each of which the next one overwrites in part.
+    fn json_of_bytes(&self, keys: &Keys, cells: &[i8]) -> Vec<u8> {
+        let longest = keys.starts[self.width] + "-128,".len() * self.width + 1;
+        let (mut text, mut end) = (vec![0; cells.len() / self.width * longest + Keys::WORD], 0);
+        for row in cells.chunks(self.width) {
+            for (&cell, &[start, stop]) in row.iter().zip(keys.starts.array_windows()) {
+                text[end..][..Keys::WORD].copy_from_slice(&keys.text[start..][..Keys::WORD]);
+                if stop - start > Keys::WORD {
+                    text[end..][..stop - start].copy_from_slice(&keys.text[start..stop]);
+                }
+                let spelling = &self.spellings[usize::from(cell as u8)];
+                text[end + stop - start..][..8].copy_from_slice(spelling);
+                end += stop - start + usize::from(spelling[7]);
+            }
+            text[end - 1..=end].copy_from_slice(b"}\n");
+            end += 1;
+        }
+        text.truncate(end);
         text
     }
 

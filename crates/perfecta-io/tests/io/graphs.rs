@@ -128,7 +128,9 @@ fn bad_graphs_are_refused_with_their_cause() {
         ("a b\nb c 1\nc d 1\n", "line 1: expected two vertices and a weight"),
         ("1 2 1\n2 3\n3 4 1\n", "line 2: this edge has no weight"),
         ("a\tb\t1,234\nb\tc\t2\n", "could mark decimals or thousands"),
-        ("1,2\n2,NA\n", "a vertex is missing"),
+        ("1,2\n2,NA\n", "line 2: a vertex is missing"),
+        ("1,2\n2,3\n#N/A,3\n3,nan\n", "line 3: a vertex is missing"),
+        ("1;2\n2;1.000\n", "line 2: the point in the vertex \"1.000\" could mark decimals or thousands"),
         ("a,\"b\nb,c\n", "line 1: a quote is not closed"),
         ("3 2\n1 2\n1 3\n", "could be an edge, or the numbers"),
         ("4 3\n1 2 1\n2 3 1\n", "3 edges, but 2 edges follow"),
@@ -157,7 +159,51 @@ fn bad_graphs_are_refused_with_their_cause() {
 }
 
 #[test]
-fn a_gzip_bomb_is_refused() {
-    let megabyte = gzip(&[&[b'#'; 1 << 20][..], b"\n"].concat());
-    assert_refused(graph(megabyte.repeat(1000)), "unpacks past the limit");
+fn a_label_is_one_vertex_in_any_normal_form() {
+    let long = "a name too long for a key ";
+    for content in [
+        "source,target\ne\u{301},b\nc,\u{e9}\n",
+        "graph [ node [ id 1 label \"e&#769;\" ] node [ id 2 label \"b\" ] node [ id 3 label \"c\" ]
+            edge [ source 1 target 2 ] edge [ source 3 target 1 ] ]",
+        "<graphml><graph><node id='e\u{301}'/><node id='b'/><node id='c'/>
+            <edge source='\u{e9}' target='b'/><edge source='c' target='e\u{301}'/></graph></graphml>",
+        ",e\u{301},b,c\n\u{e9},0,1,1\nb,1,0,0\nc,1,0,0\n",
+        &format!("source,target\n{long}e\u{301},b\nc,{long}\u{e9}\n"),
+    ] {
+        assert_eq!(graph(content).unwrap().replace(long, ""), "é b c: é-b é-c", "{content}");
+    }
+}
+
+#[test]
+fn numbers_in_scientific_notation_are_the_vertices_that_they_spell() {
+    assert_eq!(graph("1e+05,7\n3,100000\n").as_deref(), Ok("3 7 100000: 3-100000 7-100000"));
+    assert_eq!(graph("1.000 2.000\n2.000 3.000\n").as_deref(), Ok("1 2 3: 1-2 2-3"));
+    assert_eq!(graph("from,to\n1e5,+7\n").as_deref(), Ok("1e5 +7: 1e5-+7"));
+}
+
+#[test]
+fn labels_that_may_be_slips_get_a_note() {
+    let notes = |content: &str| {
+        let content = format!("source,target\n{content}");
+        read("g", content, |reader, path| reader.graph(path).map(|_| reader.take_notes().join("\n"))).unwrap()
+    };
+    for slip in ["BOB", "Bob.", "Ｂｏｂ", "Bob\u{200b}"] {
+        let expected = format!("line 3: \"Bob\" and {slip:?} are different vertices");
+        assert!(notes(&format!("Ann,Bob\nEve,{slip}\n")).ends_with(&expected), "{slip}");
+    }
+    assert!(notes("1,2\n3,about 2\n").contains("line 3: \"about 2\" is read as a name"));
+    assert_eq!(notes("Ann,Bob\nBob,7\n"), "");
+}
+
+#[test]
+fn names_of_every_length_keep_their_order_across_groups() {
+    let name = |index: usize| match index % 700 {
+        0 => format!("a rather long name, number {index}").replace(',', ""),
+        rest if rest % 3 == 0 => index.to_string(),
+        _ => format!("v{index:018}"),
+    };
+    let edges: String = (0..5000).map(|index| format!("{},{}\n", name(index), name(index + 1))).collect();
+    let graph = read("g", format!("from,to\n{edges}"), |reader, path| reader.graph(path)).unwrap();
+    assert!(graph.labels().iter().eq((0..=5000).map(name)));
+    assert!(graph.graph().edges().eq((0..5000).map(|index| (index, index + 1))));
 }

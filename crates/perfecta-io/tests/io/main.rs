@@ -2,9 +2,11 @@
 
 mod chains;
 mod graphs;
+mod limits;
 mod models;
 mod mutations;
 mod output;
+mod parquet;
 mod tables;
 
 use std::path::{Path, PathBuf};

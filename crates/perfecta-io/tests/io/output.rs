@@ -3,13 +3,13 @@ use std::io::Write;
 
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use perfecta::{FactorGraph, Ising, LabelledGraph, Labels, Model, Observable, Rows, Values};
-use perfecta_io::{Encoder, Format, OutputFile, Writer};
+use perfecta_io::{Encoder, Format, OutputFile, Scores, Writer};
 
 use crate::read;
 use crate::tables::samples;
 
 /// A file that holds the rows twice, as two batches.
-fn written(format: Format, model: &Model, observables: &[Observable], rows: &Rows) -> Vec<u8> {
+pub fn written(format: Format, model: &Model, observables: &[Observable], rows: &Rows) -> Vec<u8> {
     let (encoder, mut bytes) = (Encoder::new(format, model, observables), Vec::new());
     let mut writer = Writer::new(&encoder, 2 * rows.len() as u64, &mut bytes).unwrap();
     (0..2).for_each(|_| writer.write(encoder.encode(rows.clone()).unwrap()).unwrap());
@@ -17,14 +17,25 @@ fn written(format: Format, model: &Model, observables: &[Observable], rows: &Row
     bytes
 }
 
-fn free_model(labels: &[&str], values: [i32; 2]) -> Model {
+pub fn free_model(labels: &[&str], values: [i32; 2]) -> Model {
     let names = Labels::named(labels.iter().map(|&label| label.into()).collect()).unwrap();
     FactorGraph::with_values(names, &vec![values.into(); labels.len()]).unwrap().build().unwrap()
 }
 
 #[test]
 fn rows_and_awkward_labels_come_back() {
-    let labels = ["#a", "=1+1", "'=1+1", "'b", "-3", "c,\"d\"", "e\nf", " g;\t", "@h", "é"];
+    let labels = [
+        "#a",
+        "=1+1",
+        "'=1+1",
+        "'b",
+        "-3",
+        "c,\"d\"",
+        "e\nf",
+        " g;\t",
+        "@a label of more than 16 bytes",
+        "e\u{301}",
+    ];
     let pattern = |values: [i32; 2]| (0..10).map(move |column| values[column % 3 % 2]);
     for (values, cells) in [
         ([-128, 7], Values::I8(pattern([-128, 7]).map(|value| value as i8).collect())),
@@ -33,9 +44,9 @@ fn rows_and_awkward_labels_come_back() {
     ] {
         let (model, rows) = (free_model(&labels, values), Rows::new(10, cells).unwrap());
         let expected = vec![pattern(values).collect::<Vec<_>>(); 2];
-        for format in [Format::Csv, Format::Npy, Format::Jsonl] {
+        for format in [Format::Csv, Format::Npy, Format::Jsonl, Format::Parquet] {
             assert_eq!(
-                samples(&model, &written(format, &model, &[], &rows)).as_ref(),
+                samples(&model, written(format, &model, &[], &rows)).as_ref(),
                 Ok(&expected),
                 "{format:?}"
             );
@@ -113,4 +124,19 @@ fn a_file_is_replaced_only_on_commit_and_keeps_its_link_and_mode() {
     }
     assert!(link.is_symlink());
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn scores_that_waited_on_the_disk_are_written_as_if_at_once() {
+    let model = Model::ising(&LabelledGraph::generate("path:2").unwrap(), &Ising::default()).unwrap();
+    let cells = (0..1_100_002u32).map(|index| if index.count_ones() % 2 == 0 { 1 } else { -1 });
+    let rows = Rows::new(2, Values::I8(cells.collect())).unwrap();
+    let observables = [Observable::Energy, Observable::Magnetization];
+    let (encoder, mut scores, mut bytes) =
+        (Encoder::new(Format::Npy, &model, &observables), Scores::default(), Vec::new());
+    (0..2).for_each(|_| scores.push(&encoder, &rows).unwrap());
+    let mut writer = Writer::new(&encoder, scores.rows(), &mut bytes).unwrap();
+    scores.drain(&encoder, |batch| writer.write(batch)).unwrap();
+    writer.finish().unwrap();
+    assert!(bytes == written(Format::Npy, &model, &observables, &rows));
 }

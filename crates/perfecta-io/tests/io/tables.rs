@@ -155,7 +155,7 @@ fn colour_lists_start_with_a_label() {
     assert_refused(lists("a -1\n"), "not a colour");
 }
 
-pub fn samples(model: &Model, content: &[u8]) -> Result<Vec<Vec<i32>>, String> {
+pub fn samples(model: &Model, content: impl AsRef<[u8]>) -> Result<Vec<Vec<i32>>, String> {
     let mut all = Vec::new();
     read("s", content, |reader, path| {
         reader.samples(path, model, |rows| {
@@ -186,8 +186,8 @@ fn samples_are_matched_by_label() {
     }
     assert_refused(samples(&model, b"a,b,x\n0,0,0\n"), "the label \"c\" is missing");
     assert_refused(samples(&model, b"a,b,c\n0,2,0\n"), "line 2: variable b has no value 2");
-    assert_refused(samples(&model, b"a,b,c\n#N/A,0,0\n"), "line 2: variable a has no value");
-    assert_refused(samples(&model, &npy("|i1", false, "(2, 3)", &[0; 5])), "ends before");
+    assert_refused(samples(&model, b"a,b,c\n#N/A,0,0\n"), "line 2: the value of variable a is missing");
+    assert_refused(samples(&model, npy("|i1", false, "(2, 3)", &[0; 5])), "ends before");
     let triangle = Model::coloring(&LabelledGraph::generate("complete:3").unwrap(), 3).unwrap();
     assert_refused(samples(&triangle, b"1,0,2\n2,1,0\n"), "could be a header or a state");
 }
@@ -202,4 +202,30 @@ fn an_audit_sees_values_in_another_coding() {
     assert_eq!(audit("c,a,b\n1,1,-1\n-1,1,1\n").unwrap().rows, 2);
     assert_refused(audit("c,a,b\n1,1,1\n0,1,0\n"), "s, line 3: wrong spin coding");
     assert_refused(audit("c,a,b\n1,1,-1\n1,7,1\n"), "s, line 3: variable a has no value 7");
+}
+
+#[test]
+fn labels_are_matched_in_any_normal_form() {
+    for (own, saved) in [("\u{e9}", "e\u{301}"), ("e\u{301}", "\u{e9}")] {
+        let graph = abc().with_labels(Labels::named(names(&format!("{own} b c"))).unwrap()).unwrap();
+        assert_eq!(field(&graph, format!("b,2\n{saved},1\nc,3\n")), Ok(PerVertex::Each(vec![1.0, 2.0, 3.0])));
+        let model = Model::hard_core(&graph, 1.0).unwrap();
+        assert_eq!(samples(&model, format!("{{\"b\":0,\"{saved}\":1,\"c\":0}}")), Ok(vec![vec![1, 0, 0]]));
+    }
+}
+
+#[test]
+fn a_line_of_json_names_each_variable_once() {
+    let model = Model::hard_core(&abc(), 1.0).unwrap();
+    assert_eq!(samples(&model, r#"{"c":true,"x":[{}],"\u0061":0,"b":0.0}"#), Ok(vec![vec![0, 0, 1]]));
+    for (line, words) in [
+        (r#"{"a":0,"b":0,"c":0,"a":1}"#, "line 2: the label \"a\" appears twice"),
+        (r#"{"a":0,"c":0}"#, "line 2: the label \"b\" is missing"),
+        (r#"{"a":0,"b":null,"c":0}"#, "\"b\" has a value that is not a number"),
+        ("[0,0]", "a list of 3 values"),
+        ("[0,0,0,0]", "a list of 3 values"),
+        ("[0,0,0] [0,0,0]", "a list of 3 values"),
+    ] {
+        assert_refused(samples(&model, format!("[0,0,0]\n{line}")), words);
+    }
 }

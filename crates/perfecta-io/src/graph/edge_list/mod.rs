@@ -1,15 +1,18 @@
 //! Edge lists: two vertices and perhaps a weight on each line.
 
+mod doubts;
 mod layout;
 
+use std::borrow::Cow;
+
+use doubts::Thousands;
 use layout::{Layout, Weight};
 pub(super) use layout::{explain_matrix, is_matrix};
 use perfecta::Labels;
-use rustc_hash::FxHashMap;
 
-use super::vertices::{Names, arrange, compact};
+use super::names::{Names, arrange, compact};
 use super::{Edges, check_declared};
-use crate::error::{Result, ensure, quote};
+use crate::error::{Result, ensure};
 use crate::label::whole_float;
 use crate::text::{Decimals, Records};
 
@@ -21,32 +24,18 @@ struct Opening {
     sizes: Option<[u128; 2]>,
 }
 
-/// Edges between small numbers wait in groups of this size. Looked up together, their cache misses overlap.
-const GROUP: usize = 1024;
-
-pub(super) fn list_edges(mut records: Records, edges: &mut Edges, notes: &mut Vec<String>) -> Result<Labels> {
-    let labels = list_and_label(&mut records, edges, notes)?;
-    if labels.first_number().is_none() {
-        let mut folded = FxHashMap::default();
-        let mut words = labels.iter().filter(|label| label.contains(char::is_alphabetic));
-        if let Some((a, b)) =
-            words.find_map(|label| Some((folded.insert(label.to_lowercase(), label.clone())?, label)))
-        {
-            notes
-                .push(edges.origin.say(0, format!("{} and {} are different vertices", quote(&a), quote(&b))));
-        }
-    }
-    Ok(labels)
-}
-
 /// Lists the edges of all remaining records, and returns their vertices and their number.
-fn list_body(records: &mut Records, layout: &Layout, edges: &mut Edges) -> Result<(Names, u128)> {
-    let (mut names, mut decimals, mut listed) = (Names::new(), Decimals::new(records.separator), 0);
-    let mut waiting: Vec<([u32; 2], f64, u32)> = Vec::with_capacity(GROUP);
-    let flush = |waiting: &mut Vec<([u32; 2], f64, u32)>, names: &mut Names, edges: &mut Edges| {
-        waiting.iter_mut().flat_map(|(ends, ..)| ends).for_each(|end| *end = names.small_index(*end));
-        waiting.drain(..).try_for_each(|(ends, weight, line)| edges.push(ends, weight, line))
-    };
+fn list_body(
+    records: &mut Records,
+    layout: &Layout,
+    opening: Option<&Opening>,
+    edges: &mut Edges,
+) -> Result<(Names, u128)> {
+    let (mut names, mut listed) = (Names::new(records.origin()), 0);
+    let (mut decimals, mut thousands) = (Decimals::new(records.separator), Thousands::default());
+    if let Some(Opening { cells, line, .. }) = opening {
+        cells.iter().for_each(|cell| thousands.watch(cell, *line));
+    }
     while records.advance()? {
         let (cells, width) = (&records.cells, layout.width);
         let [u, v] = layout.ends.map(|column| cells.get(column));
@@ -57,62 +46,52 @@ fn list_body(records: &mut Records, layout: &Layout, edges: &mut Edges) -> Resul
             Some(cell) => decimals.read(cell, records.origin(), cells.line)?,
             None => 1.0,
         };
-        if let Some(numbers) = Names::small_number(u).zip(Names::small_number(v)) {
-            waiting.push((numbers.into(), weight, cells.line));
-            if waiting.len() == GROUP {
-                flush(&mut waiting, &mut names, edges)?;
-            }
-        } else {
-            flush(&mut waiting, &mut names, edges)?;
-            let mut index = |cell| vertex(&mut names, cell).map_err(|error| records.error(error));
-            edges.push([index(u)?, index(v)?], weight, cells.line)?;
-        }
+        thousands.watch(u, cells.line);
+        thousands.watch(v, cells.line);
+        names.join([&vertex(u), &vertex(v)], weight, cells.line, edges)?;
         listed += 1;
     }
-    flush(&mut waiting, &mut names, edges)?;
+    names.flush(edges)?;
+    thousands.finish(records.origin())?;
     decimals.finish(records.origin())?;
     Ok((names, listed))
 }
 
-fn list_and_label(records: &mut Records, edges: &mut Edges, notes: &mut Vec<String>) -> Result<Labels> {
-    let layout = Layout::take(records, notes)?;
-    let opening = take_opening(records, &layout)?;
+pub(super) fn list_edges(mut records: Records, edges: &mut Edges, notes: &mut Vec<String>) -> Result<Labels> {
+    let layout = Layout::take(&mut records, notes)?;
+    let opening = take_opening(&mut records, &layout)?;
     let first_line = records.ahead.front().map_or(u32::MAX, |cells| cells.line);
-    let (mut names, listed) = list_body(records, &layout, edges)?;
+    let (mut names, listed) = list_body(&mut records, &layout, opening.as_ref(), edges)?;
     if records.last_comment > first_line {
         notes.push(records.origin().say(records.last_comment, "a line that begins with # or % is a comment"));
     }
-    let Some(opening) = opening else { return label(names, &[], edges) };
+    let Some(opening) = opening else { return label(names, &[], edges, notes) };
     if let Some(labels) = opening.as_sizes(&names, listed, &layout, edges)? {
         return Ok(labels);
     }
     let known = names.len();
-    let [u, v] = opening.cells.each_ref().map(|cell| vertex(&mut names, cell));
-    let at_opening = |error| edges.origin.error(opening.line, error);
-    let ends = [u.map_err(at_opening)?, v.map_err(at_opening)?];
+    let [u, v] = opening.cells.each_ref().map(|cell| names.index(&vertex(cell), opening.line));
+    let ends = [u?, v?];
     if opening.sizes.is_none() && names.len() == known + 2 && listed > 0 {
-        let mut others = names.into_strings();
+        let (mut others, lines) = names.into_strings()?;
         if opening.is_header(&others[..known]) {
             others.truncate(known);
-            return label_strings(others, &[], edges);
+            return label_strings(others, &lines, &[], edges, notes);
         }
         if 2 * listed > known as u128 {
             let message = "read as an edge; if it is a header, name the columns `source` and `target`";
             notes.push(edges.origin.say(opening.line, message));
         }
         edges.push(ends, 1.0, opening.line)?;
-        return label_strings(others, &ends, edges);
+        return label_strings(others, &lines, &ends, edges, notes);
     }
     edges.push(ends, 1.0, opening.line)?;
-    label(names, &ends, edges)
+    label(names, &ends, edges, notes)
 }
 
 #[inline]
-fn vertex(names: &mut Names, cell: &str) -> Result<u32> {
-    match whole_float(cell) {
-        Some(number) => names.index(&number.to_string()),
-        None => names.index(cell),
-    }
+fn vertex(cell: &str) -> Cow<'_, str> {
+    whole_float(cell).map_or(cell.into(), |number| number.to_string().into())
 }
 
 fn take_opening(records: &mut Records, layout: &Layout) -> Result<Option<Opening>> {
@@ -179,23 +158,35 @@ impl Opening {
 }
 
 /// Orders the columns: ascending if all labels are integers, and otherwise as first seen, from `leading` on.
-fn label(names: Names, leading: &[u32], edges: &mut Edges) -> Result<Labels> {
-    let Some(numbers) = names.numbers() else { return label_strings(names.into_strings(), leading, edges) };
+fn label(names: Names, leading: &[u32], edges: &mut Edges, notes: &mut Vec<String>) -> Result<Labels> {
+    let Some(numbers) = names.numbers() else {
+        let (names, lines) = names.into_strings()?;
+        return label_strings(names, &lines, leading, edges, notes);
+    };
+    let first = numbers.iter().copied().min().unwrap_or(0);
+    if numbers.iter().all(|&number| ((number - first) as usize) < numbers.len()) {
+        edges.list.renumber(|index| numbers[index as usize] - first);
+        return Ok(Labels::numbered(first as usize, numbers.len()));
+    }
     let mut sorted: Vec<(u32, u32)> = numbers.iter().copied().zip(0..).collect();
     sorted.sort_unstable();
     arrange(edges, &sorted.iter().map(|&(_, index)| index).collect::<Vec<_>>(), sorted.len());
-    Ok(compact(sorted.iter().map(|(number, _)| number.to_string()).collect())?)
+    Ok(Labels::named(sorted.iter().map(|(number, _)| number.to_string()).collect())?)
 }
 
-fn label_strings(mut names: Vec<String>, leading: &[u32], edges: &mut Edges) -> Result<Labels> {
+fn label_strings(
+    mut names: Vec<String>,
+    lines: &[u32],
+    leading: &[u32],
+    edges: &mut Edges,
+    notes: &mut Vec<String>,
+) -> Result<Labels> {
+    doubts::check(&names, lines, &edges.origin, notes)?;
     let mut order: Vec<u32> = (0..names.len() as u32).collect();
     match names.iter().map(|name| name.parse()).collect::<Result<Vec<i128>, _>>() {
         Ok(numbers) => order.sort_by_key(|&index| numbers[index as usize]),
         Err(_) => order.sort_by_key(|index| leading.iter().position(|first| first == index).unwrap_or(2)),
     }
-    let mut words = names.iter().filter(|name| name.parse::<i128>().is_err());
-    let is_missing = words.next().is_some_and(|word| word == "NA") && words.next().is_none();
-    ensure!(!is_missing, edges.origin => 0, "a vertex is missing: NA stands among numbers");
     arrange(edges, &order, names.len());
     Ok(compact(order.iter().map(|&index| std::mem::take(&mut names[index as usize])).collect())?)
 }

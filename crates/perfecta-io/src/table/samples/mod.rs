@@ -1,22 +1,25 @@
 //! Files of states, read in batches.
 
+mod json;
+mod parquet;
+
 use std::path::Path;
 
 use perfecta::estimate::{Audit, AuditSettings, Estimator};
 use perfecta::limits::MAX_TABLE_ENTRIES;
 use perfecta::{Model, Rows, Values};
-use serde_json::Value;
 
 use super::npy::Array;
 use crate::error::{Error, Origin, Result, ensure, quote};
-use crate::label::{Finder, match_labels};
-use crate::reader::Reader;
+use crate::label::Finder;
+use crate::limits::NO_ROOM;
+use crate::reader::{Kind, Reader};
 use crate::text::{Cells, Records, Text, is_number, number};
 
 const BATCH_CELLS: usize = 1 << 20;
 
 impl Reader {
-    /// Reads states of a model from a table, `.npy` or JSON Lines, and hands them to `sink` in batches.
+    /// Reads states of a model from a table, `.npy`, JSON Lines or Parquet, and hands them to `sink` in batches.
     ///
     /// Columns that have labels are matched by them. Every value is one that its variable has.
     pub fn samples(
@@ -32,6 +35,7 @@ impl Reader {
     pub fn states(&mut self, path: impl AsRef<Path>, model: &Model) -> Result<Rows> {
         let (origin, mut cells) = (Origin(path.as_ref().into()), Vec::new());
         self.read_samples(path.as_ref(), model, Purpose::Starts, |rows| {
+            ensure!(cells.try_reserve(rows.len() * rows.columns()).is_ok(), origin => 0, "{NO_ROOM}");
             cells.extend((0..rows.len()).flat_map(|row| rows.row(row)));
             ensure!(cells.len() <= MAX_TABLE_ENTRIES, origin => 0, "the states are past the limit of {MAX_TABLE_ENTRIES} values");
             Ok(())
@@ -63,13 +67,14 @@ impl Reader {
         sink: impl FnMut(Rows) -> Result<()>,
     ) -> Result<()> {
         let source = self.open(path)?;
-        let is_read = !matches!(source.origin.extension().as_str(), "parquet" | "png");
-        ensure!(is_read, source.origin => 0, "samples are read from CSV, .npy and .jsonl");
+        ensure!(source.origin.extension() != "png", source.origin => 0, "samples are read from CSV, .npy, .jsonl and Parquet");
         let origin = source.origin.clone();
         let mut batches =
             Batches { model, origin, cells: Vec::new(), rows: 0, purpose, first_unknown: None, sink };
-        if source.is_npy {
+        if source.kind == Kind::Npy {
             batches.read_array(Array::open(source)?)?;
+        } else if source.kind == Kind::Parquet {
+            batches.read_parquet(source)?;
         } else {
             let text = Text::new(source)?;
             if text.origin.extension() == "jsonl"
@@ -77,7 +82,7 @@ impl Reader {
             {
                 batches.read_json(text)?;
             } else {
-                batches.read_records(Records::new(text)?)?;
+                batches.read_records(Records::new(text, model.labels().len())?)?;
             }
         }
         batches.flush()
@@ -106,25 +111,36 @@ struct Batches<'a, F> {
 }
 
 impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
-    fn push(&mut self, row: &[f64], line: u32) -> Result<()> {
+    fn push<T: Copy + Into<f64>>(&mut self, row: &[T], line: u32) -> Result<()> {
         let place = (line, self.rows);
         self.rows += 1;
-        for (variable, &value) in row.iter().enumerate() {
-            if f64::from(value as i32) != value {
-                let label = self.model.labels().get(variable);
-                return Err(self.error(place, format!("variable {label} has no value {value}")));
+        for (variable, &cell) in row.iter().enumerate() {
+            let (value, known) = (cell.into() as i32, self.model.values(variable));
+            if f64::from(value) != cell.into() {
+                return Err(self.not_whole(place, variable, cell.into()));
             }
-            if self.first_unknown.is_none()
-                && let Err(fault) = self.model.index_of(variable, value as i64)
+            // A search that stopped at the value would branch on random data.
+            let is_early = known.iter().take(4).fold(false, |found, &own| found | (own == value));
+            if !is_early
+                && self.first_unknown.is_none()
+                && let Err(fault) = self.model.index_of(variable, value.into())
             {
                 if self.purpose != Purpose::Audit {
                     return Err(self.error(place, fault));
                 }
                 self.first_unknown = Some(place);
             }
-            self.cells.push(value as i32);
+            self.cells.push(value);
         }
         if self.cells.len() >= BATCH_CELLS { self.flush() } else { Ok(()) }
+    }
+
+    fn not_whole(&self, place: (u32, u64), variable: usize, value: f64) -> Error {
+        let label = self.model.labels().get(variable);
+        if value.is_nan() {
+            return self.error(place, format!("the value of variable {label} is missing"));
+        }
+        self.error(place, format!("variable {label} has no value {value}"))
     }
 
     /// An error at a line, or at a row of an array.
@@ -153,39 +169,16 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
         let is_state = |sides: &[usize]| sides == [width] || Some(sides) == self.model.shape();
         let fits = is_state(shape) || shape.split_first().is_some_and(|(_, sides)| is_state(sides));
         ensure!(fits, self.origin => 0, "the array has the shape {shape:?}, but the model has {width} variables");
-        (0..array.len / width).try_for_each(|_| self.push(&array.read(width)?, 0))
-    }
-
-    fn read_json(&mut self, mut text: Text) -> Result<()> {
-        let labels = self.model.labels();
-        let value =
-            |value: &Value| value.as_f64().or_else(|| value.as_bool().map(f64::from)).unwrap_or(f64::NAN);
-        while text.advance()? {
-            if text.line().trim().is_empty() {
-                continue;
-            }
-            let row: Vec<f64> = match serde_json::from_str(text.line()) {
-                Ok(Value::Array(cells)) if cells.len() == labels.len() => cells.iter().map(value).collect(),
-                Ok(Value::Object(cells)) => {
-                    let missing = |label: &str| text.error(format!("the label {} is missing", quote(label)));
-                    let cell = |label: std::borrow::Cow<str>| {
-                        cells.get(&*label).map(value).ok_or_else(|| missing(&label))
-                    };
-                    labels.iter().map(cell).collect::<Result<_>>()?
-                }
-                _ => {
-                    return Err(
-                        text.error(format!("expected a JSON object, or a list of {} values", labels.len()))
-                    );
-                }
-            };
-            self.push(&row, text.number)?;
+        let batch = (1usize << 16).next_multiple_of(width);
+        for start in (0..array.len).step_by(batch) {
+            array.read(batch.min(array.len - start))?.chunks(width).try_for_each(|row| self.push(row, 0))?;
         }
         Ok(())
     }
 
     fn read_records(&mut self, mut records: Records) -> Result<()> {
         let (columns, width) = self.take_header(&mut records)?;
+        records.text.allowance.expect_table();
         let mut row = vec![0.0; columns.len()];
         while records.advance()? {
             let cells = &records.cells;
@@ -217,23 +210,16 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
         }
         let (finder, mut complaint) = (Finder::new(labels), None::<Error>);
         while let Some(cells) = records.ahead.front() {
-            // Columns that name no variable, such as an index, are left aside.
-            let known: Vec<(usize, &str)> =
-                cells.iter().enumerate().filter(|(_, cell)| finder.find(cell).is_some()).collect();
-            match match_labels(labels, &known.iter().map(|(_, cell)| cell).collect::<Vec<_>>()) {
-                Ok(variables) => {
+            match finder.columns(cells.iter()) {
+                Ok(mut columns) => {
                     ensure!(
-                        variables.is_sorted() || cells.starts_quoted || !is_state(cells),
+                        columns.is_sorted() || cells.starts_quoted || !is_state(cells),
                         self.origin => cells.line,
                         "this line could be a header or a state; put the labels first, in their order or in quotes"
                     );
                     // R leaves the column of row names out of the header.
                     let shift = usize::from(cells.len() + 1 == width);
-                    let mut columns = vec![0; labels.len()];
-                    variables
-                        .iter()
-                        .zip(&known)
-                        .for_each(|(&variable, (column, _))| columns[variable] = column + shift);
+                    columns.iter_mut().for_each(|column| *column += shift);
                     let width = cells.len() + shift;
                     records.ahead.pop_front();
                     return Ok((columns, width));
