@@ -4,18 +4,19 @@
 //! single row. Its *slots* say where the first, second, ... neighbour of each lane lives. Cells lie in the order of
 //! the scan, and are followed by a tile of absent ones.
 
+mod segment;
+
 use std::ops::Range;
 use std::sync::Arc;
+
+use segment::SEGMENT;
+pub(crate) use segment::{Run, Segment, read, update_stage};
 
 use crate::control::share;
 use crate::graph::{Graph, Scan};
 use crate::model::Palette;
 
 pub(crate) const LANES: usize = 32;
-/// Marks a slot whose lanes are scattered. Any other is the first of 32 adjacent cells, or with rows as lanes a tile.
-const GATHERED: u32 = 1 << 31;
-/// The most tiles of a [`Segment`].
-const SEGMENT: usize = 512;
 
 pub(crate) struct Layout {
     /// Whether the lanes are variables rather than rows.
@@ -25,25 +26,6 @@ pub(crate) struct Layout {
     starts: Vec<u32>,
     /// If the lanes are variables, the tiles of one stage do not read each other.
     pub stages: Vec<Vec<Segment>>,
-}
-
-/// Tiles that share a random stream, and so the unit of work for threads within one row.
-pub(crate) struct Segment {
-    pub tiles: Range<usize>,
-    /// The places of its variables in the scan.
-    places: Range<usize>,
-    runs: Vec<Run>,
-    slots: Vec<u32>,
-    gathers: Vec<[u32; LANES]>,
-}
-
-/// Consecutive tiles of one shape. The scan sorts by degree, so runs are long.
-pub(crate) struct Run {
-    pub tiles: Range<usize>,
-    /// The slots of each tile.
-    pub degree: usize,
-    /// The lanes in use. The others compute nonsense, which nothing may depend on.
-    pub used: u32,
 }
 
 struct AcrossRows(Arc<Layout>);
@@ -96,58 +78,17 @@ impl Layout {
         let mut layout = Self { across, scan, starts, stages: Vec::new() };
         let stage = |tiles: Range<usize>| {
             let firsts = tiles.clone().step_by(SEGMENT);
-            share::each(firsts, |first| layout.segment(graph, first..tiles.end.min(first + SEGMENT)))
+            share::each(firsts, |first| Segment::new(&layout, graph, first..tiles.end.min(first + SEGMENT)))
         };
         layout.stages = spans.into_iter().map(stage).collect();
         Arc::new(layout)
     }
 
-    fn segment(&self, graph: &Graph, tiles: Range<usize>) -> Segment {
-        let (mut runs, mut slots, mut gathers) = (Vec::<Run>::new(), Vec::new(), Vec::new());
-        let (spare, mut table) = (self.variables() as u32, Vec::new());
-        for tile in tiles.clone() {
-            let sites = self.sites(tile);
-            let degree = widest(graph, sites);
-            let used = if self.across { u32::MAX >> (LANES - sites.len()) } else { u32::MAX };
-            match runs.last_mut() {
-                Some(run) if (run.degree, run.used) == (degree, used) => run.tiles.end += 1,
-                _ => runs.push(Run { tiles: tile..tile + 1, degree, used }),
-            }
-            let homes_around =
-                |v: u32| graph.neighbors(v as usize).iter().map(|&u| self.scan.places[u as usize]);
-            if !self.across {
-                slots.extend(homes_around(sites[0]));
-                continue;
-            }
-            // A lane with fewer neighbours reads an absent cell.
-            table.clear();
-            table.resize(degree, [spare; LANES]);
-            for (lane, &v) in sites.iter().enumerate().take(LANES) {
-                table.iter_mut().zip(homes_around(v)).for_each(|(cells, home)| cells[lane] = home);
-            }
-            for cells in &table {
-                let apart = (0..sites.len().min(LANES)).map(|lane| cells[lane] ^ (cells[0] + lane as u32));
-                let adjacent = apart.fold(0, |any, bits| any | bits) == 0;
-                slots.push(if adjacent { cells[0] } else { GATHERED | gathers.len() as u32 });
-                gathers.extend((!adjacent).then_some(*cells));
-            }
-        }
-        Segment {
-            places: self.first_place(tiles.start)..self.first_place(tiles.end),
-            tiles,
-            runs,
-            slots,
-            gathers,
-        }
-    }
-
-    /// The cost of a sweep. Gathering a slot takes a load per lane.
+    /// The cost of a sweep.
     pub fn cost(&self, tile_cost: f64, slot_cost: f64) -> f64 {
-        let reading =
-            |segment: &Segment| segment.slots.len() as f64 * slot_cost + 14.0 * segment.gathers.len() as f64;
         60.0 * self.stages.len() as f64
             + self.tiles() as f64 * tile_cost
-            + self.stages.iter().flatten().map(reading).sum::<f64>()
+            + self.stages.iter().flatten().map(|segment| segment.cost(slot_cost)).sum::<f64>()
     }
 
     pub fn variables(&self) -> usize {
@@ -229,67 +170,4 @@ pub(crate) fn is_huge(graph: &Graph) -> bool {
 /// The largest degree among variables that follow each other in a class.
 fn widest(graph: &Graph, sites: &[u32]) -> usize {
     graph.degree(sites[sites.len() - 1] as usize)
-}
-
-impl Segment {
-    /// Each run, with the slots of its tiles end to end.
-    #[inline(always)]
-    pub fn runs(&self) -> impl Iterator<Item = (&Run, &[u32])> {
-        let mut slots = &self.slots[..];
-        self.runs.iter().map(move |run| {
-            (run, slots.split_off(..run.tiles.len() * run.degree).expect("each tile has its slots"))
-        })
-    }
-
-    /// Each tile with its slots.
-    #[inline(always)]
-    pub fn tiles_with_slots(&self) -> impl Iterator<Item = (usize, &[u32])> {
-        self.runs().flat_map(|(run, slots)| {
-            run.tiles
-                .clone()
-                .map(move |tile| (tile, &slots[(tile - run.tiles.start) * run.degree..][..run.degree]))
-        })
-    }
-
-    /// Fetches the lanes of all scattered slots. Doing so ahead of their use lets the cache misses overlap.
-    #[inline(never)]
-    pub fn gather<C: Copy>(&self, cells: &[C]) -> Vec<[C; LANES]> {
-        let mut gathered = vec![[cells[0]; LANES]; self.gathers.len()];
-        for (lanes, homes) in gathered.iter_mut().zip(&self.gathers) {
-            (0..LANES).for_each(|lane| lanes[lane] = cells[homes[lane] as usize]);
-        }
-        gathered
-    }
-}
-
-/// The neighbours in a slot of a layout whose lanes are variables, given what [`Segment::gather`] has fetched.
-#[inline(always)]
-pub(crate) fn read<'a, C>(slot: u32, cells: &'a [C], gathered: &'a [[C; LANES]]) -> &'a [C; LANES] {
-    if slot & GATHERED == 0 {
-        cells[slot as usize..slot as usize + LANES].try_into().expect("a tile's worth")
-    } else {
-        &gathered[(slot ^ GATHERED) as usize]
-    }
-}
-
-/// Replaces the cells of a stage whose lanes are variables. `update` fills a segment's tiles, given all the old cells.
-/// `fresh` only saves an allocation.
-pub(crate) fn update_stage<C: Copy + Send + Sync, R: Send>(
-    stage: &[Segment],
-    cells: &mut [C],
-    fresh: &mut Vec<[C; LANES]>,
-    update: impl Fn(&Segment, &[C], &mut [[C; LANES]]) -> R + Send + Sync,
-) -> Vec<R> {
-    let mut results = Vec::with_capacity(stage.len());
-    // Threads cannot write while others read. One thread writes each segment back while it is in the cache.
-    for segments in stage.chunks(if share::has_help() { stage.len() } else { 1 }) {
-        let places = segments[0].places.start..segments[segments.len() - 1].places.end;
-        let tiles = places.len().div_ceil(LANES);
-        fresh.resize(fresh.len().max(tiles), [cells[0]; LANES]);
-        let pieces = segments.iter().zip(fresh[..tiles].chunks_mut(SEGMENT));
-        results.extend(share::each(pieces, |(segment, fresh)| update(segment, cells, fresh)));
-        let pieces = cells[places].chunks_mut(SEGMENT * LANES).zip(fresh.chunks(SEGMENT));
-        share::each(pieces, |(homes, fresh)| homes.copy_from_slice(&fresh.as_flattened()[..homes.len()]));
-    }
-    results
 }
