@@ -99,20 +99,27 @@ fn pool(probabilities: &[f64], least: f64) -> (Vec<usize>, Vec<f64>) {
 fn chi_square(
     what: &str,
     probabilities: &[f64],
-    outcomes: impl Iterator<Item = usize> + Clone,
+    outcomes: impl Iterator<Item = usize>,
 ) -> Result<(), String> {
-    let total = outcomes.clone().count() as f64;
-    let (cell_of, cells) = pool(probabilities, LEAST_EXPECTED / total);
-    let mut counts = vec![0.0; cells.len()];
-    outcomes.for_each(|outcome| counts[cell_of[outcome]] += 1.0);
-    let statistic: f64 =
-        counts.iter().zip(&cells).map(|(count, p)| (count - total * p).powi(2) / (total * p)).sum();
-    match ChiSquared::new(cells.len() as f64 - 1.0).map(|law| law.sf(statistic)) {
-        Ok(tail) if tail < FALSE_ALARM => {
-            Err(format!("{what}: chi-square {statistic:.1} on {} cells, p = {tail:.1e}", cells.len()))
-        }
+    let mut counts = vec![0; probabilities.len()];
+    outcomes.for_each(|outcome| counts[outcome] += 1);
+    match pearson(probabilities, &counts, LEAST_EXPECTED) {
+        (tail, summary) if tail < FALSE_ALARM => Err(format!("{what}: {summary}, p = {tail:.1e}")),
         _ => Ok(()),
     }
+}
+
+/// The p-value of Pearson's test, and the statistic in words. Consecutive outcomes are pooled until they expect
+/// `least_expected` counts.
+pub fn pearson(probabilities: &[f64], counts: &[u64], least_expected: f64) -> (f64, String) {
+    let total = counts.iter().sum::<u64>() as f64;
+    let (cell_of, cells) = pool(probabilities, least_expected / total);
+    let mut pooled = vec![0.0; cells.len()];
+    cell_of.iter().zip(counts).for_each(|(&cell, &count)| pooled[cell] += count as f64);
+    let statistic: f64 =
+        pooled.iter().zip(&cells).map(|(count, p)| (count - total * p).powi(2) / (total * p)).sum();
+    let tail = ChiSquared::new(cells.len() as f64 - 1.0).map_or(1.0, |law| law.sf(statistic));
+    (tail, format!("chi-square {statistic:.1} on {} cells", cells.len()))
 }
 
 /// Asserts that `rows` rows drawn with these options pass [`Law::test`], and that a quarter as many do with coarse

@@ -8,4 +8,4 @@ mod law;
 pub use dice::Dice;
 #[cfg(test)]
 pub(crate) use kernels::{assert_exact_across_sites, rows_of};
-pub use law::{Law, assert_exact, assert_reproducible};
+pub use law::{Law, assert_exact, assert_reproducible, pearson};
