@@ -28,7 +28,7 @@ impl Labels {
 
     /// The given names, which must be distinct.
     pub fn named(names: Vec<String>) -> Result<Self> {
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = rustc_hash::FxHashSet::with_capacity_and_hasher(names.len(), Default::default());
         if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
             return Err(Error::Invalid(format!("the label {name:?} appears twice")));
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Graph;
-use crate::control::share;
+use crate::control::share::{self, PIECE};
 
 /// A fixed order of the vertices, made of *classes* of mutually non-adjacent vertices.
 ///
@@ -23,19 +23,32 @@ impl Scan {
     /// Greedy colour classes. Within a class, low degrees come first, so that neighbouring visits take the
     /// same branches and can share a tile of lanes.
     fn greedy(graph: &Graph) -> Self {
-        let (mut places, sizes) = greedy_classes(graph);
-        let mut classes = Vec::with_capacity(sizes.len());
-        let mut order = vec![0; places.len()];
-        for size in sizes {
-            let start = classes.last().map_or(0, |class: &Range<usize>| class.end);
-            classes.push(start..start + size);
+        let (mut places, counts) = greedy_classes(graph);
+        let (mut order, mut classes) = (vec![0; places.len()], Vec::new());
+        // Each piece of the vertices gets a stretch of each class to fill.
+        let mut stretches: Vec<Vec<(usize, &mut [u32])>> = counts.iter().map(|_| Vec::new()).collect();
+        let (mut rest, mut end) = (&mut order[..], 0);
+        for class in 0..counts.last().map_or(0, Vec::len) {
+            let start = end;
+            for (counts, stretches) in counts.iter().zip(&mut stretches) {
+                let count = counts.get(class).copied().unwrap_or(0);
+                stretches.push((end, rest.split_off_mut(..count).expect("the counts add up")));
+                end += count;
+            }
+            classes.push(start..end);
         }
-        let mut next: Vec<u32> = classes.iter().map(|class| class.start as u32).collect();
-        for (class, v) in places.iter_mut().zip(0..) {
-            let next = &mut next[*class as usize];
-            (order[*next as usize], *class) = (v, *next);
-            *next += 1;
-        }
+        share::each(
+            places.chunks_mut(PIECE).zip(stretches).enumerate(),
+            |(piece, (places, mut stretches))| {
+                let mut filled = vec![0; stretches.len()];
+                for (place, v) in places.iter_mut().zip((piece * PIECE) as u32..) {
+                    let ((start, stretch), filled) =
+                        (&mut stretches[*place as usize], &mut filled[*place as usize]);
+                    (stretch[*filled], *place) = (v, (*start + *filled) as u32);
+                    *filled += 1;
+                }
+            },
+        );
         if graph.max_degree() * order.len() > 2 * graph.edge_count() {
             let mut rest = &mut order[..];
             let members = classes.iter().flat_map(|class| rest.split_off_mut(..class.len()));
@@ -53,9 +66,10 @@ impl Scan {
     }
 }
 
-/// For each vertex the first class that holds none of its earlier neighbours, and the size of each class.
-fn greedy_classes(graph: &Graph) -> (Vec<u32>, Vec<usize>) {
-    let (mut class_of, mut sizes) = (vec![0u32; graph.vertex_count()], Vec::new());
+/// For each vertex the first class that holds none of its earlier neighbours. Then for each piece of the vertices,
+/// its number in each class that has begun by its end.
+fn greedy_classes(graph: &Graph) -> (Vec<u32>, Vec<Vec<usize>>) {
+    let (mut class_of, mut counts, mut sizes) = (vec![0u32; graph.vertex_count()], Vec::new(), Vec::new());
     let mut blocked_for = vec![usize::MAX; graph.max_degree() + 2];
     for v in 0..class_of.len() {
         let neighbors = graph.neighbors(v);
@@ -73,13 +87,38 @@ fn greedy_classes(graph: &Graph) -> (Vec<u32>, Vec<usize>) {
         class_of[v] = class as u32;
         sizes.extend((class == sizes.len()).then_some(0));
         sizes[class] += 1;
+        if (v + 1) % PIECE == 0 || v + 1 == class_of.len() {
+            counts.push(sizes.clone());
+            sizes.fill(0);
+        }
     }
-    (class_of, sizes)
+    (class_of, counts)
 }
 
 impl Graph {
     /// The order of sweeps on this graph.
     pub(crate) fn scan(&self) -> Arc<Scan> {
         self.analysis(|| Scan::greedy(self))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::LabelledGraph;
+
+    #[test]
+    fn classes_are_independent_and_sorted_by_degree() {
+        for text in ["gnp:70000,0.0001", "torus:301x299", "complete:130", "gnp:400,0.9", "path:1"] {
+            let graph = LabelledGraph::generate(text).unwrap().graph().clone();
+            let scan = graph.scan();
+            assert!((0..graph.vertex_count()).all(|v| scan.order[scan.places[v] as usize] as usize == v));
+            assert!(scan.classes.iter().cloned().flatten().eq(0..graph.vertex_count()), "{text}");
+            for class in &scan.classes {
+                let members = scan.order[class.clone()].iter().map(|&v| v as usize);
+                assert!(members.clone().is_sorted_by_key(|v| graph.degree(v)), "{text}");
+                let mut around = members.flat_map(|v| graph.neighbors(v));
+                assert!(around.all(|&u| !class.contains(&(scan.places[u as usize] as usize))), "{text}");
+            }
+        }
     }
 }

@@ -15,6 +15,7 @@ use crate::real::{Exact, Weight};
 pub struct System {
     graph: Arc<Graph>,
     sites: Palette<Site>,
+    max_size: usize,
     bonds: Palette<Bond>,
     factors: Vec<Factor>,
     pub(super) constants: Vec<Weight>,
@@ -54,6 +55,7 @@ impl System {
         let (factors_at, interactions, fingerprint) = Default::default();
         Self {
             graph,
+            max_size: sites.shades().iter().map(Site::size).max().unwrap_or(1),
             sites,
             bonds,
             factors: Vec::new(),
@@ -146,7 +148,7 @@ impl System {
 
     /// The largest number of values of a variable.
     pub fn max_size(&self) -> usize {
-        self.sites.shades().iter().map(Site::size).max().unwrap_or(1)
+        self.max_size
     }
 
     /// The bonds at `v`, in the order of its neighbours.
