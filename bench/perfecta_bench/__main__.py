@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from . import peers
-from .columns import COLUMNS, GROWTH_COLUMNS, METHOD_COLUMNS, Column, Trial, figure, judged
+from .columns import COLUMNS, GROWTH_COLUMNS, METHOD_COLUMNS, SCALE_COLUMNS, Column, Trial, figure, judged
 from .inputs import UnavailableError
 from .programs import Programs
 from .tasks import TASKS, Task
-from .workloads import WORKLOADS
+from .workloads import SCALE, WORKLOADS, Workload
 
 
 def _options() -> argparse.Namespace:
@@ -24,6 +24,7 @@ def _options() -> argparse.Namespace:
     )
     parser.add_argument("--methods", action="store_true", help="compare auto with each forced method")
     parser.add_argument("--growth", action="store_true", help="compare with ten times the variables")
+    parser.add_argument("--scale", action="store_true", help="measure huge models and long runs instead")
     options = parser.parse_args()
     if unknown := [name for name in options.workloads if name not in names]:
         parser.error(f"there is no workload {unknown[0]}")
@@ -45,6 +46,17 @@ def _cells(trial: Trial, columns: list[Column]) -> list[str]:
     except UnavailableError as error:
         cells.append(str(error))
     return cells + [""] * (len(columns) - len(cells))
+
+
+def _print_table(
+    workloads: list[Workload], columns: dict[str, Column], programs: Programs, yardstick: float
+) -> None:
+    _print_row(["Workload", *columns])
+    _print_row(["---"] * (len(columns) + 1))
+    for workload in workloads:
+        with tempfile.TemporaryDirectory() as folder:
+            trial = Trial(workload, programs, Path(folder), yardstick)
+            _print_row([f"`{workload.name}`", *_cells(trial, list(columns.values()))])
 
 
 def _task_cells(task: Task, repeats: int) -> list[str]:
@@ -69,16 +81,16 @@ def main() -> None:
         f"(ferrotherm: {check * 1e9:.1f} ns).\n"
         "Cost is the time of a row in yardsticks per variable. A figure in bold misses its goal.\n"
     )
+    if options.scale:
+        _print_table(SCALE, SCALE_COLUMNS, programs, yardstick)
+        return
     columns = (
         COLUMNS | (METHOD_COLUMNS if options.methods else {}) | (GROWTH_COLUMNS if options.growth else {})
     )
-    _print_row(["Workload", *columns])
-    _print_row(["---"] * (len(columns) + 1))
-    for workload in WORKLOADS:
-        if not options.workloads or workload.name in options.workloads:
-            with tempfile.TemporaryDirectory() as folder:
-                trial = Trial(workload, programs, Path(folder), yardstick)
-                _print_row([f"`{workload.name}`", *_cells(trial, list(columns.values()))])
+    chosen = [
+        workload for workload in WORKLOADS if not options.workloads or workload.name in options.workloads
+    ]
+    _print_table(chosen, columns, programs, yardstick)
     print()
     _print_row(["Task", "What is timed", "Goal", "CPU s", "Speed"])
     _print_row(["---"] * 5)

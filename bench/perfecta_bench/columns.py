@@ -156,3 +156,7 @@ COLUMNS: dict[str, Column] = {
 }
 METHOD_COLUMNS: dict[str, Column] = {f"Auto / best forced (<= {workloads.MAX_AUTO_RATIO}x)": against_forced}
 GROWTH_COLUMNS: dict[str, Column] = {f"Ten times larger (<= {workloads.MAX_GROWTH}x)": growth}
+SCALE_COLUMNS: dict[str, Column] = {
+    "Command line, CPU s": lambda trial: figure(trial.command_line[0]),
+    "Peak MB": COLUMNS["Peak MB"],
+}

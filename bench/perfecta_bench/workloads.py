@@ -115,6 +115,20 @@ WORKLOADS = [
     Workload("potts-200", "potts --graph torus:61x67 -q 200 --coupling 1", 100),
 ]
 
+HUGE = "ising --graph torus:3163x3163 --coupling 0.3"
+TINY = "ising --graph torus:3x4 --coupling 0.3"
+
+#: Ten million variables and a hundred million rows, beside runs with fewer rows.
+SCALE = [
+    Workload("10^7 spins, 1 row", HUGE, 1),
+    Workload("10^7 spins, 4 rows", HUGE, 4),
+    Workload("10^7 spins, 40 rows", HUGE, 40),
+    Workload("10^7 spins with fields, 1 row", HUGE, 1, partial(inputs.fields, 3163**2)),
+    Workload("10^7 colours, 1 row", "coloring --graph regular:10000000,4 -q 9", 1),
+    Workload("12 spins, 10^6 rows", TINY, 10**6),
+    Workload("12 spins, 10^8 rows", TINY, 10**8),
+]
+
 # The goals that every workload shares.
 MAX_FRONT_END_RATIO = 1.3
 MIN_TWO_THREAD_SPEEDUP = 1.8
