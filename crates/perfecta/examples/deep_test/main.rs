@@ -113,7 +113,7 @@ impl Results {
                     coverage.refused += 1;
                     continue;
                 }
-                Ok(Err(Error::Cancelled)) => return self.fault(format!("{name}: planning did not end")),
+
                 Ok(Err(error)) => return self.fault(format!("{name}: {error}")),
                 Err(_) => return self.fault(format!("{name}: a panic")),
             };

@@ -60,7 +60,11 @@ pub fn control(coarse: bool) -> Control {
 
 impl Trial {
     pub fn source(&self, control: Control) -> Result<Source> {
-        within(STALL, &control, || (self.plan)(&control))
+        within(STALL, &control, || (self.plan)(&control)).map_err(|error| match error {
+            Error::OutOfReach(_) => error,
+            Error::Cancelled => Error::Invalid(format!("planning took over {STALL} s\n  on {}", self.about)),
+            _ => Error::Invalid(format!("{error}\n  on {}", self.about)),
+        })
     }
 
     /// Makes all passes, or fails if there is no plan that is quick enough.
