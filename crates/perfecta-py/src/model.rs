@@ -141,10 +141,8 @@ impl Model {
         Ok(Self(self.0.given(clamps)?))
     }
 
-    /// The clamps as [`Model::given`] takes them.
-    fn clamps(&self) -> Vec<(usize, i32)> {
-        let clamp = |&(v, index): &(u32, u16)| (v as usize, self.0.values(v as usize)[usize::from(index)]);
-        self.0.clamps().iter().map(clamp).collect()
+    fn clamps(&self) -> Vec<(usize, i64)> {
+        self.0.clamps()
     }
 
     fn labels(&self) -> Labels {

@@ -1,7 +1,5 @@
 //! Plans for whole rows, for some variables, and for windows of infinite lattices.
 
-use std::time::Duration;
-
 use perfecta::Control;
 use perfecta::window::{Window, WindowRun};
 use pyo3::prelude::*;
@@ -12,9 +10,6 @@ use crate::report::json;
 use crate::run::{Options, Run, Source};
 use crate::states::into_array;
 use crate::work::Work;
-
-/// How long each method draws rows in a comparison.
-const TRIAL: Duration = Duration::from_millis(250);
 
 enum Kind {
     Whole(Box<perfecta::Plan>),
@@ -149,6 +144,6 @@ pub(crate) fn compare(
     work: Work,
 ) -> Result<(String, String)> {
     let options = options.parse()?;
-    let comparison = work.run(py, |control, _| Ok(perfecta::compare(&model.0, &options, TRIAL, control)?))?;
+    let comparison = work.run(py, |control, _| Ok(perfecta::compare(&model.0, &options, control)?))?;
     Ok((comparison.to_string(), json(&comparison)))
 }

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use numpy::IntoPyArray;
+use perfecta::limits::reserve_rows;
 use perfecta::mcmc::Approximation;
 use perfecta::window::WindowRun;
-use perfecta::{Control, Model, Observable, Receipt, Rows, with_values};
+use perfecta::{Control, Model, Observable, Receipt, Rows};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -102,22 +103,18 @@ impl Run {
     ) -> Result<(Bound<'py, PyAny>, String)> {
         let (observables, total) = (observables(&observe)?, end.saturating_sub(start));
         if observables.is_empty() {
-            let blank = self.0.no_rows();
-            let (width, mut all) = (blank.columns(), blank.into_values());
-            with_values!(&mut all, cells => reserve(cells, total, width))?;
+            let mut all = self.0.no_rows();
+            all.reserve(total)?;
             let receipt = work.run(py, |control, watch| {
                 Ok(self.0.stream(start..end, control, Ok, |rows| {
-                    let bytes: &[u8] = with_values!(rows.values(), more => bytemuck::cast_slice(more));
-                    with_values!(&mut all, cells => {
-                        cells.extend_from_slice(bytemuck::cast_slice(bytes));
-                        watch.advance((cells.len() / width) as f64 / total as f64);
-                    });
+                    all.append(&rows);
+                    watch.advance(all.len() as f64 / total as f64);
                 })?)
             })?;
-            return Ok((into_array(py, all), json(&receipt)));
+            return Ok((into_array(py, all.into_values()), json(&receipt)));
         }
         let mut table = Vec::new();
-        reserve(&mut table, total, observables.len())?;
+        reserve_rows(&mut table, total, observables.len())?;
         let receipt = work.run(py, |control, watch| {
             let observer = self.0.observed_by(&observables)?.observer(&observables);
             let sink = |numbers: Vec<f64>| {
@@ -128,15 +125,4 @@ impl Run {
         })?;
         Ok((table.into_pyarray(py).into_any(), json(&receipt)))
     }
-}
-
-/// Makes room for a table, or fails where an allocation would end the process.
-fn reserve<T>(cells: &mut Vec<T>, rows: u64, columns: usize) -> perfecta::Result<()> {
-    cells.try_reserve_exact(usize::try_from(rows).unwrap_or(usize::MAX).saturating_mul(columns)).map_err(
-        |_| {
-            perfecta::Error::Invalid(format!(
-                "{rows} rows of {columns} values do not fit in memory; take them in batches"
-            ))
-        },
-    )
 }

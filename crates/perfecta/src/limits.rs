@@ -21,3 +21,19 @@ pub fn check_graph_size(vertices: u128, edges: u128) -> Result<()> {
     require!(edges <= MAX_EDGES as u128, "{edges} edges are past the limit of {MAX_EDGES}");
     Ok(())
 }
+
+/// Refuses a run of more than [`MAX_ROWS`] rows.
+pub(crate) fn check_rows(rows: u64) -> Result<()> {
+    require!(rows <= MAX_ROWS, "{rows} rows are past the limit of {MAX_ROWS}");
+    Ok(())
+}
+
+/// Makes room for more rows of a table, or fails where an allocation would end the process.
+pub fn reserve_rows<T>(cells: &mut Vec<T>, rows: u64, columns: usize) -> Result<()> {
+    let more = usize::try_from(rows).unwrap_or(usize::MAX).saturating_mul(columns);
+    require!(
+        cells.try_reserve_exact(more).is_ok(),
+        "{rows} rows of {columns} values do not fit in memory; take them in batches"
+    );
+    Ok(())
+}

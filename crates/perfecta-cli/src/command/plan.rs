@@ -1,7 +1,5 @@
 //! `perfecta plan`.
 
-use std::time::Duration;
-
 use perfecta::Plan;
 use perfecta_io::{Reader, Result};
 use serde_json::json;
@@ -9,9 +7,6 @@ use serde_json::json;
 use crate::options::{ControlArgs, PlanArgs, count};
 use crate::window::WindowArgs;
 use crate::{ModelArgs, status, terminal};
-
-/// How long each method draws rows for `--compare`.
-const TRIAL: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
 pub(crate) struct Survey {
@@ -48,8 +43,7 @@ impl Survey {
         let plan = terminal::while_busy("planning", || Plan::survey(&model, self.rows, &options, &control))?;
         let (mut text, mut json) = (plan.to_string(), plan.to_json());
         if self.compare {
-            let speeds =
-                terminal::while_busy("comparing", || perfecta::compare(&model, &options, TRIAL, &control))?;
+            let speeds = terminal::while_busy("comparing", || perfecta::compare(&model, &options, &control))?;
             text += &format!("\nMeasured on one core:\n{speeds}");
             json["comparison"] = json!(speeds.methods);
         }

@@ -8,7 +8,7 @@ use super::table::{Moves, Table};
 use super::{Chain, Mixing, Promise, Random, Rational};
 use crate::control::Control;
 use crate::error::{Error, Result, require};
-use crate::limits::MAX_ROWS;
+use crate::limits::check_rows;
 use crate::random::Key;
 use crate::real::{Bounds, Exact};
 use crate::run::Receipt;
@@ -54,7 +54,7 @@ pub fn sample_with<C: Chain>(
     options: &Options,
     control: &Control,
 ) -> Result<Draws<C::State>, C::Error> {
-    require!(count <= MAX_ROWS, "{count} samples are past the limit of {MAX_ROWS}");
+    check_rows(count)?;
     let is_lazy = |name: &String| ["auto", "lazy"].contains(&name.to_ascii_lowercase().as_str());
     require!(
         options.chain.is_none() && options.method.as_ref().is_none_or(is_lazy),

@@ -91,7 +91,7 @@ impl Estimator {
         let bars =
             |law: &Vec<f64>| law.iter().map(|&share| error_bar(share, surprise / rows as f64)).collect();
         let mut errors: Laws = laws.iter().map(bars).collect();
-        model.clamps().iter().for_each(|&(v, _)| errors[v as usize].fill(0.0));
+        model.clamps().into_iter().for_each(|(v, _)| errors[v].fill(0.0));
         Ok(Marginals {
             confidence: accuracy.confidence,
             rows: Some(rows),

@@ -94,8 +94,8 @@ impl Estimator {
         system: &System,
         sum: impl FnOnce(&Task) -> Result<Result<T, String>>,
     ) -> Result<Result<T, String>> {
-        let (effort, forced) = (self.options.effort, self.names(elimination::METHOD.name));
-        require!(effort > 0.0 && effort.is_finite(), "the effort must be a positive number, not {effort}");
+        self.options.check_effort()?;
+        let forced = self.names(elimination::METHOD.name);
         if !forced && !self.names("auto") {
             return Ok(Err("another method was asked for".into()));
         }

@@ -120,7 +120,7 @@ fn edge_labels(graph: &LabelledGraph) -> Result<Labels> {
 
 fn colorings(graph: &LabelledGraph, q: usize, sites: Palette<Site>) -> Result<Model> {
     let bonds = Palette::uniform(Bond::Equal(Weight::ZERO), graph.graph().edge_count());
-    Model::on_graph("coloring", graph, numbered_values(q)?, sites, bonds)
+    Model::on_graph("coloring", graph, numbered_values(q)?, sites, bonds).map(Model::nominal)
 }
 
 fn two_spin(

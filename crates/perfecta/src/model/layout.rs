@@ -17,6 +17,10 @@ impl Model {
         let graph = Arc::new(Graph::from_pairs(labels.len(), std::iter::empty()));
         let system =
             System::pairwise(graph, values.map(|own| Site::Flat(own.len())), Palette::distinct(Vec::new()));
-        Self { shape, ..Self::new(self.name, labels, values, system).expect("a table has a column") }
+        Self {
+            shape,
+            is_nominal: self.is_nominal,
+            ..Self::new(self.name, labels, values, system).expect("a table has a column")
+        }
     }
 }

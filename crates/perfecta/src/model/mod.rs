@@ -1,6 +1,7 @@
 //! Models as users name them, and the normal form that they lower to.
 
 mod block;
+mod convert;
 mod factor_graph;
 mod hard;
 mod layout;
@@ -38,9 +39,12 @@ pub struct Model {
     labels: Labels,
     shape: Option<Vec<usize>>,
     values: Arc<Palette<Arc<[i32]>>>,
+    /// Whether the values are only names, as colours are, so that their mean says nothing.
+    is_nominal: bool,
     system: Arc<System>,
     /// The system at beta = 1, whose log-weight is minus the energy.
     untempered: Arc<System>,
+    /// The clamped variables with the indices of their values, ascending.
     clamps: Vec<(u32, u16)>,
 }
 
@@ -99,7 +103,16 @@ impl Model {
     fn new(name: &'static str, labels: Labels, values: Palette<Arc<[i32]>>, system: System) -> Result<Self> {
         require!(!labels.is_empty(), "a model needs at least one variable");
         let (system, values) = (Arc::new(system), Arc::new(values));
-        Ok(Self { name, labels, shape: None, values, untempered: system.clone(), system, clamps: Vec::new() })
+        Ok(Self {
+            name,
+            labels,
+            shape: None,
+            values,
+            is_nominal: false,
+            untempered: system.clone(),
+            system,
+            clamps: Vec::new(),
+        })
     }
 
     /// A model whose variables are the vertices of a graph and all have the same values.
@@ -118,6 +131,10 @@ impl Model {
             System::pairwise(graph.graph().clone(), sites, bonds),
         )?;
         Ok(Self { shape: graph.shape().map(<[usize]>::to_vec), ..model })
+    }
+
+    fn nominal(self) -> Self {
+        Self { is_nominal: true, ..self }
     }
 
     /// The model of a bare system: numbered variables, whose values are their indices.
@@ -157,9 +174,11 @@ impl Model {
         &self.system
     }
 
-    /// The clamped variables with the indices of their values, ascending.
-    pub fn clamps(&self) -> &[(u32, u16)] {
-        &self.clamps
+    /// The `(column, value)` pairs that the model is [given](Model::given), by ascending column.
+    pub fn clamps(&self) -> Vec<(usize, i64)> {
+        let clamp =
+            |&(v, index): &(u32, u16)| (v as usize, self.values(v as usize)[usize::from(index)].into());
+        self.clamps.iter().map(clamp).collect()
     }
 
     /// The column of the variable that has this label.
@@ -214,7 +233,7 @@ impl Model {
     }
 
     /// A hash of the law's definition, clamps included, that is the same on every machine.
-    pub fn fingerprint(&self) -> u64 {
+    pub(crate) fn fingerprint(&self) -> u64 {
         let clamps =
             self.clamps.iter().flat_map(|&(v, value)| (u64::from(v) << 16 | u64::from(value)).to_le_bytes());
         xxhash_rust::xxh3::xxh3_64_with_seed(&clamps.collect::<Vec<u8>>(), self.system.fingerprint())

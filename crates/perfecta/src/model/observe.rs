@@ -87,7 +87,7 @@ impl Observer<'_> {
     fn column(&self, observable: Observable, tables: Option<&LogTables>, block: &Block) -> Vec<f64> {
         let Some(tables) = tables else { return self.magnetization(block) };
         let mut sums = tables.sums(block);
-        for &(v, clamp) in self.model.clamps() {
+        for &(v, clamp) in &self.model.clamps {
             add(
                 &mut sums,
                 block
@@ -101,7 +101,7 @@ impl Observer<'_> {
 
     fn magnetization(&self, block: &Block) -> Vec<f64> {
         let (variables, q) = (block.variables() as f64, self.model.values(0).len());
-        if matches!(self.model.name, "potts" | "coloring") && q > 1 {
+        if self.model.is_nominal && q > 1 {
             let order = |row| {
                 let mut counts = vec![0u32; q];
                 block.row(row).for_each(|value| counts[value as usize] += 1);

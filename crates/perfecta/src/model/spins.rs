@@ -127,7 +127,7 @@ impl Model {
             }
         };
         let bonds = scale.bonds(graph, potts.coupling, |coupling| Bond::Equal(Weight::exp(coupling)))?;
-        Ok(Self::on_graph("potts", graph, values, sites, bonds)?.tempered(potts.beta))
+        Ok(Self::on_graph("potts", graph, values, sites, bonds)?.nominal().tempered(potts.beta))
     }
 
     /// A Blume-Capel model, for networks of ordinal variables.

@@ -12,7 +12,7 @@ pub use report::{Assessment, PartReport};
 
 use crate::control::{Control, share};
 use crate::error::{Error, Result, require};
-use crate::limits::MAX_ROWS;
+use crate::limits::check_rows;
 use crate::model::{Model, Reduced, System};
 use crate::sampler::{Epsilon, Job, METHODS, Method, Offer, Options, method_names};
 
@@ -36,10 +36,10 @@ pub(crate) struct Part {
     pub report: PartReport,
 }
 
-/// Components up to this size share a part with others of their size.
+/// Components up to this size form a group with others of their size, which is tried as one part.
 const SMALL_COMPONENT: usize = 64;
-/// The most variables in such a batch.
-const BATCH: usize = 4096;
+/// The most variables in such a group.
+const LARGEST_GROUP: usize = 4096;
 
 /// The cost of a single row, at effort 1, past which an offer is of no use to anybody.
 pub(crate) const LONGEST_ROW: f64 = 3.6e12;
@@ -59,7 +59,7 @@ impl Plan {
 
     /// Like [`Plan::new`], but a model that is out of reach gives a plan that says so and cannot be run.
     pub fn survey(model: &Model, rows: u64, options: &Options, control: &Control) -> Result<Self> {
-        require!(rows <= MAX_ROWS, "{rows} rows are past the limit of {MAX_ROWS}");
+        check_rows(rows)?;
         let methods = candidates(options)?;
         let graph = model.system().graph();
         let least_cost = 20.0 * (graph.vertex_count() + graph.edge_count()) as f64;
@@ -84,14 +84,14 @@ impl Plan {
         let mut plan =
             Self { model: model.clone(), rows, fixed: reduced.fixed, parts: Vec::new(), refused: None };
         // Brute force multiplies over the components of a part, so it is cheap only if they stay apart.
-        let batching = !matches!(options.epsilon, Epsilon::Fixed(epsilon) if epsilon > Epsilon::NEGLIGIBLE);
+        let grouping = !matches!(options.epsilon, Epsilon::Fixed(epsilon) if epsilon > Epsilon::NEGLIGIBLE);
         let mut pending =
-            batches((0..components.count()).map(|index| components.members(index).len()), batching);
+            groups((0..components.count()).map(|index| components.members(index).len()), grouping);
         let mut memory = options.memory;
-        while let Some(mut batch) = pending.pop() {
-            let members = (batch.len() < components.count()).then(|| {
+        while let Some(mut group) = pending.pop() {
+            let members = (group.len() < components.count()).then(|| {
                 let mut members: Vec<u32> =
-                    batch.iter().flat_map(|&index| components.members(index)).collect();
+                    group.iter().flat_map(|&index| components.members(index)).collect();
                 members.sort_unstable();
                 members
             });
@@ -119,9 +119,9 @@ impl Plan {
                     (members, free) => members.or_else(|| free.clone()),
                 };
                 plan.parts.push(Part { columns, offer, report });
-            } else if batch.len() > 1 {
+            } else if group.len() > 1 {
                 // The components may each be within reach of a different method.
-                pending.extend([batch.split_off(batch.len() / 2), batch]);
+                pending.extend([group.split_off(group.len() / 2), group]);
             } else {
                 auction::add_advice(methods, &job, &mut report);
                 plan.refused = Some(report);
@@ -158,7 +158,7 @@ impl Plan {
         reduced: Reduced,
         offer: Option<(&'static str, Offer)>,
     ) -> Result<Self> {
-        require!(rows <= MAX_ROWS, "{rows} rows are past the limit of {MAX_ROWS}");
+        check_rows(rows)?;
         let Reduced { fixed, system, variables } = reduced;
         let part = offer.map(|(method, offer)| {
             let report = PartReport {
@@ -219,11 +219,7 @@ impl Plan {
 
 /// The methods that the options leave open.
 fn candidates(options: &Options) -> Result<Vec<&'static Method>> {
-    require!(
-        options.effort > 0.0 && options.effort.is_finite(),
-        "the effort must be a positive number, not {}",
-        options.effort
-    );
+    options.check_effort()?;
     let lazy_only = options.epsilon.checked()? != Epsilon::default() || options.chain.is_some();
     let named = options.method.as_deref().map(str::to_ascii_lowercase).filter(|name| name != "auto");
     let Some(name) = named.or_else(|| lazy_only.then(|| "lazy".into())) else {
@@ -240,13 +236,13 @@ fn candidates(options: &Options) -> Result<Vec<&'static Method>> {
 }
 
 /// Groups components, given their sizes. The largest comes last.
-fn batches(sizes: impl Iterator<Item = usize>, batching: bool) -> Vec<Vec<usize>> {
+fn groups(sizes: impl Iterator<Item = usize>, grouping: bool) -> Vec<Vec<usize>> {
     let mut components: Vec<(usize, usize)> = sizes.zip(0..).collect();
     components.sort_unstable();
     let alike = |a: &(usize, usize), b: &(usize, usize)| {
-        batching && b.0 <= SMALL_COMPONENT && a.0.ilog2() == b.0.ilog2()
+        grouping && b.0 <= SMALL_COMPONENT && a.0.ilog2() == b.0.ilog2()
     };
-    let groups =
-        components.chunk_by(alike).flat_map(|group| group.chunks((BATCH / group[group.len() - 1].0).max(1)));
-    groups.map(|group| group.iter().map(|&(_, index)| index).collect()).collect()
+    let chunks =
+        components.chunk_by(alike).flat_map(|run| run.chunks((LARGEST_GROUP / run[run.len() - 1].0).max(1)));
+    chunks.map(|group| group.iter().map(|&(_, index)| index).collect()).collect()
 }

@@ -5,20 +5,20 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::real::{Enclosure, Interval};
 
-/// The randomness of one row.
+/// A stream of randomness that is read once, in order. It serves one row, or a block whose rows are drawn in turn.
 pub struct Coins<'a> {
     /// Raw bits and uniform choices.
     pub bits: Bits,
     key: Key,
     row: usize,
-    /// Set for coins that belong to no row.
+    /// Set for coins that are apart from those of the rows.
     purpose: Option<Purpose>,
     refinements: u64,
     control: &'a Control,
 }
 
 impl<'a> Coins<'a> {
-    /// The coins of a row, below 4096, of the block that has this key.
+    /// The coins of a row, below 4096, of the block that has this key. A block with one stream uses row 0.
     pub fn new(key: Key, row: usize, control: &'a Control) -> Self {
         let bits = Bits::new(key.address(Purpose::Update, 0, row as u64), control.simd);
         Self { bits, key, row, purpose: None, refinements: 0, control }

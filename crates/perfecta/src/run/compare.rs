@@ -14,6 +14,8 @@ use crate::sampler::{Options, method_names};
 
 /// The cells of the run that each method plans for.
 const CELLS: usize = 1 << 24;
+/// How long each method draws rows.
+const TRIAL: Duration = Duration::from_millis(250);
 /// A method that has no row after this many times its share of the clock is stopped.
 const GRACE: u32 = 20;
 
@@ -37,10 +39,14 @@ pub struct Timing {
     pub note: String,
 }
 
-/// Lets each method that applies draw rows on one core for about `each`. A quarter of a second is enough.
+/// Lets each method that applies draw rows on one core for about a quarter of a second.
 ///
 /// The options' method is ignored, and their chain and epsilon go to the lazy sampler alone.
-pub fn compare(model: &Model, options: &Options, each: Duration, control: &Control) -> Result<Comparison> {
+pub fn compare(model: &Model, options: &Options, control: &Control) -> Result<Comparison> {
+    compare_for(model, options, TRIAL, control)
+}
+
+fn compare_for(model: &Model, options: &Options, each: Duration, control: &Control) -> Result<Comparison> {
     let mut methods = Vec::new();
     for method in method_names() {
         let common = Options { memory: options.memory, effort: options.effort, ..Options::default() };
@@ -120,7 +126,7 @@ mod tests {
     #[test]
     fn methods_that_apply_get_a_speed_and_the_others_a_reason() {
         let model = Model::coloring(&LabelledGraph::generate("petersen").unwrap(), 10).unwrap();
-        let run = |control| compare(&model, &Options::default(), Duration::from_millis(5), control);
+        let run = |control| compare_for(&model, &Options::default(), Duration::from_millis(5), control);
         let control = Control::default();
         let comparison = run(&control).unwrap();
         let of = |name| comparison.methods.iter().find(|timing| timing.method == name).unwrap();

@@ -29,6 +29,12 @@ impl Options {
         Self { method: Some(name.into()), ..Self::default() }
     }
 
+    pub(crate) fn check_effort(&self) -> Result<()> {
+        let effort = self.effort;
+        require!(effort > 0.0 && effort.is_finite(), "the effort must be a positive number, not {effort}");
+        Ok(())
+    }
+
     /// Reads an amount of memory such as `4G`, `512MiB` or `1000000`. Prefixes are powers of 1024.
     pub fn parse_memory(text: &str) -> Result<u64> {
         let lower = text.trim().to_ascii_lowercase();
@@ -73,11 +79,20 @@ impl Default for Epsilon {
 impl std::str::FromStr for Epsilon {
     type Err = Error;
 
+    /// Reads `polynomial`, a number, or a power of two such as `2^-64`.
     fn from_str(text: &str) -> Result<Self> {
         if text.eq_ignore_ascii_case("polynomial") {
             return Ok(Self::Polynomial);
         }
-        let invalid = |_| Error::Invalid(format!("epsilon must be a number or \"polynomial\", not {text:?}"));
-        Self::Fixed(text.trim().parse().map_err(invalid)?).checked()
+        let value = match text.trim().strip_prefix("2^") {
+            Some(exponent) => exponent.parse().ok().map(|exponent| 2f64.powi(exponent)),
+            None => text.trim().parse().ok(),
+        };
+        let invalid = || {
+            Error::Invalid(format!(
+                "epsilon must be a number, such as 0.01 or 2^-64, or \"polynomial\", not {text:?}"
+            ))
+        };
+        Self::Fixed(value.ok_or_else(invalid)?).checked()
     }
 }

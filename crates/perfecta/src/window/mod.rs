@@ -38,7 +38,7 @@ use serde_json::{Value, json};
 use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::graph::Labels;
-use crate::limits::{MAX_ROWS, MAX_VARIABLES};
+use crate::limits::{MAX_VARIABLES, check_rows};
 use crate::model::{Model, Observable};
 use crate::plan::Plan;
 use crate::sampler::{Epsilon, Options};
@@ -265,10 +265,8 @@ impl fmt::Display for Window {
 }
 
 fn check_request(rows: u64, options: &Options) -> Result<()> {
-    require!(rows <= MAX_ROWS, "{rows} rows are past the limit of {MAX_ROWS}");
-    let effort = options.effort;
-    require!(effort > 0.0 && effort.is_finite(), "the effort must be a positive number, not {effort}");
-    Ok(())
+    check_rows(rows)?;
+    options.check_effort()
 }
 
 /// Whether the options leave coupling from the past open.

@@ -1,0 +1,123 @@
+//! Between blocks, which hold indices column by column, and rows, which hold the user's values.
+
+use std::ops::Range;
+
+use super::{Block, Model, Rows, Values};
+use crate::error::{Result, require};
+use crate::simd::{SimdLevel, dispatch, transpose_bytes};
+use crate::with_values;
+
+impl Model {
+    /// Writes a block into `rows` from row `first` on. Its variable `v` is the model's `column(v)`, ascending.
+    pub(crate) fn decode(
+        &self,
+        block: &Block,
+        column: impl Fn(usize) -> usize,
+        rows: &mut Rows,
+        first: usize,
+        level: SimdLevel,
+    ) {
+        let (width, mut done) = (rows.columns(), 0);
+        if let (Values::I8(cells), 8..) = (&mut rows.values, block.rows()) {
+            let cells = bytemuck::cast_slice_mut(&mut cells[first * width..]);
+            done = dispatch!(level, simd => self.decode_bytes(simd, block, &column, cells));
+        }
+        if block.rows() == 1 {
+            return with_values!(&mut rows.values, cells => {
+                let (cells, common) = (&mut cells[first * width..], self.values.common());
+                for (v, index) in block.row(0).enumerate() {
+                    cells[column(v)] = common.unwrap_or_else(|| &self.values[column(v)])[index as usize] as _;
+                }
+            });
+        }
+        // Bands of columns keep the rows that they touch in the cache.
+        for band in (done..block.variables()).step_by(64) {
+            for top in (0..block.rows()).step_by(256) {
+                for v in band..block.variables().min(band + 64) {
+                    let (values, start) = (self.values(column(v)), (first + top) * width + column(v));
+                    let indices = block.column(v)[top..].iter().take(256);
+                    with_values!(&mut rows.values, cells => {
+                        for (row, &index) in indices.enumerate() {
+                            cells[start + row * width] = values[index as usize] as _;
+                        }
+                    });
+                }
+            }
+        }
+    }
+
+    /// Transposes sixteen variables at a time, and returns how many it has done.
+    #[inline(always)]
+    fn decode_bytes<S: crate::simd::Simd>(
+        &self,
+        simd: S,
+        block: &Block,
+        column: &impl Fn(usize) -> usize,
+        cells: &mut [u8],
+    ) -> usize {
+        let width = self.labels.len();
+        let step_of = |values: &[i32]| {
+            let step = values.get(1).map_or(0, |second| second - values[0]);
+            values.windows(2).all(|pair| pair[1] - pair[0] == step).then_some(step as u16)
+        };
+        let common = self.values.common().map(|values| step_of(values));
+        let whole = block.variables() / 16 * 16;
+        let mut lines = [[0u8; 64]; 16];
+        for top in (0..block.rows()).step_by(64) {
+            let height = (block.rows() - top).min(64);
+            for band in (0..whole).step_by(16) {
+                for (v, line) in (band..).zip(&mut lines) {
+                    let (values, indices) = (self.values(column(v)), &block.column(v)[top..top + height]);
+                    let Some(step) = common.unwrap_or_else(|| step_of(values)) else {
+                        line.iter_mut()
+                            .zip(indices)
+                            .for_each(|(cell, &index)| *cell = values[index as usize] as u8);
+                        continue;
+                    };
+                    let base = values[0] as u16;
+                    for (cells, indices) in line.chunks_exact_mut(32).zip(indices.chunks(32)) {
+                        let value = |index: u16| base.wrapping_add(index.wrapping_mul(step)) as u8;
+                        match <&[u16; 32]>::try_from(indices) {
+                            Ok(indices) => (0..32).for_each(|lane| cells[lane] = value(indices[lane])),
+                            Err(_) => {
+                                cells.iter_mut().zip(indices).for_each(|(cell, &index)| *cell = value(index))
+                            }
+                        }
+                    }
+                }
+                let tile = transpose_bytes(simd, &lines);
+                let (left, adjacent) = (column(band), column(band + 15) - column(band) == 15);
+                for (row, line) in (top..top + height).zip(tile.as_flattened()) {
+                    if adjacent {
+                        cells[row * width + left..][..16].copy_from_slice(line);
+                    } else {
+                        (band..).zip(line).for_each(|(v, &cell)| cells[row * width + column(v)] = cell);
+                    }
+                }
+            }
+        }
+        whole
+    }
+
+    /// The value indices of some of the rows. Fails on a value that its variable does not have.
+    pub(crate) fn encode(&self, rows: &Rows, range: Range<usize>) -> Result<Block> {
+        let variables = self.labels.len();
+        require!(
+            rows.columns() == variables,
+            "the rows have {} columns, but the model has {variables} variables",
+            rows.columns()
+        );
+        require!(
+            !range.is_empty() && range.end <= rows.len(),
+            "rows {range:?} are not some of the {} given",
+            rows.len()
+        );
+        let mut block = Block::new(variables, range.len());
+        for v in 0..variables {
+            for (cell, row) in block.column_mut(v).iter_mut().zip(range.clone()) {
+                *cell = self.index_of(v, rows.get(row, v).into())?;
+            }
+        }
+        Ok(block)
+    }
+}
