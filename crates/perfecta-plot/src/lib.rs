@@ -18,3 +18,10 @@ mod chart;
 mod draw;
 
 pub use chart::{Chart, Format};
+
+/// The Rust examples of the manual. They are tested here, since one of them draws a chart.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/chains.md")]
+#[doc = include_str!("../../../docs/ground-truth.md")]
+#[doc = include_str!("../../../docs/own-chain.md")]
+struct Manual;
