@@ -114,8 +114,8 @@ def mixing(
 
     Args:
         source: A small model, or a transition matrix: NumPy, SciPy sparse, a labelled frame or a file.
-        chain: For a model, `"glauber"`, `"metropolis"` or `"sweep"`. The default is Metropolis for colourings
-            and Glauber otherwise.
+        chain: For a model, `"sweep"`, `"glauber"`, `"metropolis"`, `"flip"`, `"carlson-vigoda"`, `"star"`,
+            `"drag"` or `"jerrum-sinclair"`. The default is Metropolis for colourings and Glauber otherwise.
         tv: The total variation distance that defines the mixing time.
         start: A state to start from in place of the worst: a matrix's label, or a model's values.
         floor: Follow the curve past the mixing time until it is at most this. 0.01 suits a chart.
@@ -157,7 +157,7 @@ def couple(
 
     Args:
         model: The model, of any size.
-        chain: As for `mixing`.
+        chain: `"metropolis"`, `"glauber"` or `"sweep"`, with the default of `mixing`.
         coupling: `"swap"`, `"identity"` or `"optimal"`. The default is the one that suits the chain.
         runs: The number of independent runs. The default is 1000, or fewer on a large model.
         steps: The steps after which a run gives up.

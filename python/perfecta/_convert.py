@@ -49,7 +49,7 @@ def real(name: str, value: Any) -> float:
     return float(number)
 
 
-def floats(name: str, value: Any) -> Floats:
+def floats(name: str, value: Any, kind: str = "real") -> Floats:
     """Convert to an aligned array in row-major order, copying only if needed. Missing values become NaN."""
     try:
         if type(value) is not np.ndarray:
@@ -61,17 +61,18 @@ def floats(name: str, value: Any) -> Floats:
                     value = np.where(sys.modules["pandas"].isna(value), np.nan, value)
             value = np.asarray(value)
         if value.dtype.kind not in "biufO":
-            raise TypeError(f"it holds values of type {value.dtype.name}")
+            found = "text" if value.dtype.kind in "SU" else f"values of type {value.dtype.name}"
+            raise TypeError(f"found {found}")
         array: Floats = np.asarray(value, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} must be made of real numbers: {error}") from None
+        raise InputError(f"{name} must be made of {kind} numbers: {error}") from None
     return array if array.flags.aligned else array.copy()
 
 
 def integers(name: str, value: Any) -> NDArray[np.int8 | np.int32]:
     """Convert to an array of small whole numbers in row-major order, refusing whatever that would change."""
     is_whole = type(value) is np.ndarray and value.dtype.kind in "biu"
-    array = value if is_whole else floats(name, value)
+    array = value if is_whole else floats(name, value, "whole")
     if array.dtype.kind == "b" or array.dtype == np.int8:
         return np.asarray(array, dtype=np.int8, order="C")
     with np.errstate(invalid="ignore"):

@@ -31,7 +31,10 @@ def index(labels: Iterable[Hashable]) -> "pd.Index[Any]":
 
 
 class Draws:
-    """The rows of a run. `np.asarray`, `len`, indexing and iteration all act on `values`.
+    """The rows of a run. `np.asarray`, `len`, indexing, iteration, `shape` and `mean` act on `values`.
+
+    The values are usually `int8`, in which NumPy's products overflow without a warning. Convert them with
+    `values.astype(float)` before a product such as `x.T @ x`. `sum` and `mean` are safe.
 
     Attributes:
         values: An array of rows x variables, of the narrowest signed integer type, or of rows x observables.
@@ -62,7 +65,16 @@ class Draws:
         return list(self.observed) or (piece.labels(self.model) if piece else self.model.labels)
 
     @property
-    def _shape(self) -> tuple[int, ...] | None:
+    def shape(self) -> tuple[int, ...]:
+        """The numbers of rows and of columns."""
+        return self.values.shape
+
+    def mean(self, axis: int | tuple[int, ...] | None = None, **options: Any) -> Any:
+        """Average all the values, each column with `axis=0`, or each row with `axis=1`, as NumPy does."""
+        return self.values.mean(axis, **options)
+
+    @property
+    def _sides(self) -> tuple[int, ...] | None:
         piece = self._job and self._job.piece
         return None if self.observed else piece.sides if piece else self.model.shape
 
@@ -79,7 +91,7 @@ class Draws:
     @property
     def grid(self) -> NDArray[Any]:
         """A view of the states of a lattice model, as rows x height x width."""
-        shape = self._shape
+        shape = self._sides
         if shape is None:
             raise InputError("a grid needs the states of a model on a lattice, such as torus:64x64")
         return self.values.reshape(-1, *shape)
@@ -128,7 +140,7 @@ class Draws:
         return f"<Draws: {self._summary()}>"
 
     def _pictured_rows(self) -> int:
-        is_plane = len(self._shape or ()) == 2
+        is_plane = len(self._sides or ()) == 2
         return min(len(self), _SHOWN_ROWS, _SHOWN_SITES // self.values.shape[1]) if is_plane else 0
 
     def _repr_png_(self) -> bytes | None:

@@ -43,6 +43,8 @@ class Graph:
     #: Whether the user listed the edges in another order than ours, so that "one number per edge" is
     #: ambiguous.
     _is_reordered = False
+    #: Whether the weights are the cells of a matrix, as those of a fitted network are, and not all 1.
+    _is_weighted_matrix = False
     #: The name of the infinite lattice of which this is one edge, and for which it stands.
     _lattice: str | None = None
 
@@ -73,6 +75,7 @@ class Graph:
     def _wrap(cls, graph: native.Graph, labels: Labels | None = None) -> Self:
         self = object.__new__(cls)
         self._native, self._labels = graph, Labels(graph.labels()) if labels is None else labels
+        self._is_weighted_matrix = graph.is_weighted_matrix()
         return self
 
     def _check_finite(self) -> None:
@@ -128,7 +131,7 @@ class Graph:
         except InputError:
             # Weights that disagree belong to a model that ignores them, since any other refuses the graph.
             weights = None
-        state = {"_is_reordered": self._is_reordered}
+        state = {"_is_reordered": self._is_reordered, "_is_weighted_matrix": self._is_weighted_matrix}
         return _listed, (self._labels, self._native.ends(), weights, self.shape), state
 
 
@@ -206,6 +209,11 @@ def _sides(labels: Sequence[Hashable]) -> list[int] | None:
 def as_matrix(source: Any) -> tuple[native.Matrix, Labels]:
     """Convert a dense, sparse or labelled square matrix."""
     if is_a(source, "pandas", "DataFrame"):
+        if source.shape[1] == source.shape[0] + 1:
+            raise InputError(
+                f"the matrix has the shape {source.shape}, but it must be square; if its first column holds "
+                "the labels, read it with index_col=0"
+            )
         rows, columns = Labels.of(source.index), Labels.of(source.columns)
         matrix = native.Matrix.framed(
             rows.native.texts(), columns.native.texts(), floats("the matrix", source)

@@ -64,7 +64,8 @@ def piece(model: Model, only: Any, window: Any, offset: Any) -> Window | Only | 
     """Say which piece of each sample is wanted, if not all of it."""
     if isinstance(model, Model) and model._lattice is not None:
         if window is None or only is not None:
-            raise InputError(f"{model._lattice} is sampled by window=, such as (64, 64), and not by only=")
+            instead = "" if only is None else ", and not by only="
+            raise InputError(f"{model._lattice} is sampled by window=, such as (64, 64){instead}")
         corner = () if offset is None else _coordinates("offset", offset, -(2**63))
         return Window(model._lattice, _coordinates("window", window, 0), corner)
     check_model(model)

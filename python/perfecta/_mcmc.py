@@ -38,8 +38,8 @@ def mcmc(
         tv: Run until provably within this total variation distance of the model, or raise `OutOfReachError`.
         sweeps: Run for this many sweeps.
         steps: Run for this many updates of single sites.
-        chain: `"sweep"`, `"glauber"`, `"metropolis"` or `"flip"`. The default is Glauber for `steps`, else
-            sweeps.
+        chain: `"sweep"`, `"glauber"`, `"metropolis"`, `"flip"`, `"carlson-vigoda"`, `"star"`, `"drag"` or
+            `"jerrum-sinclair"`. The default is Glauber for `steps`, else sweeps.
         start: The first state, or a file that holds it. The default is the first feasible one.
         thin: Make the rows one trajectory, this many steps or sweeps apart. Without it, each ends a chain of
             its own.

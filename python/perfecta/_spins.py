@@ -46,7 +46,8 @@ class Ising(GraphModel):
             mapping from pairs, or an array that follows `Graph.edges`.
         field: A number, or one per vertex: an array, a mapping or a series by label, or a file.
         beta: The inverse temperature.
-        spins: `"pm1"` for -1 and 1, or `"01"`. The default is `"pm1"`, but a matrix needs it said.
+        spins: `"pm1"` for -1 and 1, or `"01"`. The default is `"pm1"`, but an array or a frame needs it
+            said, and so does a file or a `Graph` of a matrix with weights other than 1.
         weight: The attribute that holds a NetworkX edge's w, or `None` to make every w 1.
     """
 
@@ -61,7 +62,7 @@ class Ising(GraphModel):
     ) -> None:
         coding, source = "pm1" if spins is None else _coding(spins), graph
         graph = as_graph(source, Reading.ANY_DIAGONAL if coding == "pm1" else Reading.ZERO_DIAGONAL, weight)
-        if spins is None and is_matrix(source):
+        if spins is None and (is_matrix(source) or graph._is_weighted_matrix):
             raise InputError(
                 'a matrix needs spins="pm1" or spins="01", since networks are fitted in both codings'
             )
@@ -143,7 +144,8 @@ class RBM(Model):
         weights: An array of visible x hidden.
         visible_bias: A number, or one per visible unit.
         hidden_bias: A number, or one per hidden unit.
-        spins: `"pm1"` for -1 and 1, or `"01"`.
+        spins: `"01"` for 0 and 1, as in scikit-learn, or `"pm1"` for -1 and 1. It has no default, since
+            machines are trained in both codings and the same numbers give different laws.
         beta: The inverse temperature.
     """
 
@@ -152,7 +154,8 @@ class RBM(Model):
         weights: ArrayLike,
         visible_bias: ArrayLike = 0.0,
         hidden_bias: ArrayLike = 0.0,
-        spins: Spins = "pm1",
+        *,
+        spins: Spins,
         beta: float = 1.0,
     ) -> None:
         weights, spins, beta = floats("the weights", weights).copy(), _coding(spins), real("beta", beta)

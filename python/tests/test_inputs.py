@@ -122,6 +122,7 @@ FAULTS = [
     (lambda: pf.Ising(MATRIX * 1j, spins="01"), "complex"),
     (lambda: pf.Ising([[0, 1], [1]], spins="01"), "real numbers"),
     (lambda: pf.Ising([(0, 1), (1, 2)], spins="01"), "from_edges"),
+    (lambda: pf.Ising(FRAME.reset_index(), spins="01"), "index_col=0"),
     (lambda: pf.Ising(None), "NoneType"),
     (lambda: pf.Ising(nx.Graph()), "at least one variable"),
     (lambda: pf.Ising(nx.path_graph(2), weight="wieght"), "wieght"),
@@ -147,14 +148,17 @@ FAULTS = [
     (lambda: pf.Coloring("path:2", 3, {0: [3]}), "holds 3"),
     (lambda: pf.Potts("path:2", 3, 1, np.ones((3, 2))), r"\(2, 3\) is needed"),
     (lambda: pf.BlumeCapel("path:2", [0, 0.5]), "0.5"),
-    (lambda: pf.RBM(np.ones((2, 3)), [0, 0, 0], 0), "visible_bias"),
-    (lambda: pf.RBM([[np.nan]]), '"v0", "h0"'),
+    (lambda: pf.RBM(np.ones((2, 3)), [0, 0, 0], 0, spins="01"), "visible_bias"),
+    (lambda: pf.RBM([[np.nan]], spins="01"), '"v0", "h0"'),
     (lambda: pf.Graph.from_edges([[0, -1]]), "from 0"),
     (lambda: pf.Graph.from_edges([[0, 5]], labels=3), "3 vertices"),
     (lambda: pf.FactorGraph({"a": 2, "b": 3}, [(["a", "b"], np.ones((3, 2)))]), r"need \(2, 3\)"),
     (lambda: pf.FactorGraph({"a": 2}, [(["c"], [1, 1])]), "factor 0.*'c'"),
     (lambda: pf.FactorGraph({"a": 2}, [(["a"], [1, -1])]), "factor 0.*negative"),
-    (lambda: pf.FactorGraph({"a": ["no", "yes"]}, []), "values of 'a'"),
+    (
+        lambda: pf.FactorGraph({"a": ["no", "yes"]}, []),
+        "values of 'a' must be made of whole numbers: found text",
+    ),
     (lambda: PATH.given({7: 1}), "label 7"),
     (lambda: PATH.given({0: 0}), "no value 0"),
     (lambda: PATH.given({0: 1.5}), "whole number"),
@@ -164,6 +168,7 @@ FAULTS = [
     (lambda: PATH.log_weight([1, 1, 2**32 + 1]), "4294967297"),
     (lambda: PATH.log_weight([1, 1, np.nan]), "nan"),
     (lambda: pf.sample("path:3"), "expected a model"),
+    (lambda: pf.sample(pf.Ising("infinite:2", 0.2)), r"by window=, such as \(64, 64\)$"),
     (lambda: pf.sample(PATH, -1), "n must be"),
     (lambda: pf.sample(PATH, 2**60), "limit"),
     (lambda: pf.sample(PATH, 2**47), "batches"),
@@ -182,6 +187,25 @@ FAULTS = [
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(pf.InputError, match=cause):
         call()
+
+
+def test_a_matrix_of_couplings_needs_its_coding_however_it_comes(tmp_path):
+    FRAME.to_csv(tmp_path / "fitted.csv")
+    np.save(tmp_path / "fitted.npy", MATRIX)
+    graph, model = pf.Graph(FRAME), pf.Ising(FRAME, spins="01")
+    copy = pickle.loads(pickle.dumps(graph))
+    for form in tmp_path / "fitted.csv", tmp_path / "fitted.npy", graph, copy, model.graph:
+        with pytest.raises(pf.InputError, match="needs spins="):
+            pf.Ising(form)
+        assert rows(pf.Ising(form, spins="01")) == rows(model)
+    (FRAME != 0).astype(int).to_csv(tmp_path / "plain.csv")
+    plain = pf.Ising(FRAME != 0, spins="pm1")
+    assert rows(pf.Ising(tmp_path / "plain.csv")) == rows(pf.Ising(graph, weight=None)) == rows(plain)
+
+
+def test_a_machine_needs_its_coding():
+    with pytest.raises(TypeError, match="spins"):
+        pf.RBM(np.ones((2, 3)))
 
 
 def test_unknown_keywords_are_named():

@@ -12,7 +12,7 @@ from support import ROOT
 
 import perfecta
 
-PAGES = [ROOT / "docs/python.md", *sorted(ROOT.glob("docs/tasks/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "docs/python.md", *sorted(ROOT.glob("docs/tasks/*.md"))]
 
 
 def pages_with(language):
@@ -41,3 +41,11 @@ def test_r_examples(code, tmp_path):
 
 def test_the_package_docstring():
     assert tuple(doctest.testmod(perfecta)) == (0, 3)
+
+
+def test_docstrings_list_every_chain():
+    with pytest.raises(perfecta.InputError, match="choose") as caught:
+        perfecta.mixing(perfecta.Ising("path:2"), chain="none")
+    for name in str(caught.value).partition("choose ")[2].split(", "):
+        assert f'`"{name}"`' in perfecta.mcmc.__doc__
+        assert f'`"{name}"`' in perfecta.mixing.__doc__

@@ -21,6 +21,13 @@ def test_views_share_the_memory_of_the_values():
     assert np.array_equal(pickle.loads(pickle.dumps(draws)).grid, draws.grid)
 
 
+def test_draws_have_the_shape_and_the_means_of_their_values():
+    draws = pf.sample(LATTICE.given({0: 1}), 1000, seed=1)
+    assert draws.shape == (1000, 24)
+    assert draws.mean(axis=0)[0] == 1
+    assert draws.mean() == np.mean(draws) == draws.values.sum() / 24000
+
+
 def test_a_fresh_seed_is_recorded_and_gives_the_rows_again():
     first, second = pf.sample(LATTICE, 10), pf.sample(LATTICE, 10)
     assert first.receipt["seed"] != second.receipt["seed"]

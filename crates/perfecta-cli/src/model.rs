@@ -26,6 +26,10 @@ fn models_help() -> String {
     format!("One of:{}", lines.collect::<String>())
 }
 
+fn value(text: &str) -> Result<i32, &'static str> {
+    text.trim().parse().or(Err("expected whole numbers, such as -1,0,1"))
+}
+
 /// A model's name and parameters. They are plain options, so they may come in any order.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model", about = None, long_about = None)]
@@ -36,7 +40,7 @@ pub struct ModelArgs {
     /// For `file`: a UAI network, a DIMACS formula or dimod's JSON
     pub path: Option<PathBuf>,
     /// A graph file, or torus:AxB, grid:AxB, triangular:AxB, path:N, cycle:N, complete:N, petersen,
-    /// regular:N,D[,SEED] or gnp:N,P[,SEED]; with --window, infinite:D or infinite:triangular
+    /// regular:N,D[,SEED] or gnp:N,P[,SEED]
     #[arg(long, value_name = "G")]
     #[allow(rustdoc::broken_intra_doc_links)]
     graph: Option<PathBuf>,
@@ -61,11 +65,11 @@ pub struct ModelArgs {
     /// The inverse temperature [default: 1]; for two-spin, the weight of a 1-1 edge
     #[arg(long, value_name = "B", allow_hyphen_values = true)]
     beta: Option<f64>,
-    /// The values of a spin: pm1 or 01 [default: pm1, but a matrix needs it]
+    /// The values of a spin: pm1 or 01 [default: pm1, but a matrix of couplings needs it]
     #[arg(long, value_name = "CODING")]
     spins: Option<Spins>,
-    /// The values of every variable
-    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true, value_parser = |text: &str| text.trim().parse::<i32>())]
+    /// The values of every variable, which are whole numbers
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true, value_parser = value)]
     values: Option<Vec<i32>>,
     /// Multiplies a value's square: a number, or a file with one per vertex [default: 0]
     #[arg(long, value_name = "A", allow_hyphen_values = true)]
@@ -205,19 +209,24 @@ impl ModelArgs {
                 Model::hard_core(&graph, per_vertex(reader, Some(fugacity), &graph)?)?
             }
             "ising" => {
-                let spins = self.spins.or_else(|| self.matrix.is_none().then(Spins::default));
-                let spins = spins.ok_or_else(|| {
-                    missing(
-                        "--spins pm1 or --spins 01 with a matrix, since networks are fitted in both codings",
-                    )
-                })?;
+                let spins = self.spins.unwrap_or_default();
                 let graph = network(reader, spins.into())?;
+                if self.spins.is_none() && (self.matrix.is_some() || graph.is_weighted_matrix()) {
+                    return Err(missing(
+                        "--spins pm1 or --spins 01 with a matrix, since networks are fitted in both codings",
+                    ));
+                }
                 let field = per_vertex(reader, self.field.as_deref(), &graph)?;
                 Model::ising(&graph, &Ising { coupling, field, beta, spins })?
             }
             "potts" => {
                 let coupling = self.coupling.ok_or_else(|| missing("--coupling"))?;
                 let (q, graph) = (q()?, graph(reader)?);
+                if let Some(numbers) = self.field.as_deref().and_then(typed_numbers) {
+                    return Err(Error::invalid(format!(
+                        "the field of potts is a file with {q} numbers per vertex, not {numbers}"
+                    )));
+                }
                 let field =
                     self.field.as_ref().map(|path| reader.potts_field(path, &graph, q)).transpose()?;
                 Model::potts(&graph, &Potts { q, coupling, field, beta })?
@@ -241,7 +250,9 @@ impl ModelArgs {
                 let fugacity = match fugacity.to_string_lossy().parse() {
                     Ok(number) => PerVertex::Uniform(number),
                     // A file names the edges by the labels that the model gives them.
-                    Err(_) => reader.per_vertex(fugacity, Model::matching(&graph, 1.0)?.labels(), None)?,
+                    Err(_) => {
+                        reader.per_vertex(no_list(fugacity)?, Model::matching(&graph, 1.0)?.labels(), None)?
+                    }
                 };
                 Model::matching(&graph, fugacity)?
             }
@@ -256,5 +267,22 @@ fn per_vertex(
     number_or_path: Option<&Path>,
     graph: &LabelledGraph,
 ) -> Result<PerVertex> {
-    number_or_path.map_or(Ok(0.0.into()), |text| reader.per_vertex(text, graph.labels(), graph.shape()))
+    number_or_path
+        .map_or(Ok(0.0.into()), |text| reader.per_vertex(no_list(text)?, graph.labels(), graph.shape()))
+}
+
+/// The text, if it is one or more numbers where a file's name could stand, and no file has that name.
+fn typed_numbers(text: &Path) -> Option<&str> {
+    let is_number = |word: &str| word.trim().parse::<f64>().is_ok();
+    text.to_str().filter(|own| own.split(',').all(is_number) && !text.exists())
+}
+
+/// Refuses a list of numbers, which would otherwise be reported as a missing file.
+fn no_list(number_or_path: &Path) -> Result<&Path> {
+    match typed_numbers(number_or_path).filter(|text| text.contains(',')) {
+        Some(list) => Err(Error::invalid(format!(
+            "{list} is neither one number, such as 0.5, nor a file; a number per variable goes in a file"
+        ))),
+        None => Ok(number_or_path),
+    }
 }

@@ -30,6 +30,11 @@ fn method_help() -> String {
     )
 }
 
+/// The help of a `--chain` that takes every chain.
+pub(crate) fn chain_help(default: &str) -> String {
+    format!("The chain: {} [default: {default}]", perfecta::chain_names().collect::<Vec<_>>().join(", "))
+}
+
 impl PlanArgs {
     /// The library's options.
     pub fn options(&self) -> Options {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{BufWriter, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use perfecta_io::{Error, Result};
 use serde::Serialize;
@@ -63,9 +63,21 @@ pub(crate) fn report_usage(error: &clap::Error) -> u8 {
             .lines()
             .map(str::trim)
             .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-        say(&lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ").replace(" tip:", ";"));
+        // Clap's tip to pass an unknown option as a value would make it the name of a model or a file.
+        let lines = lines.filter(|line| !line.is_empty() && !line.starts_with("tip: to pass"));
+        say(&(lines.collect::<Vec<_>>().join(" ").replace(" tip:", ";") + tip(error)));
     }
     if error.use_stderr() { status::BAD_INPUT } else { status::DONE }
+}
+
+/// What to type in place of an option that users expect and that does not exist.
+fn tip(error: &clap::Error) -> &'static str {
+    let option = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
+    match option.map(ToString::to_string).as_deref() {
+        Some("--temperature" | "-T") => "; give its inverse as --beta",
+        Some("--json") => "; rows are written as JSON by --format jsonl",
+        _ => "",
+    }
 }
 
 /// A bar for rows.

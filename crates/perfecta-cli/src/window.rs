@@ -9,7 +9,7 @@ use crate::{ModelArgs, terminal};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Part of a state", about = None, long_about = None)]
 pub(crate) struct WindowArgs {
-    /// The sides of a box of an infinite lattice, such as 64x64
+    /// The sides, such as 64x64, of a box of --graph infinite:D or infinite:triangular
     #[arg(long, value_name = "AxB", value_parser = sides)]
     window: Option<Box<[usize]>>,
     /// The first corner of the box [default: the origin]

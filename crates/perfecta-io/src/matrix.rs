@@ -192,6 +192,7 @@ impl Matrix {
         let is_full = self.entries.iter().any(|entry| is_upper(&entry))
             && self.entries.iter().any(|entry| is_lower(&entry));
         let mut edges = Edges::new(&self.origin);
+        edges.mark_as_matrix();
         // The mirrors that are sought in one row come in ascending order, so a cursor per row finds them all.
         let mut cursors = vec![0u32; if is_full { self.labels.len() } else { 0 }];
         for (index, entry) in self.entries.iter().enumerate().rev().filter(|_| is_full) {
@@ -213,8 +214,11 @@ impl Matrix {
                 let mirror = mirror.map_or(0.0, |own| own.value);
                 if mirror != value {
                     let other = self.name([column, row]);
+                    // Single precision leaves differences of about 1e-7.
+                    let is_rounding = (mirror - value).abs() <= 1e-6 * value.abs();
+                    let hint = if is_rounding { ", so average it with its transpose" } else { "" };
                     let fault = format!(
-                        "is {value}, but {other} is {mirror}; the matrix must be symmetric or triangular"
+                        "is {value}, but {other} is {mirror}; the matrix must be symmetric or triangular{hint}"
                     );
                     return Err(self.error(entry, fault));
                 }
@@ -235,6 +239,7 @@ impl Matrix {
     }
 
     pub(crate) fn list_edges(&self, edges: &mut Edges) -> Result<Labels> {
+        edges.mark_as_matrix();
         self.entries.iter().try_for_each(|entry| edges.push(entry.cell, entry.value, entry.line))?;
         Ok(self.labels.clone())
     }

@@ -44,17 +44,17 @@ impl Graph {
         shape: Option<Vec<usize>>,
     ) -> Result<Self> {
         let (ends, weights) = (ends.as_slice()?, weights.as_ref().map(|own| own.as_slice()).transpose()?);
-        let (graph, loops) = py.detach(|| -> Result<_> {
+        let (graph, note) = py.detach(|| -> Result<_> {
             let mut list = EdgeList::default();
             let weights = weights.unwrap_or_default().iter().copied().chain(std::iter::repeat(1.0));
             for (&[u, v], weight) in ends.as_chunks().0.iter().zip(weights) {
                 list.push(u as usize, v as usize, weight, 0)?;
             }
-            let loops = list.loops();
-            Ok((list.finish(labels.0.clone(), |conflict| conflict.to_string())?, loops))
+            let note = list.note();
+            Ok((list.finish(labels.0.clone(), |conflict| conflict.to_string())?, note))
         })?;
-        if loops > 0 {
-            warn(py, &format!("dropped {loops} self-loop{}", if loops == 1 { "" } else { "s" }))?;
+        if let Some(note) = note {
+            warn(py, &note)?;
         }
         Ok(Self(shape.into_iter().try_fold(graph, LabelledGraph::with_shape)?))
     }
@@ -65,6 +65,10 @@ impl Graph {
 
     fn shape(&self) -> Option<&[usize]> {
         self.0.shape()
+    }
+
+    fn is_weighted_matrix(&self) -> bool {
+        self.0.is_weighted_matrix()
     }
 
     fn edge_count(&self) -> usize {

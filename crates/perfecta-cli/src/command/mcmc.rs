@@ -7,7 +7,7 @@ use perfecta::mcmc::{self, Approximation, Length};
 use perfecta_io::{Reader, Result};
 use serde_json::json;
 
-use crate::options::{ControlArgs, SeedArgs, count};
+use crate::options::{ControlArgs, SeedArgs, chain_help, count};
 use crate::output::OutputArgs;
 use crate::{ModelArgs, status, terminal};
 
@@ -18,7 +18,7 @@ pub(crate) struct Mcmc {
     rows: u64,
     #[command(flatten)]
     length: LengthArgs,
-    #[arg(long, value_name = "C", help = chain_help())]
+    #[arg(long, value_name = "C", help = chain_help("glauber with --steps, otherwise sweep"))]
     chain: Option<String>,
     /// A file with the state to start from [default: the first feasible one]
     #[arg(long, value_name = "FILE")]
@@ -51,11 +51,6 @@ struct LengthArgs {
     /// Run this many updates of random variables
     #[arg(long, value_name = "T", value_parser = count, allow_negative_numbers = true)]
     steps: Option<u64>,
-}
-
-fn chain_help() -> String {
-    let names = perfecta::chain_names().collect::<Vec<_>>().join(", ");
-    format!("The chain: {names} [default: glauber with --steps, otherwise sweep]")
 }
 
 impl Mcmc {

@@ -5,7 +5,7 @@ use perfecta::{Control, Model};
 use perfecta_io::{Error, Reader, Result};
 use perfecta_plot::Chart;
 
-use crate::options::{ControlArgs, SeedArgs, count};
+use crate::options::{ControlArgs, SeedArgs, chain_help, count};
 use crate::plot::PlotArgs;
 use crate::{ModelArgs, status, terminal};
 
@@ -19,8 +19,7 @@ const COUPLING_STEPS: u64 = 10_000_000;
     override_usage = "perfecta mixing [OPTIONS] <MODEL>\n       perfecta mixing [OPTIONS] matrix <FILE>"
 )]
 pub(crate) struct Mixing {
-    /// The model's chain [default: metropolis for colourings, otherwise glauber]
-    #[arg(long, value_name = "C")]
+    #[arg(long, value_name = "C", help = chain_help("metropolis for colourings, otherwise glauber"))]
     chain: Option<String>,
     /// The total variation distance that defines the mixing time
     #[arg(long, value_name = "EPS", default_value_t = MixingOptions::default().tv, allow_hyphen_values = true)]

@@ -128,3 +128,19 @@ fn bad_input_is_named() {
     }
     assert_eq!(desk.file_count(), 3);
 }
+
+#[test]
+fn equally_likely_states_are_listed_in_their_own_order() {
+    let desk = Desk::with(&[]);
+    for (model, is_ranked) in
+        [("coloring --graph path:3 -q 5", false), ("hardcore --graph path:7 --fugacity 0.3", true)]
+    {
+        let (text, json) = (desk.output(&format!("mixing {model}")), desk.json(&format!("mixing {model}")));
+        assert_eq!(text.contains("likeliest first"), is_ranked, "{text}");
+        let mut labels: Vec<&str> =
+            json["labels"].as_array().unwrap().iter().map(|label| label.as_str().unwrap()).collect();
+        labels.sort_by_key(|label| if is_ranked { label.matches('1').count() } else { 0 });
+        let listed = text.lines().filter_map(|line| Some(line.strip_prefix("  ")?.split_once(':')?.0));
+        assert_eq!(listed.collect::<Vec<_>>(), labels[..24], "{text}");
+    }
+}

@@ -98,6 +98,13 @@ fn bad_input_gets_one_line_and_spares_the_output() {
         ("ising --graph petersen --receipt old.csv", "the same file"),
         ("ising --graph petersen --receipt absent/r.json", "absent/r.json"),
         ("ising --graph petersen -o rows.xlsx", "not one of the formats"),
+        ("ising --graph path:3 --field -1,2,0", "a number per variable goes in a file"),
+        ("matching --graph path:3 --fugacity 1,2", "a number per variable goes in a file"),
+        ("potts --graph path:3 -q 3 --coupling 1 --field 0.1", "a file with 3 numbers per vertex"),
+        ("blume-capel --graph path:3 --values -0.5,0.5", "whole numbers"),
+        ("ising --graph path:3 --temperature 2", "found; give its inverse as --beta"),
+        ("ising --graph path:3 -T 2", "found; give its inverse as --beta"),
+        ("ising --graph path:3 --json", "--format jsonl"),
         ("ising --grpah petersen", "'--graph'"),
         ("isnig --graph petersen", "no model"),
         ("hardcore --graph petersen --fugacity -1", "not negative"),
@@ -105,6 +112,49 @@ fn bad_input_gets_one_line_and_spares_the_output() {
         desk.assert_refused(&format!("sample -o old.csv {arguments}"), 2, words);
     }
     assert_eq!((desk.read("old.csv").as_str(), desk.file_count()), ("old", 3));
+}
+
+#[test]
+fn a_matrix_of_couplings_needs_its_coding_however_it_comes() {
+    let desk = Desk::with(&[
+        ("fitted.csv", ",a,b,c\na,0,0.5,0\nb,0.5,0,1\nc,0,1,0\n"),
+        ("fitted.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 1\n2 1 -1\n"),
+        ("plain.csv", ",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n"),
+        ("edges.txt", "a b 0.5\nb c 1\n"),
+    ]);
+    for file in ["fitted.csv", "fitted.mtx"] {
+        desk.assert_refused(&format!("sample ising --graph {file}"), 2, "needs --spins");
+        let [graph, matrix] =
+            ["graph", "matrix"].map(|option| desk.sample(50, &format!("ising --{option} {file} --spins 01")));
+        assert_eq!(graph, matrix);
+    }
+    for file in ["plain.csv", "edges.txt"] {
+        let [default, named] =
+            ["", "--spins pm1"].map(|spins| desk.sample(50, &format!("ising --graph {file} {spins}")));
+        assert_eq!(default, named);
+    }
+}
+
+#[test]
+fn a_fitted_network_gets_hints() {
+    let desk = Desk::with(&[("w.csv", ",a,b\na,0,0.3\nb,0.30000000000001,0\n"), ("d.csv", "0,1\n1,NA\n")]);
+    desk.assert_refused("sample ising --matrix w.csv --spins 01", 2, "average it with its transpose");
+    desk.assert_refused("score ising --graph path:2 --samples d.csv", 2, "is missing");
+}
+
+#[test]
+fn the_help_can_be_followed() {
+    let desk = Desk::with(&[]);
+    let plan = |options: &str| desk.output(&format!("plan ising --graph path:3 --coupling 0.1 {options}"));
+    assert_eq!(plan("--epsilon 2^-64"), plan(""));
+    assert_eq!(plan("--epsilon 2^-4"), plan("--epsilon 0.0625"));
+    assert!(desk.output("sample --help").contains("infinite:D"));
+    for help in ["mcmc --help", "mixing --help"].map(|line| desk.output(line)) {
+        assert!(
+            !help.contains("--window") && perfecta::chain_names().all(|name| help.contains(name)),
+            "{help}"
+        );
+    }
 }
 
 #[cfg(target_os = "linux")]

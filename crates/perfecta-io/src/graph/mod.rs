@@ -95,13 +95,13 @@ impl Edges {
         self.list.push(u as usize, v as usize, weight, line).map_err(|error| self.origin.error(line, error))
     }
 
+    pub fn mark_as_matrix(&mut self) {
+        self.list.mark_as_matrix();
+    }
+
     pub fn finish(self, labels: Labels, notes: &mut Vec<String>) -> Result<LabelledGraph> {
         let Self { origin, list } = self;
-        if let loops @ 1.. = list.loops() {
-            notes.push(
-                origin.say(0, format!("dropped {loops} self-loop{}", if loops == 1 { "" } else { "s" })),
-            );
-        }
+        notes.extend(list.note().map(|note| origin.say(0, note)));
         ensure!(has_room(size_of::<u32>() * labels.len()), origin => 0, "{NO_ROOM}");
         let graph = list.finish(labels, |conflict| match conflict.lines {
             [first, line] if first != line => {

@@ -9,6 +9,18 @@ use super::words::{count, number, some};
 const SHOWN: usize = 24;
 const NEXT_LINE: &str = "\n  ";
 
+/// Sorts states by return time, and says how many different times there are. States whose times differ only by
+/// rounding keep the order of their numbers.
+fn rank(states: &mut [usize], time: impl Fn(usize) -> f64) -> usize {
+    states.sort_by(|&x, &y| time(x).total_cmp(&time(y)));
+    let mut ranks = 0;
+    for tied in states.chunk_by_mut(|&x, &y| time(y) <= time(x) * (1.0 + 1e-9)) {
+        tied.sort_unstable();
+        ranks += 1;
+    }
+    ranks
+}
+
 impl Display for Mixing {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let label = |x: usize| self.labels[x].replace(char::is_control, " ");
@@ -39,10 +51,8 @@ impl Display for Mixing {
                 if self.irreducible { String::new() } else { format!(" of closed class {}", index + 1) };
             let mut states: Vec<usize> = class.states.iter().map(|&x| x as usize).collect();
             let time = |x: usize| self.return_times[x].unwrap_or(f64::INFINITY);
-            let order = if states.len() > SHOWN { ", likeliest first" } else { "" };
-            if states.len() > SHOWN {
-                states.sort_by(|&x, &y| time(x).total_cmp(&time(y)));
-            }
+            let is_ranked = states.len() > SHOWN && rank(&mut states, time) > 1;
+            let order = if is_ranked { ", likeliest first" } else { "" };
             let line = |&x: &usize| format!("{}: {} ({})", label(x), number(1.0 / time(x)), number(time(x)));
             let lines = some(states.iter().map(line), SHOWN, NEXT_LINE);
             write!(out, "\nstationary law{name} (and expected return times){order}:{NEXT_LINE}{lines}")?;

@@ -14,6 +14,7 @@ pub struct LabelledGraph {
     labels: Labels,
     weights: Result<Option<Arc<[f64]>>>,
     shape: Option<Vec<usize>>,
+    is_matrix: bool,
 }
 
 impl LabelledGraph {
@@ -24,6 +25,7 @@ impl LabelledGraph {
             graph: Arc::new(graph),
             weights: Ok(None),
             shape: None,
+            is_matrix: false,
         }
     }
 
@@ -57,6 +59,12 @@ impl LabelledGraph {
     /// Weights that disagree are an error only here, since a model that ignores weights is not affected.
     pub fn weights(&self) -> Result<Option<&[f64]>> {
         self.weights.as_ref().map(Option::as_deref).map_err(Clone::clone)
+    }
+
+    /// Whether the graph came as a matrix with a weight other than 1. Fitted networks come so, and their weights
+    /// mean nothing without the values of the spins. A matrix of zeros and ones is a plain graph.
+    pub fn is_weighted_matrix(&self) -> bool {
+        self.is_matrix && matches!(self.weights, Ok(Some(_)))
     }
 
     /// The side lengths of a lattice whose vertices are numbered in row-major order.
@@ -100,6 +108,7 @@ pub struct WeightConflict {
 pub struct EdgeList {
     listed: Vec<Listing>,
     loops: usize,
+    is_matrix: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -128,9 +137,15 @@ impl EdgeList {
         Ok(())
     }
 
-    /// How many loops were dropped.
-    pub fn loops(&self) -> usize {
-        self.loops
+    /// What the user should be told of the loops that were dropped, if any were.
+    pub fn note(&self) -> Option<String> {
+        let loops = self.loops;
+        (loops > 0).then(|| format!("dropped {loops} self-loop{}", if loops == 1 { "" } else { "s" }))
+    }
+
+    /// Records that the edges are the cells of a matrix, for [`LabelledGraph::is_weighted_matrix`].
+    pub fn mark_as_matrix(&mut self) {
+        self.is_matrix = true;
     }
 
     /// Replaces every vertex `v` by `column(v)`, which must be one-to-one.
@@ -177,6 +192,6 @@ impl EdgeList {
             None => Ok(Some(self.listed.iter().map(|listing| listing.weight).collect())),
         };
         let graph = Graph::from_pairs(vertices, self.listed.iter().map(|listing| listing.ends.into()));
-        Ok(LabelledGraph { graph: Arc::new(graph), labels, weights, shape: None })
+        Ok(LabelledGraph { graph: Arc::new(graph), labels, weights, shape: None, is_matrix: self.is_matrix })
     }
 }
