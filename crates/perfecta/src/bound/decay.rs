@@ -6,6 +6,11 @@ use crate::control::share::{self, PIECE};
 use crate::error::Result;
 use crate::real::ln;
 
+/// How far a recursion may overspend to lower a count that it has certified and that is dear to the run.
+const OVERDRAFT: f64 = 1e8;
+/// The cost of judging a sweep, which outweighs the sweep on a tiny system.
+const TURN_COST: f64 = 150.0;
+
 /// What a certificate may spend, and what its answer is worth. Costs are nominal nanoseconds.
 pub(crate) struct Allowance<'a> {
     /// What is left to spend.
@@ -62,11 +67,12 @@ pub(super) fn decay(
         if growing >= 200 || done >= allowance.most_sweeps {
             return Ok(settle(best, Outcome::Fails));
         }
-        if allowance.budget < cost && (best.is_infinite() || best * allowance.sweep_cost < 100.0 * cost) {
+        let is_worth_more = best.is_finite() && best * allowance.sweep_cost >= 100.0 * cost;
+        if allowance.budget < if is_worth_more { -OVERDRAFT.max(100.0 * cost) } else { cost } {
             return Ok(settle(best, Outcome::Exhausted));
         }
         allowance.control.check()?;
-        allowance.budget -= cost;
+        allowance.budget -= cost + TURN_COST;
         // Scaling keeps the entries from underflow, and the floor keeps those that fall fastest from it.
         let scale = if sum < 1e-60 { (1u128 << 100) as f64 } else { 1.0 };
         let floor = sum * scale * 1e-60;

@@ -142,8 +142,9 @@ impl Plan {
             let (mut cost, most) =
                 (offer.cost, total * (4.0 * report.variables as f64 / columns as f64).min(0.25));
             while offer.block_rows > 1 && offer.block_rows * columns > 1 << 22 {
-                cost *= if offer.block_rows as u64 >= 2 * self.rows { 1.0 } else { 2.0 };
-                if cost > most && offer.block_rows * columns <= 1 << 28 {
+                let is_free = offer.block_rows > offer.least_rows || offer.block_rows as u64 >= 2 * self.rows;
+                cost *= if is_free { 1.0 } else { 2.0 };
+                if !is_free && cost > most && offer.block_rows * columns <= 1 << 28 {
                     break;
                 }
                 offer.block_rows /= 2;

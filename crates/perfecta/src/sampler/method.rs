@@ -84,6 +84,8 @@ pub(crate) struct Offer {
     pub memory: u64,
     /// The rows of a block, a power of two.
     pub block_rows: usize,
+    /// The fewest rows of a block that cost no more per row.
+    pub least_rows: usize,
     /// What it will do, in plain words.
     pub summary: String,
     /// The part's entries in the receipt, beside `method` and `variables`.
@@ -100,7 +102,7 @@ impl Offer {
     ) -> Self {
         assert!(block_rows.is_power_of_two());
         let build: Build = Arc::new(move |control| Ok(Arc::new(build(control)?)));
-        Self { cost, memory: 0, block_rows, summary, details: Map::new(), build }
+        Self { cost, memory: 0, block_rows, least_rows: block_rows, summary, details: Map::new(), build }
     }
 
     /// Adds an entry to the receipt.

@@ -65,6 +65,7 @@ fn consider(job: &Job) -> Result<Verdict> {
         (Verdict::Offer(offer), Verdict::Offer(single)) => {
             Verdict::Offer(if single.cost <= offer.cost { single } else { offer })
         }
+        (Verdict::Refusal(second), Verdict::Refusal(first)) => Verdict::Refusal(format!("{first}; {second}")),
         (second @ (Verdict::Offer(_) | Verdict::Undecided { .. }), Verdict::Refusal(_)) => second,
         (_, verdict) => verdict,
     })

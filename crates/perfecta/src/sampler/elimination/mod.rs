@@ -106,7 +106,9 @@ fn offer(job: &Job, Candidate { tree, sizes, shape, price }: Candidate) -> Offer
         let (system, tree, sizes) = (system.clone(), tree.clone(), sizes.clone());
         Ok(Backward { system, tree, sizes, thresholds, refiner: Default::default() })
     });
-    Offer { memory: kept as u64, ..offer }.detail("width", shape.width)
+    // Tables that stay in the cache gain little from many rows at a time.
+    let least_rows = if kept < 1e6 { 128 } else { offer.block_rows };
+    Offer { memory: kept as u64, least_rows, ..offer }.detail("width", shape.width)
 }
 
 #[cfg(test)]

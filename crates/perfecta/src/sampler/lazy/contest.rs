@@ -182,7 +182,7 @@ impl Contest<'_> {
             Schedule { scan, ramp: Ramp { stages: 1 }, sweeps: sweeps as u32 },
             sweeps * system.len() as f64,
         );
-        let system = Arc::clone(system);
+        let (system, name) = (Arc::clone(system), kernel.name());
         let offer = Offer::new(sweeps * kernel.cost(rows), kernel.lanes(), summary, move |_| {
             let (system, kernel, schedule) = (system.clone(), kernel.clone(), schedule.clone());
             let proposal = Sweeps {
@@ -194,8 +194,11 @@ impl Contest<'_> {
             };
             Ok(Lazy::new(proposal, brute_force.epsilon.clone()))
         });
-        let offer =
-            offer.detail("chain", SWEEP).detail("certificate", certificate).detail("sweeps", sweeps as u64);
+        let offer = offer
+            .detail("chain", SWEEP)
+            .detail("kernel", name)
+            .detail("certificate", certificate)
+            .detail("sweeps", sweeps as u64);
         let offer =
             offer.detail("stages", 1).detail("steps", steps as u64).detail("spectral_width", width.shown());
         Proof::Holds(self.brute_force.complete(offer, rows, steps))

@@ -98,11 +98,12 @@ pub(super) fn certify(
     }
     // Near the threshold a greedy start runs away, and on a huge graph that is dear to find out.
     let skipped = usize::from(system.len() > 100 * SMALL && most > 0.7);
+    let most_per_ramp = (30.0 * first_budget(system)).max(1e8);
     for ramp in STAGES[skipped..].iter().map(|&stages| Ramp { stages }) {
         if let Some(Certified { certificate, sweeps, .. }) = best {
             // A longer ramp saves at most a fraction of the sweeps, and that is all that it is worth spending.
             let share = if certificate == "dobrushin" { 0.25 } else { 0.03 };
-            allowance.budget = share * sweeps * allowance.sweep_cost + 1e5;
+            allowance.budget = (share * sweeps * allowance.sweep_cost + 1e5).min(most_per_ramp);
             allowance.most_sweeps = allowance.most_sweeps.min(sweeps);
         }
         if f64::from(ramp.stages) >= allowance.most_sweeps {
@@ -172,7 +173,7 @@ pub(super) fn consider(job: &Job, brute_force: &BruteForce) -> Result<Verdict> {
     let summary = format!("the {certificate} certificate holds for {sweeps} heat-bath sweeps, with {start}");
     let schedule = Schedule { scan: system.graph().scan(), ramp, sweeps: sweeps as u32 };
     let (cost, lanes) = (sweeps * sweep_cost + 0.3 * system.len() as f64 * job.rows as f64, kernel.lanes());
-    let (system, own) = (system.clone(), brute_force.clone());
+    let (system, own, name) = (system.clone(), brute_force.clone(), kernel.name());
     let offer = Offer::new(cost, lanes, summary, move |_| {
         let (system, kernel, schedule) = (system.clone(), kernel.clone(), schedule.clone());
         Ok(Lazy::new(
@@ -183,6 +184,7 @@ pub(super) fn consider(job: &Job, brute_force: &BruteForce) -> Result<Verdict> {
     let steps = sweeps * job.system.len() as f64;
     let offer = offer
         .detail("chain", SWEEP)
+        .detail("kernel", name)
         .detail("certificate", certificate)
         .detail("sweeps", sweeps as u64)
         .detail("stages", ramp.stages);

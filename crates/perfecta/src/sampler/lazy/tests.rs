@@ -199,6 +199,16 @@ fn twice_the_degree_plus_one_colors_are_certified_in_the_worked_number_of_sweeps
 }
 
 #[test]
+fn an_influence_just_below_one_is_planned_within_the_budget() {
+    let model = Model::potts(&graph("path:2"), &crate::Potts::new(3, 17.0)).unwrap();
+    // The recursion looks at the control once a sweep, and its certified count is in the hundreds of millions.
+    let looks = std::sync::atomic::AtomicU64::new(0);
+    let control = Control::default()
+        .with_poll(move || looks.fetch_add(1, std::sync::atomic::Ordering::Relaxed) > 20_000_000);
+    assert!(crate::Plan::survey(&model, 1000, &by_sweeps(), &control).is_ok());
+}
+
+#[test]
 fn refusals_say_what_would_work() {
     let refusal = |model: Model, options| match Plan::new(&model, 1, &options, &Control::default()) {
         Err(Error::OutOfReach(message)) => message,
