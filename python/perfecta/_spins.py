@@ -137,15 +137,15 @@ class BlumeCapel(GraphModel):
 class RBM(Model):
     """A restricted Boltzmann machine: `exp(beta * (v @ weights @ h + v @ visible_bias + h @ hidden_bias))`.
 
-    It is an Ising model whose columns are the visible units `"v0"`, `"v1"`, ... and then the hidden `"h0"`,
-    ...
+    Its units are -1 and 1 unless `spins` says otherwise. It is an Ising model whose columns are the visible
+    units `"v0"`, `"v1"`, ... and then the hidden `"h0"`, ...
 
     Args:
         weights: An array of visible x hidden.
         visible_bias: A number, or one per visible unit.
         hidden_bias: A number, or one per hidden unit.
-        spins: `"01"` for 0 and 1, as in scikit-learn, or `"pm1"` for -1 and 1. It has no default, since
-            machines are trained in both codings and the same numbers give different laws.
+        spins: `"pm1"` for -1 and 1, or `"01"` for 0 and 1, as in scikit-learn. The same numbers give
+            different laws in the two codings.
         beta: The inverse temperature.
     """
 
@@ -155,7 +155,7 @@ class RBM(Model):
         visible_bias: ArrayLike = 0.0,
         hidden_bias: ArrayLike = 0.0,
         *,
-        spins: Spins,
+        spins: Spins = "pm1",
         beta: float = 1.0,
     ) -> None:
         weights, spins, beta = floats("the weights", weights).copy(), _coding(spins), real("beta", beta)

@@ -203,11 +203,6 @@ def test_a_matrix_of_couplings_needs_its_coding_however_it_comes(tmp_path):
     assert rows(pf.Ising(tmp_path / "plain.csv")) == rows(pf.Ising(graph, weight=None)) == rows(plain)
 
 
-def test_a_machine_needs_its_coding():
-    with pytest.raises(TypeError, match="spins"):
-        pf.RBM(np.ones((2, 3)))
-
-
 def test_unknown_keywords_are_named():
     for call in pf.sample, pf.plan, pf.count, pf.Ising.replace:
         with pytest.raises(TypeError, match="temperature"):

@@ -118,17 +118,16 @@ fn bad_input_gets_one_line_and_spares_the_output() {
 fn a_matrix_of_couplings_needs_its_coding_however_it_comes() {
     let desk = Desk::with(&[
         ("fitted.csv", ",a,b,c\na,0,0.5,0\nb,0.5,0,1\nc,0,1,0\n"),
-        ("fitted.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 1\n2 1 -1\n"),
+        ("signs.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 1\n2 1 -1\n"),
         ("plain.csv", ",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n"),
         ("edges.txt", "a b 0.5\nb c 1\n"),
     ]);
-    for file in ["fitted.csv", "fitted.mtx"] {
-        desk.assert_refused(&format!("sample ising --graph {file}"), 2, "needs --spins");
-        let [graph, matrix] =
-            ["graph", "matrix"].map(|option| desk.sample(50, &format!("ising --{option} {file} --spins 01")));
-        assert_eq!(graph, matrix);
-    }
-    for file in ["plain.csv", "edges.txt"] {
+    desk.assert_refused("sample ising --graph fitted.csv", 2, "needs --spins");
+    desk.assert_refused("sample ising --matrix signs.mtx", 2, "needs --spins");
+    let [graph, matrix] =
+        ["graph", "matrix"].map(|option| desk.sample(50, &format!("ising --{option} fitted.csv --spins 01")));
+    assert_eq!(graph, matrix);
+    for file in ["plain.csv", "edges.txt", "signs.mtx"] {
         let [default, named] =
             ["", "--spins pm1"].map(|spins| desk.sample(50, &format!("ising --graph {file} {spins}")));
         assert_eq!(default, named);

@@ -18,7 +18,6 @@ pub(crate) fn is_market(text: &Text) -> bool {
 }
 
 pub(super) fn list_edges(text: Text, edges: &mut Edges) -> Result<Labels> {
-    edges.mark_as_matrix();
     let size = read(text, false, |entry| edges.push(entry.cell, entry.value, entry.line))?;
     Ok(Labels::numbered(1, size))
 }

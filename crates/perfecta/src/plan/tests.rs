@@ -23,7 +23,7 @@ fn each_kind_of_model_gets_the_method_made_for_it() {
 }
 
 #[test]
-fn components_of_one_batch_may_need_different_methods() {
+fn components_of_one_group_may_need_different_methods() {
     // A frozen ferromagnet that is too dense to eliminate, beside a frustrated ring of the same size.
     let clique = (0..40).flat_map(|u| (0..u).map(move |v| (u, v, 1.0)));
     let ring = (0..41).map(|v| (40 + v, 40 + (v + 1) % 41, -9.0));

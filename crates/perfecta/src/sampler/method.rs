@@ -26,7 +26,7 @@ pub(crate) struct Method {
 /// One part of a model, put to a method.
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
-    /// The part. Every site allows two values or more. It is one component, or a batch of small ones.
+    /// The part. Every site allows two values or more. It is one component, or a group of small ones.
     pub system: &'a Arc<System>,
     /// The rows of the whole run.
     pub rows: u64,

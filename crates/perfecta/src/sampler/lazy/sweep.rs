@@ -170,7 +170,9 @@ pub(super) fn consider(job: &Job, brute_force: &BruteForce) -> Result<Verdict> {
     } else {
         format!("a start ramped over {}", ramp.stages)
     };
-    let summary = format!("the {certificate} certificate holds for {sweeps} heat-bath sweeps, with {start}");
+    let plural = if sweeps == 1.0 { "" } else { "s" };
+    let summary =
+        format!("the {certificate} certificate holds for {sweeps} heat-bath sweep{plural}, with {start}");
     let schedule = Schedule { scan: system.graph().scan(), ramp, sweeps: sweeps as u32 };
     let (cost, lanes) = (sweeps * sweep_cost + 0.3 * system.len() as f64 * job.rows as f64, kernel.lanes());
     let (system, own, name) = (system.clone(), brute_force.clone(), kernel.name());
