@@ -184,6 +184,7 @@ impl<R: Rule> Tiled<R> {
         fresh: &mut [[R::Cell; LANES]],
         sweep: &Sweep,
     ) -> Result<u64> {
+        sweep.control.check()?;
         let gathered = &segment.gather(old);
         let undecided = self.segment(segment, Target::Apart { old, gathered, fresh }, sweep)?;
         for (tile, cells) in segment.tiles.clone().zip(fresh).filter(|_| sweep.ramp.is_some()) {

@@ -76,8 +76,8 @@ pub(super) fn reduce(system: &Arc<System>, clamps: &[(u32, u16)]) -> Result<Redu
     Ok(Reduced { fixed, system: Arc::new(rest), variables: Some(free) })
 }
 
-/// The first so many sites that are made may be shared by many variables. Later ones belong to one.
-const MOST_SHARED: usize = 4096;
+/// The first sites that are made may be shared by many variables, up to this many values in all. Later ones belong to one.
+const SHARED_VALUES: usize = 1 << 17;
 
 /// What a site is multiplied by.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -113,15 +113,15 @@ impl Folding<'_> {
             return;
         }
         let (shade, given) = (self.shades[v], self.system.sites().shades().len());
-        let key = cause.map(|cause| (shade, cause));
+        let (key, shared) = (cause.map(|cause| (shade, cause)), SHARED_VALUES / self.system.max_size());
         if let Some(&known) = key.and_then(|key| self.known.get(&key)) {
             self.shades[v] = known;
-        } else if shade as usize >= given + MOST_SHARED {
+        } else if shade as usize >= given + shared {
             self.made[shade as usize - given] = self.site(v).times(weight);
         } else {
             self.made.push(self.site(v).times(weight));
             self.shades[v] = (given + self.made.len() - 1) as u32;
-            self.known.extend(key.filter(|_| self.made.len() <= MOST_SHARED).zip(Some(self.shades[v])));
+            self.known.extend(key.filter(|_| self.made.len() <= shared).zip(Some(self.shades[v])));
         }
         self.forced.extend((self.site(v).support_size() <= 1).then_some(v));
     }

@@ -18,9 +18,9 @@ use crate::sampler::{Options, Sampler, Tally};
 
 /// A batch holds about this many cells, or as many as take [`BATCH_COST`], but whole blocks.
 const BATCH_CELLS: f64 = 262_144.0;
-const BATCH_COST: f64 = 2e6;
+pub(crate) const BATCH_COST: f64 = 2e6;
 /// The cells of all batches that are being drawn or waiting for their turn.
-const CELLS_IN_FLIGHT: u64 = 1 << 29;
+pub(crate) const CELLS_IN_FLIGHT: u64 = 1 << 29;
 
 /// A plan and a seed, which together define every row. Any range of the rows can be drawn, any number of times.
 pub struct Run {

@@ -7,14 +7,9 @@ use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::model::{Rows, Values};
 use crate::random::Key;
-use crate::run::{Draws, Receipt, Run};
+use crate::run::{BATCH_COST, CELLS_IN_FLIGHT, Draws, Receipt, Run};
 use crate::sampler::Tally;
 use crate::with_values;
-
-/// A batch takes about this many nanoseconds, or one row.
-const BATCH_COST: f64 = 2e6;
-/// The cells of all batches that are being drawn or waiting for their turn.
-const CELLS_IN_FLIGHT: u64 = 1 << 28;
 
 /// A window and a seed, which together define every row. It is to a [`Window`] what a [`Run`] is to a plan.
 pub struct WindowRun {

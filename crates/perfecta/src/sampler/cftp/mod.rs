@@ -66,6 +66,10 @@ fn consider(job: &Job) -> Result<Verdict> {
             Verdict::Offer(if single.cost <= offer.cost { single } else { offer })
         }
         (Verdict::Refusal(second), Verdict::Refusal(first)) => Verdict::Refusal(format!("{first}; {second}")),
+        (
+            Verdict::Refusal(second) | Verdict::Undecided { so_far: second, .. },
+            Verdict::Undecided { needs, so_far },
+        ) => Verdict::Undecided { needs, so_far: format!("{so_far}; {second}") },
         (second @ (Verdict::Offer(_) | Verdict::Undecided { .. }), Verdict::Refusal(_)) => second,
         (_, verdict) => verdict,
     })

@@ -90,7 +90,8 @@ impl<'a, N: Number> Pass<'a, N> {
         Ok(pass)
     }
 
-    /// Runs the steps of whole subtrees and shows each tile to `visit`. Returns false if the numbers ran out of range.
+    /// Runs consecutive steps, whose children's messages must be on the stacks, and shows each tile to `visit`.
+    /// Returns false if the numbers ran out of range.
     pub fn run(
         &mut self,
         steps: Range<usize>,

@@ -110,10 +110,13 @@ impl Thresholds {
 fn stretches(schedule: Schedule, count: usize) -> Vec<(Range<usize>, usize)> {
     let (steps, threads) = (schedule.tree.len(), share::threads());
     let (mut stretches, mut first, mut held, mut left) = (Vec::new(), 0, 0, count);
+    let mut pending = 0;
     for step in 0..if threads > 1 { steps - 1 } else { 0 } {
         held += (schedule.size(step) - 1) * schedule.entries(step);
-        // A copy of a pass holds its messages, which must be small beside the stretch.
-        if held >= count.div_ceil(threads) && held >= 16 * schedule.entries(step) {
+        pending += schedule.entries(step);
+        pending -= schedule.tree.children(step).map(|child| schedule.entries(child)).sum::<usize>();
+        // A copy of a pass holds its pending messages, which must be small beside the stretch.
+        if held >= count.div_ceil(threads) && held >= 16 * pending {
             stretches.push((first..step + 1, held));
             (first, left, held) = (step + 1, left - held, 0);
         }
