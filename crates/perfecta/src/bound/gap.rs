@@ -102,7 +102,7 @@ impl Rarity {
                 let top = logs.clone().fold(f64::MIN, f64::max);
                 shortfalls(top + ln(logs.clone().map(|log| exp(log - top)).sum()), logs)
             }
-            _ => shortfalls(ln(site.support_size() as f64), [site.weight(0).ln(), 0.0].into_iter()),
+            _ => shortfalls(ln(site.support_size() as f64), [site.ln(0), 0.0].into_iter()),
         };
         let bond = |bond: &Bond| {
             let [rows, columns] = bond.table_shape().map(|size| if size == 0 { 2 } else { size as u16 });

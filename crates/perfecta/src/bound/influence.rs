@@ -153,7 +153,7 @@ fn binary(system: &System, v: usize, views: &[LogOdds], contractions: &[f64]) ->
 /// probability `p` that any value can have without that bond.
 fn potts(system: &System, v: usize) -> Vec<[Influence; 2]> {
     let site = &system.sites()[v];
-    let logs: Vec<f64> = site.support().map(|value| site.weight(value).ln()).collect();
+    let logs: Vec<f64> = site.support().map(|value| site.ln(value)).collect();
     let top = logs.iter().copied().fold(f64::MIN, f64::max);
     let others = logs.iter().map(|log| exp(log - top)).sum::<f64>() - 1.0;
     let couplings = || system.links(v).map(|link| link.ln(0, 0));

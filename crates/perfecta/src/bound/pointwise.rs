@@ -12,6 +12,7 @@ use super::influence::{Influence, Table};
 use super::pointwise_coloring::Recolorings;
 use super::{Allowance, Influences, Outcome};
 use crate::chain::Ramp;
+use crate::control::share;
 use crate::error::Result;
 use crate::graph::{Graph, Scan};
 use crate::kernel::layout::{LANES, Layout};
@@ -87,7 +88,7 @@ impl<'a> Recursion<'a> {
             }
             Table::General(table) => Self::General { graph, table, scan, ramp },
         };
-        (recursion, vec![0.0; graph.vertex_count() + LANES])
+        (recursion, share::filled(0.0, graph.vertex_count() + LANES))
     }
 
     #[inline]

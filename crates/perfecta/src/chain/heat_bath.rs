@@ -72,7 +72,7 @@ pub(crate) fn heat_bath(
     scratch: &mut Vec<f64>,
 ) -> Result<u16> {
     scratch.clear();
-    scratch.extend((0..system.size(v) as u16).map(|own| system.sites()[v].weight(own).ln()));
+    scratch.extend((0..system.size(v) as u16).map(|own| system.sites()[v].ln(own)));
     let finite = |log: f64| if log.is_finite() { 1.0 + log.abs() } else { 0.0 };
     let (mut magnitude, mut terms) = (scratch.iter().map(|&log| finite(log)).sum::<f64>(), 256.0);
     each_term(

@@ -36,7 +36,7 @@ impl System {
                 .weight(|u| self.size(u), |u| if u == v { value } else { state[u] })
                 .ln()
         });
-        let terms = std::iter::once(self.sites()[v].weight(value).ln()).chain(bonds).chain(factors);
+        let terms = std::iter::once(self.sites()[v].ln(value)).chain(bonds).chain(factors);
         terms.fold((0.0, 0.0), |(sum, magnitude), term| (sum + term, magnitude + 1.0 + term.abs()))
     }
 

@@ -43,5 +43,14 @@ pub(crate) fn each<P: Send, R: Send>(
 
 /// Does the work, while another thread, if there is one, gets ahead with something that will be wanted later.
 pub(crate) fn meanwhile<R: Send>(ahead: impl FnOnce() + Send, work: impl FnOnce() -> R + Send) -> R {
-    if has_help() { rayon::join(work, ahead).0 } else { work() }
+    if has_help() { rayon::join(ahead, work).1 } else { work() }
+}
+
+/// A vector whose every page has been written, by all threads at hand.
+///
+/// Fresh zeroed memory that is read first is mapped twice, and the second time interrupts every other thread.
+pub(crate) fn filled<T: Copy + Default + Send + Sync>(value: T, len: usize) -> Vec<T> {
+    let mut items = vec![T::default(); len];
+    each(items.chunks_mut(PIECE), |piece| piece.fill(std::hint::black_box(value)));
+    items
 }

@@ -69,14 +69,13 @@ impl Scan {
 /// For each vertex the first class that holds none of its earlier neighbours. Then for each piece of the vertices,
 /// its number in each class that has begun by its end.
 fn greedy_classes(graph: &Graph) -> (Vec<u32>, Vec<Vec<usize>>) {
-    let (mut class_of, mut counts, mut sizes) = (vec![0u32; graph.vertex_count()], Vec::new(), Vec::new());
+    let (mut class_of, mut counts, mut sizes) =
+        (share::filled(u32::MAX, graph.vertex_count()), Vec::new(), Vec::new());
     let mut blocked_for = vec![usize::MAX; graph.max_degree() + 2];
     for v in 0..class_of.len() {
         let neighbors = graph.neighbors(v);
-        // Without branches, the cache misses of a large graph overlap.
-        let blocked = neighbors
-            .iter()
-            .fold(0u64, |blocked, &u| blocked | u64::from((u as usize) < v) << class_of[u as usize].min(63));
+        // Later neighbours all count as class 63. Without branches, the cache misses of a large graph overlap.
+        let blocked = neighbors.iter().fold(0u64, |blocked, &u| blocked | 1 << class_of[u as usize].min(63));
         let mut class = blocked.trailing_ones() as usize;
         if class >= 63 {
             for &u in neighbors.iter().take_while(|&&u| (u as usize) < v) {

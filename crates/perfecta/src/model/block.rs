@@ -42,6 +42,11 @@ impl Block {
         (0..).step_by(width).zip(self.cells.chunks_mut(width * self.rows))
     }
 
+    /// The values of the block's row, if it has just one.
+    pub(crate) fn only_row(&self) -> Option<&[u16]> {
+        (self.rows == 1).then_some(&self.cells)
+    }
+
     /// The values of one row.
     pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = u16> {
         self.cells.chunks_exact(self.rows).map(move |column| column[row])

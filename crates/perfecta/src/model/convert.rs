@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Block, Model, Rows, Values};
+use crate::control::share::{self, PIECE};
 use crate::error::{Result, require};
 use crate::simd::{SimdLevel, dispatch, transpose_bytes};
 use crate::with_values;
@@ -12,7 +13,7 @@ impl Model {
     pub(crate) fn decode(
         &self,
         block: &Block,
-        column: impl Fn(usize) -> usize,
+        column: impl Fn(usize) -> usize + Sync,
         rows: &mut Rows,
         first: usize,
         level: SimdLevel,
@@ -22,12 +23,16 @@ impl Model {
             let cells = bytemuck::cast_slice_mut(&mut cells[first * width..]);
             done = dispatch!(level, simd => self.decode_bytes(simd, block, &column, cells));
         }
-        if block.rows() == 1 {
+        if let (Some(indices), Some(values)) = (block.only_row(), self.values.common()) {
             return with_values!(&mut rows.values, cells => {
-                let (cells, common) = (&mut cells[first * width..], self.values.common());
-                for (v, index) in block.row(0).enumerate() {
-                    cells[column(v)] = common.unwrap_or_else(|| &self.values[column(v)])[index as usize] as _;
-                }
+                let (mut rest, mut passed) = (&mut cells[first * width..], 0);
+                let pieces = indices.chunks(PIECE).zip((0..).step_by(PIECE)).map(|(indices, start)| {
+                    let left = std::mem::replace(&mut passed, column(start + indices.len() - 1) + 1);
+                    (indices, start, left, rest.split_off_mut(..passed - left).expect("the columns ascend"))
+                });
+                share::each(pieces, |(indices, start, left, cells)| {
+                    indices.iter().zip(start..).for_each(|(&index, v)| cells[column(v) - left] = values[index as usize] as _);
+                });
             });
         }
         // Bands of columns keep the rows that they touch in the cache.

@@ -177,7 +177,7 @@ impl<'a> LogTables<'a> {
             let values = block.column(v).iter();
             match site {
                 Site::Flat(_) => {}
-                Site::List { .. } => add(&mut sums, values.map(|&value| site.weight(value).ln())),
+                Site::List { .. } => add(&mut sums, values.map(|&value| site.ln(value))),
                 Site::Weighted(_) => add(&mut sums, values.map(|&value| logs[value as usize])),
             }
         }

@@ -19,7 +19,7 @@ impl LogOdds {
     }
 
     pub fn of_site(site: &Site) -> Self {
-        let logs = [site.weight(0).ln(), site.weight(1).ln()];
+        let logs = [site.ln(0), site.ln(1)];
         Self::new(|own, _| logs[own as usize])
     }
 

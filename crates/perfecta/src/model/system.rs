@@ -15,7 +15,8 @@ use crate::real::{Exact, Weight};
 pub struct System {
     graph: Arc<Graph>,
     sites: Palette<Site>,
-    max_size: usize,
+    /// The fewest and the most values of a variable.
+    sizes: [usize; 2],
     bonds: Palette<Bond>,
     factors: Vec<Factor>,
     pub(super) constants: Vec<Weight>,
@@ -52,10 +53,12 @@ impl System {
     /// A system with a site per vertex and a bond per edge.
     pub fn pairwise(graph: Arc<Graph>, sites: Palette<Site>, bonds: Palette<Bond>) -> Self {
         assert!(sites.len() == graph.vertex_count() && bonds.len() == graph.edge_count());
+        let sizes = sites.shades().iter().map(Site::size);
+        let sizes = sizes.fold([usize::MAX, 1], |[least, most], size| [least.min(size), most.max(size)]);
         let (factors_at, interactions, fingerprint) = Default::default();
         Self {
             graph,
-            max_size: sites.shades().iter().map(Site::size).max().unwrap_or(1),
+            sizes,
             sites,
             bonds,
             factors: Vec::new(),
@@ -148,7 +151,7 @@ impl System {
 
     /// The largest number of values of a variable.
     pub fn max_size(&self) -> usize {
-        self.max_size
+        self.sizes[1]
     }
 
     /// The bonds at `v`, in the order of its neighbours.
@@ -217,7 +220,7 @@ impl System {
 
     /// Whether all variables have two values and no term holds more than two of them.
     pub fn is_binary_pairwise(&self) -> bool {
-        self.factors.is_empty() && self.sites.shades().iter().all(|site| site.size() == 2)
+        self.factors.is_empty() && self.sizes[0] >= 2 && self.sizes[1] <= 2
     }
 
     /// Whether the law is uniform on the proper colourings, with or without lists.

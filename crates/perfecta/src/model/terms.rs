@@ -58,6 +58,16 @@ impl Site {
         }
     }
 
+    /// The logarithm of [`Site::weight`].
+    #[inline]
+    pub fn ln(&self, value: u16) -> f64 {
+        if let Self::Weighted(weights) = self {
+            weights[value as usize].ln()
+        } else {
+            self.weight(value).ln()
+        }
+    }
+
     /// The values of positive weight, ascending.
     pub fn support(&self) -> impl Iterator<Item = u16> + Clone {
         let (listed, unlisted): (&[u16], _) = match self {

@@ -52,11 +52,13 @@ impl Weight {
     }
 
     /// The logarithm, or minus infinity. The error is below `2^-44 (1 + |ln|)`.
+    #[inline]
     pub fn ln(&self) -> f64 {
         let exponent = self.exponent.to_f64();
-        if self.factor == Exact::ONE {
-            return exponent;
-        }
+        if self.factor.as_f64() == Some(1.0) { exponent } else { self.ln_with_factor(exponent) }
+    }
+
+    fn ln_with_factor(&self, exponent: f64) -> f64 {
         let sum = self.factor.ln() + exponent;
         // Where the two terms cancel, their rounding would be all that is left.
         if exponent.abs() <= 1.0 + sum.abs() { sum } else { Enclosure::weight(self, 64).bounds()[0].ln() }

@@ -120,7 +120,7 @@ fn as_exponents(system: &System) -> Option<System> {
 
 /// A place at which independent sites clash on some edge with chance at most `doubt`, and bounds on ln Z there.
 fn dilute(system: &System, doubt: f64) -> (f64, [f64; 2]) {
-    let logs = system.sites().map(|site| [0, 1].map(|value| site.weight(value).ln()));
+    let logs = system.sites().map(|site| [0, 1].map(|value| site.ln(value)));
     let odds = |v: usize| logs[v][1] - logs[v][0];
     let clashes = system.graph().edges().map(|(u, v)| odds(u) + odds(v)).fold(f64::NEG_INFINITY, ln_sum);
     let place = ((doubt.ln() - clashes) / 2.0).floor().min(0.0);

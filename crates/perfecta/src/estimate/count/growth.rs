@@ -33,7 +33,7 @@ impl<'a> Growth<'a> {
     fn add_variable(&self, place: usize, value: impl Fn(usize, usize) -> u16, sums: &mut [f64]) {
         let (system, v) = (self.system, self.scan.order[place] as usize);
         let place_of = |u: usize| self.places[u] as usize;
-        let site: Vec<f64> = (0..system.size(v) as u16).map(|a| system.sites()[v].weight(a).ln()).collect();
+        let site: Vec<f64> = (0..system.size(v) as u16).map(|a| system.sites()[v].ln(a)).collect();
         let links: Vec<_> = system.links(v).filter(|link| place_of(link.neighbor) < place).collect();
         let is_complete = |factor: &&Factor| factor.scope.iter().all(|&u| place_of(u as usize) <= place);
         let factors = system.factors_at(v).iter().map(|&index| &system.factors()[index as usize]);

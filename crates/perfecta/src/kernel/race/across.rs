@@ -29,7 +29,7 @@ pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>>
     let layout = layout.filter(|layout| layout.across)?;
     // For each variable: its margin, a field per value, and a coupling per link.
     let terms = system.by_neighborhood(|v| {
-        let fields = (0..q as u16).map(|value| system.sites()[v].weight(value).ln() as f32);
+        let fields = (0..q as u16).map(|value| system.sites()[v].ln(value) as f32);
         let logs: Vec<f32> = fields.chain(system.links(v).map(|link| link.ln(0, 0) as f32)).collect();
         let magnitude = logs.iter().filter(|log| log.is_finite()).map(|log| log.abs()).sum();
         std::iter::once(rounding_margin(logs.len(), magnitude)).chain(logs).collect::<Vec<f32>>()

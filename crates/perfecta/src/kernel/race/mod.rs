@@ -29,8 +29,7 @@ pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
 }
 
 fn across_rows(system: &Arc<System>) -> Arc<dyn Kernel> {
-    let sites =
-        system.sites().map(|site| Logs::new((0..site.size() as u16).map(|value| site.weight(value).ln())));
+    let sites = system.sites().map(|site| Logs::new((0..site.size() as u16).map(|value| site.ln(value))));
     let view = |link: crate::model::Link| match link.bond {
         Bond::Equal(weight) => Logs::new([weight.ln()].into_iter()),
         bond => {
@@ -307,13 +306,11 @@ impl Lanes for Lists<'_> {
     fn rows(&self, rows: usize, _: Key, _: &Control) -> Block {
         let mut block = Block::new(self.present.len(), rows);
         for v in 0..self.present.len() {
+            let mut values = [0; LANES];
             for (&lanes, value) in self.list(v).iter().zip(0..) {
-                block
-                    .column_mut(v)
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(lane, cell)| *cell += (lanes >> lane & 1) * value);
+                (0..LANES).for_each(|lane| values[lane] += (lanes >> lane & 1) * value);
             }
+            block.column_mut(v).copy_from_slice(&values[..rows]);
         }
         block
     }

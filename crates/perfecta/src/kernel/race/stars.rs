@@ -37,8 +37,7 @@ impl Stars {
     /// The kernel for [`Start::Unknown`] and [`Start::Rows`], if the states are the matchings of a graph.
     pub fn new(system: &Arc<System>) -> Option<Self> {
         let ends = system.matching_ends()?;
-        let logs =
-            system.sites().try_map(|site| site.weight(0).is_one().then(|| site.weight(1).ln() as f32))?;
+        let logs = system.sites().try_map(|site| site.weight(0).is_one().then(|| site.ln(1) as f32))?;
         // A part of a large graph has only some of its vertices, so they are numbered afresh.
         let mut halves: Vec<[u32; 3]> =
             ends.iter().zip(0..).flat_map(|(&[u, v], edge)| [[u, edge, 0], [v, edge, 1]]).collect();

@@ -95,6 +95,8 @@ impl Backward {
             let reach = half + 2 + (table.error * 4_294_967_296.0) as u32;
             let (entries, probed) = (&mut entries[..rows], &mut probed[..rows]);
             let (ranks, doubts) = (&mut block.column_mut(v)[..rows], &mut doubts[..rows]);
+            // Fresh memory is best written before it is read: see `share::filled`.
+            ranks.fill(0);
             // A binary search in every row at once. The rank lies among the `left` values from `ranks` on.
             let (mut left, mut any_doubt) = (usize::from(self.sizes[v]), 0);
             while left > 1 {
