@@ -15,6 +15,8 @@ pub(super) trait Rule: Send + Sync + 'static {
     type Cell: bytemuck::Pod + Send + Sync;
     /// Whether it is for a layout whose lanes are variables.
     const ACROSS: bool;
+    /// Whether it gains from loops of their own for the usual degrees.
+    const UNROLLS: bool;
     const NAME: &'static str;
     const ABSENT: Self::Cell;
     const UNKNOWN: Self::Cell;
@@ -125,6 +127,7 @@ impl<R: Rule> Tiled<R> {
             let (mut undecided, target, stream) = (0, &mut target, &mut stream);
             for run in segment.runs() {
                 undecided += match run.0.degree {
+                    _ if !R::UNROLLS => self.run::<_, ANY_DEGREE>(simd, run, target, stream, sweep),
                     3 => self.run::<_, 3>(simd, run, target, stream, sweep),
                     4 => self.run::<_, 4>(simd, run, target, stream, sweep),
                     6 => self.run::<_, 6>(simd, run, target, stream, sweep),
@@ -140,38 +143,68 @@ impl<R: Rule> Tiled<R> {
     fn run<S: Simd, const D: usize>(
         &self,
         simd: S,
-        (run, all_slots): (&Run, &[u32]),
+        run: (&Run, &[u32]),
         target: &mut Target<R::Cell>,
         stream: &mut Stream,
         sweep: &Sweep,
     ) -> u64 {
-        let (layout, degree) = (&*self.layout, if D == ANY_DEGREE { run.degree } else { D });
-        let (first, mut undecided) = (run.tiles.start, 0);
         match target {
             Target::InPlace(cells) if !R::ACROSS => {
-                for index in run.tiles.clone() {
-                    let slots = &all_slots[(index - first) * degree..][..degree];
-                    if sweep.ramp.is_some() && !sweep.visits(layout.sites(index)[0] as usize) {
-                        continue;
-                    }
-                    let tile = Tile { index, slots, used: u32::MAX, layout, cells, gathered: None, sweep };
-                    let (new, open) = self.rule.update::<S, D>(simd, tile, stream);
-                    cells.as_chunks_mut().0[index] = new;
-                    undecided += u64::from(open);
-                }
+                self.run_in_place::<S, D>(simd, run, cells, stream, sweep)
             }
             Target::Apart { old, gathered, fresh } if R::ACROSS => {
-                let homes = fresh.split_off_mut(..run.tiles.len()).expect("there is room for the segment");
-                let (cells, gathered, used) = (*old, Some(*gathered), run.used);
-                for (count, home) in homes.iter_mut().enumerate() {
-                    let (index, slots) = (first + count, &all_slots[count * degree..][..degree]);
-                    let tile = Tile { index, slots, used, layout, cells, gathered, sweep };
-                    let (new, open) = self.rule.update::<S, D>(simd, tile, stream);
-                    *home = new;
-                    undecided += u64::from(open);
-                }
+                let homes = fresh.split_off_mut(..run.0.tiles.len()).expect("there is room for the segment");
+                self.run_apart::<S, D>(simd, run, (old, gathered), homes, stream, sweep)
             }
             _ => unreachable!("the target follows from the layout"),
+        }
+    }
+
+    #[inline(always)]
+    fn run_in_place<S: Simd, const D: usize>(
+        &self,
+        simd: S,
+        (run, all_slots): (&Run, &[u32]),
+        cells: &mut [R::Cell],
+        stream: &mut Stream,
+        sweep: &Sweep,
+    ) -> u64 {
+        let (layout, degree) = (&*self.layout, if D == ANY_DEGREE { run.degree } else { D });
+        let (mut all_slots, is_ramp, mut undecided) = (all_slots, sweep.ramp.is_some(), 0);
+        for index in run.tiles.clone() {
+            let slots = all_slots.split_off(..degree).expect("each tile has its slots");
+            if is_ramp {
+                std::hint::cold_path();
+                if !sweep.visits(layout.sites(index)[0] as usize) {
+                    continue;
+                }
+            }
+            let tile = Tile { index, slots, used: u32::MAX, layout, cells, gathered: None, sweep };
+            let (new, open) = self.rule.update::<S, D>(simd, tile, stream);
+            cells.as_chunks_mut().0[index] = new;
+            undecided += u64::from(open);
+        }
+        undecided
+    }
+
+    #[inline(always)]
+    fn run_apart<S: Simd, const D: usize>(
+        &self,
+        simd: S,
+        (run, all_slots): (&Run, &[u32]),
+        (cells, gathered): (&[R::Cell], &[[R::Cell; LANES]]),
+        homes: &mut [[R::Cell; LANES]],
+        stream: &mut Stream,
+        sweep: &Sweep,
+    ) -> u64 {
+        let (layout, degree) = (&*self.layout, if D == ANY_DEGREE { run.degree } else { D });
+        let (mut all_slots, used, mut undecided) = (all_slots, run.used, 0);
+        for (home, index) in homes.iter_mut().zip(run.tiles.start..) {
+            let slots = all_slots.split_off(..degree).expect("each tile has its slots");
+            let tile = Tile { index, slots, used, layout, cells, gathered: Some(gathered), sweep };
+            let (new, open) = self.rule.update::<S, D>(simd, tile, stream);
+            *home = new;
+            undecided += u64::from(open);
         }
         undecided
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Block, Model, Rows, Values};
 use crate::control::share::{self, PIECE};
 use crate::error::{Result, require};
-use crate::simd::{SimdLevel, dispatch, transpose_bytes};
+use crate::simd::*;
 use crate::with_values;
 
 impl Model {
@@ -53,7 +53,7 @@ impl Model {
 
     /// Transposes sixteen variables at a time, and returns how many it has done.
     #[inline(always)]
-    fn decode_bytes<S: crate::simd::Simd>(
+    fn decode_bytes<S: Simd>(
         &self,
         simd: S,
         block: &Block,
@@ -80,14 +80,13 @@ impl Model {
                         continue;
                     };
                     let base = values[0] as u16;
-                    for (cells, indices) in line.chunks_exact_mut(32).zip(indices.chunks(32)) {
-                        let value = |index: u16| base.wrapping_add(index.wrapping_mul(step)) as u8;
-                        match <&[u16; 32]>::try_from(indices) {
-                            Ok(indices) => (0..32).for_each(|lane| cells[lane] = value(indices[lane])),
-                            Err(_) => {
-                                cells.iter_mut().zip(indices).for_each(|(cell, &index)| *cell = value(index))
-                            }
-                        }
+                    let (words, rest) = indices.as_chunks::<32>();
+                    for (cells, &indices) in line.as_chunks_mut::<32>().0.iter_mut().zip(words) {
+                        let values = u16x32::simd_from(simd, indices) * step + base;
+                        (0..32).for_each(|lane| cells[lane] = values[lane] as u8);
+                    }
+                    for (cell, &index) in line[32 * words.len()..].iter_mut().zip(rest) {
+                        *cell = base.wrapping_add(index.wrapping_mul(step)) as u8;
                     }
                 }
                 let tile = transpose_bytes(simd, &lines);

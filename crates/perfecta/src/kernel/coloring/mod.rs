@@ -86,6 +86,7 @@ struct Coloring<C, const ACROSS: bool> {
 impl<C: Color, const ACROSS: bool> Rule for Coloring<C, ACROSS> {
     type Cell = C;
     const ACROSS: bool = ACROSS;
+    const UNROLLS: bool = true;
     const NAME: &'static str = "coloring";
     const ABSENT: C = C::MAX;
     const UNKNOWN: C = C::MAX;
@@ -107,7 +108,11 @@ impl<C: Color, const ACROSS: bool> Rule for Coloring<C, ACROSS> {
     ) -> ([C; LANES], u32) {
         let blank = u16x32::splat(simd, 0);
         // A constant degree keeps the colours in registers.
-        let colors = match (tile.slots.len(), self.extras[tile.index]) {
+        let extras = self.extras[tile.index];
+        if D != ANY_DEGREE && extras != 0 {
+            std::hint::cold_path();
+        }
+        let colors = match (tile.slots.len(), extras) {
             (_, 0) if D != ANY_DEGREE => self.by_rank(simd, tile, &[], stream, &mut [blank; D]),
             (1, 0) => self.by_rank(simd, tile, &[], stream, &mut [blank; 1]),
             (2, 0) => self.by_rank(simd, tile, &[], stream, &mut [blank; 2]),

@@ -51,6 +51,7 @@ struct Logit<const BOUND: bool, const WIDTH: usize> {
 impl<const BOUND: bool, const WIDTH: usize> Rule for Logit<BOUND, WIDTH> {
     type Cell = u8;
     const ACROSS: bool = WIDTH > 1;
+    const UNROLLS: bool = BOUND;
     const NAME: &'static str = "logit";
     const ABSENT: u8 = 0;
     const UNKNOWN: u8 = MAY_BE[0] | MAY_BE[1];

@@ -57,6 +57,7 @@ struct Potts {
 impl Rule for Potts {
     type Cell = u8;
     const ACROSS: bool = true;
+    const UNROLLS: bool = false;
     const NAME: &'static str = "race";
     const ABSENT: u8 = 0;
     const UNKNOWN: u8 = u8::MAX;
