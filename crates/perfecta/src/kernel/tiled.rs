@@ -241,6 +241,7 @@ impl<R: Rule> Lanes for Cells<'_, R> {
                 continue;
             }
             for segment in stage {
+                segment.fetch(&self.cells);
                 undecided += kernel.segment(segment, Target::InPlace(&mut self.cells), &sweep)?;
             }
         }

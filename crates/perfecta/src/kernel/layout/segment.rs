@@ -8,6 +8,8 @@ use crate::graph::Graph;
 
 /// Marks a slot whose lanes are scattered. Any other is the first of 32 adjacent cells, or with rows as lanes a tile.
 const GATHERED: u32 = 1 << 31;
+/// So many bytes of cells mostly stay in the processor's last cache.
+const CACHED_BYTES: usize = 12 << 20;
 /// The most tiles of a [`Segment`].
 pub(super) const SEGMENT: usize = 512;
 
@@ -19,6 +21,8 @@ pub(crate) struct Segment {
     pub(super) runs: Vec<Run>,
     slots: Vec<u32>,
     gathers: Vec<[u32; LANES]>,
+    /// Whether most slots lie far from those of the tile before, which on a lattice they do not.
+    is_scattered: bool,
 }
 
 /// Consecutive tiles of one shape. The scan sorts by degree, so runs are long.
@@ -61,7 +65,11 @@ impl Segment {
                 gathers.extend((!adjacent).then_some(*cells));
             }
         }
+        let stride = runs[0].degree;
+        let leaps =
+            slots.iter().zip(&slots[stride..]).filter(|(before, slot)| before.abs_diff(**slot) > 64).count();
         Self {
+            is_scattered: 2 * leaps > slots.len(),
             places: layout.first_place(tiles.start)..layout.first_place(tiles.end),
             tiles,
             runs,
@@ -92,6 +100,14 @@ impl Segment {
                 .clone()
                 .map(move |tile| (tile, &slots[(tile - run.tiles.start) * run.degree..][..run.degree]))
         })
+    }
+
+    /// With rows as lanes, brings the slots' tiles into the cache if they are far apart in a large block. A loop that
+    /// does nothing else has many more misses under way than the updates would.
+    pub fn fetch<C: Copy>(&self, cells: &[C]) {
+        if self.is_scattered && size_of_val(cells) > CACHED_BYTES {
+            self.slots.iter().for_each(|&slot| _ = std::hint::black_box(cells[slot as usize * LANES]));
+        }
     }
 
     /// Fetches the lanes of all scattered slots. Doing so ahead of their use lets the cache misses overlap.

@@ -120,7 +120,7 @@ fn consider<R: Routine>(job: &Job) -> Result<Verdict> {
     let mut worthwhile = quick + 4.0 * job.ceiling() / rows * trials as f64;
     if !R::EXTENDS_REACH {
         // Such a method wins only where it needs few steps, which shows at once.
-        worthwhile = worthwhile.min(quick + 0.005 * job.ceiling());
+        worthwhile = worthwhile.min(quick + 0.001 * job.ceiling());
     }
     let limit = if named { patience } else { patience.min(worthwhile).min(job.budget) };
     let mut work = Work::new(Key::PILOT, limit, job.control);
