@@ -84,6 +84,11 @@ impl Graph {
         self.max_degree
     }
 
+    /// Whether all vertices have the same degree.
+    pub(crate) fn is_regular(&self) -> bool {
+        self.max_degree * self.vertex_count() == self.targets.len()
+    }
+
     /// Whether `u` and `v` are adjacent.
     pub fn has_edge(&self, u: usize, v: usize) -> bool {
         self.neighbors(u).binary_search(&(v as u32)).is_ok()

@@ -49,7 +49,7 @@ impl Scan {
                 }
             },
         );
-        if graph.max_degree() * order.len() > 2 * graph.edge_count() {
+        if !graph.is_regular() {
             let mut rest = &mut order[..];
             let members = classes.iter().flat_map(|class| rest.split_off_mut(..class.len()));
             share::each(members, |members| members.sort_by_key(|&v| graph.degree(v as usize)));

@@ -41,8 +41,7 @@ impl System {
         if self.bonds().shades().len() <= 1 {
             // One kind of bond has two views, and the neighbours that see it from one side come first.
             let is_sided = !self.bonds().shades().iter().all(Bond::is_symmetric);
-            let is_regular = self.graph().max_degree() * self.len() == 2 * self.graph().edge_count();
-            if !is_sided && is_regular && self.sites().common().is_some() {
+            if !is_sided && self.graph().is_regular() && self.sites().common().is_some() {
                 return Palette::uniform(describe(0), self.len());
             }
             let key = |v| {

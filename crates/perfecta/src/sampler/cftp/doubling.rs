@@ -1,4 +1,4 @@
-//! Doubling coupling from the past (Propp and Wilson), for any kernel that runs bounds.
+//! Coupling from the past (Propp and Wilson) from ever earlier horizons, for any kernel that runs bounds.
 //!
 //! Sweep 1 is the last one applied. A chain that has run in equilibrium for ever lies inside the bound, so once the
 //! bound at time 0 is one state, that is the chain's state. It is a function of the key alone: the horizons tried on
