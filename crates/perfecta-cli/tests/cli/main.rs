@@ -5,6 +5,7 @@ mod counts;
 mod laws;
 #[cfg(unix)]
 mod manual;
+mod pinned;
 mod published;
 mod truth;
 mod usage;
