@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use perfecta::finite::TransitionMatrix;
+use perfecta::analysis::TransitionMatrix;
 use perfecta::limits::check_graph_size;
 use perfecta::{LabelledGraph, Labels, Spins};
 

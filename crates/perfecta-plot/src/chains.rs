@@ -1,6 +1,6 @@
 //! The charts of a chain's approach to its stationary law.
 
-use perfecta::finite::{Bound, Coupling, Mixing};
+use perfecta::analysis::{Bound, Coupling, Mixing};
 use perfecta::{Error, Result};
 
 use crate::chart::{Chart, Mark, Panel, Series};
@@ -67,7 +67,7 @@ fn over_time(points: impl IntoIterator<Item = (u64, f64)>) -> impl Iterator<Item
 
 #[cfg(test)]
 mod tests {
-    use perfecta::finite::CouplingOptions;
+    use perfecta::analysis::CouplingOptions;
     use perfecta::{Control, LabelledGraph, Model};
 
     use super::*;

@@ -1,7 +1,7 @@
 //! Explicit chains, couplings and distances between laws.
 
 use numpy::PyReadonlyArray1;
-use perfecta::finite::{self, CouplingOptions, MixingOptions};
+use perfecta::analysis::{self, CouplingOptions, MixingOptions};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -64,7 +64,7 @@ pub(crate) fn total_variation(
     first: PyReadonlyArray1<'_, f64>,
     second: PyReadonlyArray1<'_, f64>,
 ) -> Result<f64> {
-    Ok(finite::total_variation(first.as_slice()?, second.as_slice()?)?)
+    Ok(analysis::total_variation(first.as_slice()?, second.as_slice()?)?)
 }
 
 #[pyfunction]
@@ -72,5 +72,5 @@ pub(crate) fn optimal_coupling(
     first: PyReadonlyArray1<'_, f64>,
     second: PyReadonlyArray1<'_, f64>,
 ) -> Result<Vec<(usize, usize, f64)>> {
-    Ok(finite::optimal_coupling(first.as_slice()?, second.as_slice()?)?)
+    Ok(analysis::optimal_coupling(first.as_slice()?, second.as_slice()?)?)
 }

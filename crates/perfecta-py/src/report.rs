@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
 
+use perfecta::analysis::{Coupling, Mixing};
 use perfecta::estimate::{Audit, Count, Marginals};
-use perfecta::finite::{Coupling, Mixing};
 use perfecta_io::OutputFile;
 use perfecta_plot::Format;
 use pyo3::prelude::*;

@@ -65,13 +65,11 @@ mod model;
 
 mod chain;
 
-pub mod finite;
-
 mod kernel;
 
-mod bound;
+mod certificate;
 
-mod sampler;
+mod method;
 
 mod plan;
 
@@ -85,6 +83,9 @@ pub mod mcmc;
 
 pub mod estimate;
 
+#[cfg(feature = "analysis")]
+pub mod analysis;
+
 #[doc(hidden)]
 pub mod testing;
 
@@ -95,13 +96,13 @@ pub use chain::chain_names;
 pub use control::Control;
 pub use error::{Error, Result};
 pub use graph::{EdgeList, Graph, LabelledGraph, Labels, WeightConflict};
+pub use method::{Epsilon, Options, Tally, method_names};
 pub use model::{
     BlumeCapel, FactorGraph, Ising, Model, Observable, Observer, PerVertex, Potts, Rows, Spins, Values,
 };
 pub use plan::{Assessment, PartReport, Plan};
 pub use random::fresh_seed;
 pub use run::{Comparison, Draws, Receipt, Run, Timing, compare, sample, sample_with};
-pub use sampler::{Epsilon, Options, Tally, method_names};
 pub use simd::SimdLevel;
 
 /// The version that receipts record. Within one version, a seed gives the same rows everywhere.

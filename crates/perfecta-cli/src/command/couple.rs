@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use perfecta::Model;
-use perfecta::finite::CouplingOptions;
+use perfecta::analysis::CouplingOptions;
 use perfecta_io::{Error, Reader, Result};
 use perfecta_plot::Chart;
 

@@ -1,6 +1,6 @@
 //! `perfecta mixing`.
 
-use perfecta::finite::{self, Coupling, CouplingOptions, MixingOptions};
+use perfecta::analysis::{self, Coupling, CouplingOptions, MixingOptions};
 use perfecta::{Control, Model};
 use perfecta_io::{Error, Reader, Result};
 use perfecta_plot::Chart;
@@ -77,7 +77,12 @@ impl Mixing {
     }
 
     /// The coupling to draw beside the curve, if the chain has one.
-    fn couple(&self, model: &Model, report: &finite::Mixing, control: &Control) -> Result<Option<Coupling>> {
+    fn couple(
+        &self,
+        model: &Model,
+        report: &analysis::Mixing,
+        control: &Control,
+    ) -> Result<Option<Coupling>> {
         // Runs that never meet would stretch the chart far past the curve.
         let Some((end, _)) = report.curve().last() else { return Ok(None) };
         let steps = Some(end.saturating_mul(3).clamp(1, COUPLING_STEPS));

@@ -99,9 +99,9 @@ impl Picks {
         [(cell & !(self.width - 1)) % CELLS, (cell | (self.width - 1)) % CELLS + 1]
     }
 
-    /// The glimpse of the same number, which [`Coins::refine`] takes. A coarse look is one already.
+    /// The prefix of the same number, which [`Coins::refine`] takes. A coarse look is one already.
     #[cold]
-    pub fn glimpse(self, cell: u32, coins: &mut Coins) -> Interval {
+    pub fn prefix(self, cell: u32, coins: &mut Coins) -> Interval {
         let [low, high] = self.borders(cell).map(|border| border as f64 / CELLS as f64);
         if self.width > 1 {
             return Interval { low, high };

@@ -48,8 +48,8 @@ impl Flip {
         Self {
             system: system.clone(),
             tickets,
-            longest_list: system.sites().shades().iter().map(Site::support_size).max().unwrap_or(1),
-            has_lists: !matches!(system.sites().shades(), [Site::Flat(_)]),
+            longest_list: system.sites().items().iter().map(Site::support_size).max().unwrap_or(1),
+            has_lists: !matches!(system.sites().items(), [Site::Flat(_)]),
             max_degree: system.graph().max_degree(),
         }
     }

@@ -102,7 +102,7 @@ pub(crate) fn heat_bath(
     }
     // Each log-weight is off by at most magnitude * terms * 2^-53, and the sums by one rounding per value.
     let margin = 8.0 * f64::EPSILON * (magnitude * terms + scratch.len() as f64);
-    let u = coins.glimpse();
+    let u = coins.prefix();
     let [first, last] =
         [u.low - margin, u.high + margin].map(|end| scratch.partition_point(|&sum| sum < end * total));
     if first == last && margin < 1e-3 {

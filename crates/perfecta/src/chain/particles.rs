@@ -39,8 +39,8 @@ impl System {
                 && [(0, 0), (0, 1), (1, 0)].iter().all(|&(a, b)| bond.weight(a, b).is_one())
         };
         self.is_binary_pairwise()
-            && self.bonds().shades().iter().all(excludes)
-            && self.sites().shades().iter().all(|site| site.support_size() == 2)
+            && self.bonds().items().iter().all(excludes)
+            && self.sites().items().iter().all(|site| site.support_size() == 2)
     }
 
     /// The ends of each variable's edge, if the states are still all the matchings. Factors can have added exclusions.
@@ -52,7 +52,7 @@ impl System {
 
     /// The two weights of a binary variable, if all variables have the same.
     pub(crate) fn common_site(&self) -> Option<[Weight; 2]> {
-        let (first, others) = self.sites().shades().split_first()?;
+        let (first, others) = self.sites().items().split_first()?;
         let is_common = first.size() == 2 && others.iter().all(|site| site == first);
         is_common.then(|| [0, 1].map(|value| first.weight(value)))
     }
@@ -127,9 +127,9 @@ impl OverNeighbors for Steps<'_, '_> {
                 let (own, (kind, holder)) = (state[v], kind(state, state[v], neighbors(v)));
                 let mut moves = above <= borders[kind][0];
                 if select_unpredictable(moves, usize::MAX, below) < borders[kind][1] {
-                    let glimpse = picks.glimpse(cell, coins);
+                    let prefix = picks.prefix(cell, coins);
                     let refined = |precision| Ok(chain.chances::<Enclosure>(precision)[kind].clone());
-                    moves = coins.refine(glimpse).is_below(chain.rough[kind], refined)?;
+                    moves = coins.refine(prefix).is_below(chain.rough[kind], refined)?;
                 }
                 state[select_unpredictable(moves & (kind == DRAGGING), holder, v)] = 0;
                 state[v] = own ^ u16::from(moves);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Chain, ChainKind, Choices, Move, Transitions};
 use crate::error::{Result, require};
-use crate::model::{Palette, System};
+use crate::model::{Interned, System};
 use crate::random::Coins;
 use crate::real::Bounds;
 
@@ -30,7 +30,7 @@ const BITS: [[u8; 8]; 256] = {
 
 struct Star {
     system: Arc<System>,
-    lists: Palette<u8>,
+    lists: Interned<u8>,
 }
 
 fn build(system: &Arc<System>) -> Result<Box<dyn Chain>> {

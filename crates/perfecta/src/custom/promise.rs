@@ -4,8 +4,8 @@ use dashu_base::BitTest;
 
 use super::{Natural, Rational};
 use crate::error::{Error, Result, require};
+use crate::method::Epsilon;
 use crate::real::{Exact, ln};
-use crate::sampler::Epsilon;
 
 /// The most steps for one sample.
 const MAX_STEPS: f64 = 1e15;

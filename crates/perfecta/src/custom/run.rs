@@ -9,11 +9,11 @@ use super::{Chain, Mixing, Promise, Random, Rational};
 use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::limits::check_rows;
+use crate::method::lazy::{Enumerate, Laws, Lazy, Proposal};
+use crate::method::{Epsilon, Options, Tally};
 use crate::random::Key;
 use crate::real::{Bounds, Exact};
 use crate::run::Receipt;
-use crate::sampler::lazy::{Enumerate, Laws, Lazy, Proposal};
-use crate::sampler::{Epsilon, Options, Tally};
 
 /// A chain that is promised to have at most this many states is checked before it runs, if its table fits these bytes.
 const SMALL: (u32, u64) = (1 << 14, 1 << 25);

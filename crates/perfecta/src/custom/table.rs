@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::{Mixing, Natural, Promise, Random, Rational};
 use crate::control::Control;
 use crate::error::{Result, require};
+use crate::method::lazy::{Laws, push};
 use crate::real::{Bounds, Exact};
-use crate::sampler::lazy::{Laws, push};
 
 /// The bytes that brute force takes for a state and for a move, beside their digits and what a state points to.
 const STATE_BYTES: usize = 512;

@@ -2,9 +2,9 @@
 
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::method::elimination::Beliefs;
 use crate::model::{Block, Bond, System, Table};
 use crate::real::Weight;
-use crate::sampler::elimination::Beliefs;
 
 /// The most states, and the most values of all of them, that are listed.
 const MOST_STATES: (usize, usize) = (1 << 16, 1 << 23);
@@ -54,7 +54,7 @@ impl Listing {
     /// Lists the states, unless they are too many or too hard to find. It is an error if there is none.
     pub fn of(system: &System, effort: f64, control: &Control) -> Result<Option<Self>> {
         let forbids = |table: &Table| !matches!(table, Table::Dense(all) if !all.iter().any(Weight::is_zero));
-        let is_constrained = !system.bonds().shades().iter().all(Bond::is_positive)
+        let is_constrained = !system.bonds().items().iter().all(Bond::is_positive)
             || system.factors().iter().any(|factor| forbids(&factor.table));
         let (count, budget) = (system.len(), (effort * LONGEST_SEARCH) as usize);
         if !is_constrained || count * count.max(system.max_size()) > budget {

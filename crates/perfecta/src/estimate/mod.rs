@@ -22,11 +22,11 @@ pub use marginals::{Marginals, Pair};
 
 use crate::control::Control;
 use crate::error::{Error, Result, require};
+use crate::method::Options;
+use crate::method::elimination::{self, Task};
 use crate::model::{Model, System};
 use crate::plan::Plan;
 use crate::run::Run;
-use crate::sampler::Options;
-use crate::sampler::elimination::{self, Task};
 use listing::Listing;
 
 /// The seed and the means with which answers are found.

@@ -4,29 +4,22 @@
 //! by the same random numbers. A kernel that runs bounds ties each random number to its sweep and variable, whatever
 //! the state, so that a replay from further back sees the same maps.
 
-mod cliques;
+mod binary;
+mod cluster;
 mod coloring;
-mod couplings;
-mod dense;
+mod general;
 pub(crate) mod layout;
-mod logit;
-mod permutation;
-mod race;
-mod random_cluster;
-mod random_site;
-mod sliced;
 mod tiled;
-mod two_block;
 
 use std::sync::Arc;
 
-pub(crate) use cliques::Cliques;
-pub(crate) use couplings::Couplings;
-pub(crate) use permutation::Permutation;
-pub(crate) use race::Stars;
-pub(crate) use random_cluster::{Ferromagnet, RandomCluster};
-pub(crate) use random_site::chain;
-pub(crate) use two_block::kernel as two_block;
+pub(crate) use binary::cliques::Cliques;
+pub(crate) use binary::couplings::Couplings;
+pub(crate) use binary::random_site::chain;
+pub(crate) use binary::two_block::kernel as two_block;
+pub(crate) use cluster::{Ferromagnet, RandomCluster};
+pub(crate) use coloring::permutation::Permutation;
+pub(crate) use general::Stars;
 
 use crate::chain::Ramp;
 use crate::control::Control;
@@ -135,24 +128,27 @@ impl<'a> Sweep<'a> {
 /// The fastest kernel for heat-bath sweeps from [`Start::Absent`] or [`Start::Rows`].
 pub(crate) fn heat_bath(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
     if system.is_coloring() {
-        return coloring::kernel(system, rows);
+        return coloring::heat_bath::kernel(system, rows);
     }
-    logit::kernel::<false>(system, rows).unwrap_or_else(|| race::kernel(system, rows))
+    binary::logit::kernel::<false>(system, rows).unwrap_or_else(|| general::kernel(system, rows))
 }
 
 /// The fastest kernel for heat-bath sweeps from [`Start::Unknown`] or [`Start::Rows`]. On a colouring it never leaves
 /// the full bound.
 pub(crate) fn bounding(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
-    bounding_with_scout(system, rows).0
+    bounding_with_pilot_kernel(system, rows).0
 }
 
 /// [`bounding`], and a kernel of the same bound with as few lanes or fewer, for a cheap trial run.
-pub(crate) fn bounding_with_scout(system: &Arc<System>, rows: u64) -> (Arc<dyn Kernel>, Arc<dyn Kernel>) {
-    let Some(logit) = logit::kernel::<true>(system, rows) else {
-        let race = race::kernel(system, rows);
+pub(crate) fn bounding_with_pilot_kernel(
+    system: &Arc<System>,
+    rows: u64,
+) -> (Arc<dyn Kernel>, Arc<dyn Kernel>) {
+    let Some(logit) = binary::logit::kernel::<true>(system, rows) else {
+        let race = general::kernel(system, rows);
         return (race.clone(), race);
     };
-    let sliced = sliced::kernel(system, rows, USUAL_SWEEPS * logit.cost(rows));
+    let sliced = binary::sliced::kernel(system, rows, USUAL_SWEEPS * logit.cost(rows));
     (sliced.filter(|sliced| sliced.cost(rows) < logit.cost(rows)).unwrap_or(logit.clone()), logit)
 }
 

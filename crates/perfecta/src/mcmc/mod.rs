@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use walk::{Independent, Trajectory, Walker};
 
-use crate::bound::{Allowance, Influences, Outcome, dobrushin, ln_rarest, steps_for_distance};
+use crate::certificate::{Allowance, Influences, Outcome, dobrushin, ln_rarest, steps_for_distance};
 use crate::chain::{SWEEP, chain_name, feasible_state};
 use crate::control::Control;
 use crate::error::{Error, Result, require};
+use crate::method::{Offer, Tally};
 use crate::model::{Model, Reduced, Rows, System};
 use crate::plan::{LONGEST_ROW, Plan, patience};
 use crate::real::ln;
 use crate::run::{Draws, Receipt, Run};
-use crate::sampler::{Offer, Tally};
 
 /// How long a chain runs before its first row.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -21,7 +21,7 @@ pub(super) fn notes(
     control: &Control,
 ) -> Result<Vec<String>> {
     let is_positive = |table: &Table| matches!(table, Table::Dense(entries) if !entries.iter().any(|entry| entry.is_zero()));
-    let unconstrained = system.bonds().shades().iter().all(|bond| bond.is_positive())
+    let unconstrained = system.bonds().items().iter().all(|bond| bond.is_positive())
         && system.factors().iter().all(|factor| is_positive(&factor.table));
     let roomy = system.is_coloring()
         && (0..system.len()).all(|v| system.sites()[v].support_size() >= system.graph().degree(v) + 2);

@@ -6,9 +6,9 @@ use crate::chain::Chain;
 use crate::control::Control;
 use crate::error::Result;
 use crate::kernel::{self, Kernel, Start, Sweep};
+use crate::method::{Sampler, Tally};
 use crate::model::{Block, System};
 use crate::random::{Coins, Key};
-use crate::sampler::{Sampler, Tally};
 
 /// The nominal nanoseconds of steps between two looks at the cancellation flag.
 const SLICE: f64 = 2e6;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Factor, Ising, Model, Palette, Site, Spins, System, Table, check_values, numbered_values};
+use super::{Factor, Interned, Ising, Model, Site, Spins, System, Table, check_values, numbered_values};
 use crate::error::{Result, require};
 use crate::graph::{Graph, LabelledGraph, Labels};
 use crate::limits::{MAX_TABLE_ENTRIES, check_graph_size};
@@ -12,7 +12,7 @@ use crate::real::Weight;
 #[derive(Clone, Debug)]
 pub struct FactorGraph {
     labels: Labels,
-    values: Palette<Arc<[i32]>>,
+    values: Interned<Arc<[i32]>>,
     factors: Vec<Factor>,
     entries: usize,
 }
@@ -20,20 +20,20 @@ pub struct FactorGraph {
 impl FactorGraph {
     /// Variables with these numbers of values, which count from 0.
     pub fn new(labels: Labels, sizes: &[usize]) -> Result<Self> {
-        let sizes = Palette::keyed(sizes, |&&size| size);
-        let values = sizes.shades().iter().map(|&size| numbered_values(size)).collect::<Result<Vec<_>>>()?;
+        let sizes = Interned::keyed(sizes, |&&size| size);
+        let values = sizes.items().iter().map(|&size| numbered_values(size)).collect::<Result<Vec<_>>>()?;
         let mut values = values.into_iter();
-        Self::from_palette(labels, sizes.map(|_| values.next().expect("one per shade")))
+        Self::from_interned(labels, sizes.map(|_| values.next().expect("one per id")))
     }
 
     /// Variables with these values. Tables list their entries in the order given here.
     pub fn with_values(labels: Labels, values: &[Vec<i32>]) -> Result<Self> {
-        let values = Palette::keyed(values, |&values| Arc::<[i32]>::from(values.as_slice()));
-        values.shades().iter().try_for_each(|values| check_values(values))?;
-        Self::from_palette(labels, values)
+        let values = Interned::keyed(values, |&values| Arc::<[i32]>::from(values.as_slice()));
+        values.items().iter().try_for_each(|values| check_values(values))?;
+        Self::from_interned(labels, values)
     }
 
-    fn from_palette(labels: Labels, values: Palette<Arc<[i32]>>) -> Result<Self> {
+    fn from_interned(labels: Labels, values: Interned<Arc<[i32]>>) -> Result<Self> {
         check_graph_size(labels.len() as u128, 0)?;
         require!(
             values.len() == labels.len(),
@@ -114,7 +114,8 @@ impl FactorGraph {
     pub fn build(self) -> Result<Model> {
         let graph = Arc::new(Graph::from_pairs(self.labels.len(), std::iter::empty()));
         let sites = self.values.map(|values| Site::Flat(values.len()));
-        let system = System::pairwise(graph, sites, Palette::distinct(Vec::new())).with_factors(self.factors);
+        let system =
+            System::pairwise(graph, sites, Interned::distinct(Vec::new())).with_factors(self.factors);
         Model::new("factor graph", self.labels, self.values, system)
     }
 }

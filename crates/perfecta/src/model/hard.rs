@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Bond, FactorGraph, Model, Palette, PerVertex, Site, numbered_values};
+use super::{Bond, FactorGraph, Interned, Model, PerVertex, Site, numbered_values};
 use crate::error::{Error, Result, require};
 use crate::graph::{Graph, LabelledGraph, Labels};
 use crate::limits::check_graph_size;
@@ -17,7 +17,7 @@ fn is_weight(value: f64) -> bool {
 impl Model {
     /// Uniform proper colourings with the colours `0..q`.
     pub fn coloring(graph: &LabelledGraph, q: usize) -> Result<Self> {
-        colorings(graph, q, Palette::uniform(Site::Flat(q), graph.labels().len()))
+        colorings(graph, q, Interned::uniform(Site::Flat(q), graph.labels().len()))
     }
 
     /// Uniform proper colourings in which each vertex takes a colour from its list, or any if it has none.
@@ -38,7 +38,7 @@ impl Model {
                 );
             }
         }
-        let sites = Palette::keyed(lists, |list| {
+        let sites = Interned::keyed(lists, |list| {
             let Some(list) = list else { return Site::Flat(q) };
             let sorted: std::collections::BTreeSet<u16> = list.iter().map(|&color| color as u16).collect();
             Site::list(q, sorted.into_iter().collect())
@@ -83,7 +83,7 @@ impl Model {
         Self::new(
             "matching",
             line_graph.labels().clone(),
-            Palette::uniform([0, 1].into(), system.len()),
+            Interned::uniform([0, 1].into(), system.len()),
             system,
         )
     }
@@ -118,8 +118,8 @@ fn edge_labels(graph: &LabelledGraph) -> Result<Labels> {
     Labels::named(graph.graph().edges().map(|(u, v)| format!("{}-{}", name(u), name(v))).collect())
 }
 
-fn colorings(graph: &LabelledGraph, q: usize, sites: Palette<Site>) -> Result<Model> {
-    let bonds = Palette::uniform(Bond::Equal(Weight::ZERO), graph.graph().edge_count());
+fn colorings(graph: &LabelledGraph, q: usize, sites: Interned<Site>) -> Result<Model> {
+    let bonds = Interned::uniform(Bond::Equal(Weight::ZERO), graph.graph().edge_count());
     Model::on_graph("coloring", graph, numbered_values(q)?, sites, bonds).map(Model::nominal)
 }
 
@@ -133,5 +133,5 @@ fn two_spin(
     let odds = odds.checked(field, graph.labels(), NON_NEGATIVE, is_weight)?;
     let sites = odds.map(|&odds| Site::new([Weight::ONE, Weight::plain(odds)]));
     let bond = Bond::Table { columns: 2, entries: [gamma, 1.0, 1.0, beta].map(Weight::plain).into() };
-    Model::on_graph(name, graph, [0, 1].into(), sites, Palette::uniform(bond, graph.graph().edge_count()))
+    Model::on_graph(name, graph, [0, 1].into(), sites, Interned::uniform(bond, graph.graph().edge_count()))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Model, Palette, Site, System};
+use super::{Interned, Model, Site, System};
 use crate::graph::{Graph, Labels};
 
 impl Model {
@@ -16,7 +16,7 @@ impl Model {
         let values = self.values.select((0..labels.len()).map(like));
         let graph = Arc::new(Graph::from_pairs(labels.len(), std::iter::empty()));
         let system =
-            System::pairwise(graph, values.map(|own| Site::Flat(own.len())), Palette::distinct(Vec::new()));
+            System::pairwise(graph, values.map(|own| Site::Flat(own.len())), Interned::distinct(Vec::new()));
         Self {
             shape,
             is_nominal: self.is_nominal,

@@ -4,11 +4,11 @@ mod block;
 mod convert;
 mod factor_graph;
 mod hard;
+mod interned;
 mod layout;
 mod neighborhood;
 mod observe;
 mod odds;
-mod palette;
 mod reduce;
 mod rows;
 mod spins;
@@ -19,9 +19,9 @@ use std::sync::Arc;
 
 pub use block::Block;
 pub use factor_graph::FactorGraph;
+pub use interned::Interned;
 pub use observe::{Observable, Observer};
 pub(crate) use odds::LogOdds;
-pub use palette::Palette;
 pub use reduce::Reduced;
 pub use rows::{Rows, Values};
 pub use spins::{BlumeCapel, Ising, Potts, Spins};
@@ -38,7 +38,7 @@ pub struct Model {
     name: &'static str,
     labels: Labels,
     shape: Option<Vec<usize>>,
-    values: Arc<Palette<Arc<[i32]>>>,
+    values: Arc<Interned<Arc<[i32]>>>,
     /// Whether the values are only names, as colours are, so that their mean says nothing.
     is_nominal: bool,
     system: Arc<System>,
@@ -77,11 +77,11 @@ impl PerVertex {
         labels: &Labels,
         what: &str,
         is_valid: impl Fn(f64) -> bool,
-    ) -> Result<Palette<f64>> {
+    ) -> Result<Interned<f64>> {
         match self {
             Self::Uniform(value) => {
                 require!(is_valid(*value), "the {name} must be {what}, not {value}");
-                Ok(Palette::uniform(*value, labels.len()))
+                Ok(Interned::uniform(*value, labels.len()))
             }
             Self::Each(values) => {
                 require!(
@@ -93,14 +93,14 @@ impl PerVertex {
                 for (v, &value) in values.iter().enumerate() {
                     require!(is_valid(value), "the {name} of {} must be {what}, not {value}", labels.get(v));
                 }
-                Ok(Palette::keyed(values.iter().map(|value| value.to_bits()), |&bits| f64::from_bits(bits)))
+                Ok(Interned::keyed(values.iter().map(|value| value.to_bits()), |&bits| f64::from_bits(bits)))
             }
         }
     }
 }
 
 impl Model {
-    fn new(name: &'static str, labels: Labels, values: Palette<Arc<[i32]>>, system: System) -> Result<Self> {
+    fn new(name: &'static str, labels: Labels, values: Interned<Arc<[i32]>>, system: System) -> Result<Self> {
         require!(!labels.is_empty(), "a model needs at least one variable");
         let (system, values) = (Arc::new(system), Arc::new(values));
         Ok(Self {
@@ -120,10 +120,10 @@ impl Model {
         name: &'static str,
         graph: &LabelledGraph,
         values: Arc<[i32]>,
-        sites: Palette<Site>,
-        bonds: Palette<Bond>,
+        sites: Interned<Site>,
+        bonds: Interned<Bond>,
     ) -> Result<Self> {
-        let values = Palette::uniform(values, sites.len());
+        let values = Interned::uniform(values, sites.len());
         let model = Self::new(
             name,
             graph.labels().clone(),

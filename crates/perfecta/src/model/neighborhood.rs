@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::{Bond, Palette, System};
+use super::{Bond, Interned, System};
 
 #[derive(Clone)]
 struct Neighborhood<'a> {
@@ -14,7 +14,7 @@ impl Neighborhood<'_> {
     #[inline]
     fn signature(&self) -> impl Iterator<Item = usize> {
         let views = self.system.links(self.v).map(|link| link.view);
-        std::iter::once(self.system.sites().shade(self.v)).chain(views)
+        std::iter::once(self.system.sites().id(self.v)).chain(views)
     }
 }
 
@@ -34,23 +34,23 @@ impl Eq for Neighborhood<'_> {}
 
 impl System {
     /// `describe(v)` for every variable, called once for all that have the same site and like links in order.
-    pub(crate) fn by_neighborhood<T>(&self, mut describe: impl FnMut(usize) -> T) -> Palette<T> {
-        if self.sites().shades().len() == self.len() {
-            return Palette::distinct((0..self.len()).map(describe).collect());
+    pub(crate) fn by_neighborhood<T>(&self, mut describe: impl FnMut(usize) -> T) -> Interned<T> {
+        if self.sites().items().len() == self.len() {
+            return Interned::distinct((0..self.len()).map(describe).collect());
         }
-        if self.bonds().shades().len() <= 1 {
+        if self.bonds().items().len() <= 1 {
             // One kind of bond has two views, and the neighbours that see it from one side come first.
-            let is_sided = !self.bonds().shades().iter().all(Bond::is_symmetric);
+            let is_sided = !self.bonds().items().iter().all(Bond::is_symmetric);
             if !is_sided && self.graph().is_regular() && self.sites().common().is_some() {
-                return Palette::uniform(describe(0), self.len());
+                return Interned::uniform(describe(0), self.len());
             }
             let key = |v| {
                 let neighbors = self.graph().neighbors(v);
                 let earlier = if is_sided { neighbors.partition_point(|&u| (u as usize) < v) } else { 0 };
-                (self.sites().shade(v), neighbors.len(), earlier)
+                (self.sites().id(v), neighbors.len(), earlier)
             };
-            return Palette::keyed_by((0..self.len()).map(|v| (key(v), v)), describe);
+            return Interned::keyed_by((0..self.len()).map(|v| (key(v), v)), describe);
         }
-        Palette::keyed_by((0..self.len()).map(|v| (Neighborhood { system: self, v }, v)), describe)
+        Interned::keyed_by((0..self.len()).map(|v| (Neighborhood { system: self, v }, v)), describe)
     }
 }

@@ -1,6 +1,6 @@
 //! Numbers that summarise a row.
 
-use super::{Block, Bond, Model, Palette, Rows, Site, System};
+use super::{Block, Bond, Interned, Model, Rows, Site, System};
 use crate::error::{Error, Result};
 use crate::real::Weight;
 
@@ -151,8 +151,8 @@ fn add(sums: &mut Sums, terms: impl Iterator<Item = f64>) {
 /// The logarithms of a system's stored weights, each taken once.
 struct LogTables<'a> {
     system: &'a System,
-    sites: Palette<Vec<f64>>,
-    bonds: Palette<Vec<f64>>,
+    sites: Interned<Vec<f64>>,
+    bonds: Interned<Vec<f64>>,
 }
 
 impl<'a> LogTables<'a> {

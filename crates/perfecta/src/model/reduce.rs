@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Bond, Palette, Site, System};
+use super::{Bond, Interned, Site, System};
 use crate::graph::Graph;
 use crate::real::Weight;
 
@@ -24,14 +24,14 @@ pub struct Reduced {
 pub(super) fn reduce(system: &Arc<System>, clamps: &[(u32, u16)]) -> Result<Reduced, usize> {
     let is_open = |site: &Site| site.support_size() > 1;
     if clamps.is_empty()
-        && system.sites().shades().iter().all(is_open)
-        && !system.bonds().shades().iter().any(Bond::is_trivial)
+        && system.sites().items().iter().all(is_open)
+        && !system.bonds().items().iter().any(Bond::is_trivial)
     {
         return Ok(Reduced { fixed: Vec::new(), system: system.clone(), variables: None });
     }
     let mut state = Folding {
         system,
-        shades: (0..system.len()).map(|v| system.sites().shade(v) as u32).collect(),
+        items: (0..system.len()).map(|v| system.sites().id(v) as u32).collect(),
         made: Vec::new(),
         known: FxHashMap::default(),
         values: vec![None; system.len()],
@@ -68,8 +68,8 @@ pub(super) fn reduce(system: &Arc<System>, clamps: &[(u32, u16)]) -> Result<Redu
         }
     }
     let free: Vec<u32> = (0..system.len() as u32).filter(|&v| state.values[v as usize].is_none()).collect();
-    let shades = free.iter().map(|&v| state.shades[v as usize]);
-    let sites = Palette::keyed(shades, |&shade| state.of_shade(shade).clone());
+    let items = free.iter().map(|&v| state.items[v as usize]);
+    let sites = Interned::keyed(items, |&id| state.of_id(id).clone());
     let mut rest = induced(system, &free, sites, |v| state.values[v]);
     rest.constants = constants;
     let fixed = state.values.iter().zip(0..).filter_map(|(value, v)| Some((v, (*value)?))).collect();
@@ -90,7 +90,7 @@ enum Cause {
 struct Folding<'a> {
     system: &'a System,
     /// Each variable's site, among the system's followed by those that have been `made`.
-    shades: Vec<u32>,
+    items: Vec<u32>,
     made: Vec<Site>,
     known: FxHashMap<(u32, Cause), u32>,
     values: Vec<Option<u16>>,
@@ -99,29 +99,29 @@ struct Folding<'a> {
 }
 
 impl Folding<'_> {
-    fn of_shade(&self, shade: u32) -> &Site {
-        let given = self.system.sites().shades();
-        given.get(shade as usize).unwrap_or_else(|| &self.made[shade as usize - given.len()])
+    fn of_id(&self, id: u32) -> &Site {
+        let given = self.system.sites().items();
+        given.get(id as usize).unwrap_or_else(|| &self.made[id as usize - given.len()])
     }
 
     fn site(&self, v: usize) -> &Site {
-        self.of_shade(self.shades[v])
+        self.of_id(self.items[v])
     }
 
     fn multiply(&mut self, v: usize, cause: Option<Cause>, weight: impl Fn(u16) -> Weight) {
         if self.values[v].is_some() {
             return;
         }
-        let (shade, given) = (self.shades[v], self.system.sites().shades().len());
-        let (key, shared) = (cause.map(|cause| (shade, cause)), SHARED_VALUES / self.system.max_size());
+        let (id, given) = (self.items[v], self.system.sites().items().len());
+        let (key, shared) = (cause.map(|cause| (id, cause)), SHARED_VALUES / self.system.max_size());
         if let Some(&known) = key.and_then(|key| self.known.get(&key)) {
-            self.shades[v] = known;
-        } else if shade as usize >= given + shared {
-            self.made[shade as usize - given] = self.site(v).times(weight);
+            self.items[v] = known;
+        } else if id as usize >= given + shared {
+            self.made[id as usize - given] = self.site(v).times(weight);
         } else {
             self.made.push(self.site(v).times(weight));
-            self.shades[v] = (given + self.made.len() - 1) as u32;
-            self.known.extend(key.filter(|_| self.made.len() <= shared).zip(Some(self.shades[v])));
+            self.items[v] = (given + self.made.len() - 1) as u32;
+            self.known.extend(key.filter(|_| self.made.len() <= shared).zip(Some(self.items[v])));
         }
         self.forced.extend((self.site(v).support_size() <= 1).then_some(v));
     }
@@ -138,7 +138,7 @@ impl System {
 fn induced(
     system: &System,
     kept: &[u32],
-    sites: Palette<Site>,
+    sites: Interned<Site>,
     fixed: impl Fn(usize) -> Option<u16>,
 ) -> System {
     // A table of all variables would make splitting into many small parts quadratic.
@@ -150,12 +150,12 @@ fn induced(
     let place = |v: u32| {
         table.as_ref().map_or_else(|| kept.partition_point(|&u| u < v) as u32, |table| table[v as usize])
     };
-    let (mut pairs, mut shades, mut factors) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut pairs, mut items, mut factors) = (Vec::new(), Vec::new(), Vec::new());
     for (&v, own) in kept.iter().zip(0..) {
         for link in system.links(v as usize) {
             if link.neighbor > v as usize && fixed(link.neighbor).is_none() && !link.bond.is_trivial() {
                 pairs.push((own, place(link.neighbor as u32)));
-                shades.push(link.view as u32 / 2);
+                items.push(link.view as u32 / 2);
             }
         }
         factors.extend_from_slice(system.factors_at(v as usize));
@@ -168,7 +168,7 @@ fn induced(
         (factor.scope.len() > 1).then_some(factor)
     });
     let graph = Arc::new(Graph::from_pairs(kept.len(), pairs.iter().copied()));
-    let bonds = Palette::keyed(shades, |&shade| system.bonds().shades()[shade as usize].clone());
+    let bonds = Interned::keyed(items, |&id| system.bonds().items()[id as usize].clone());
     let mut part = System::pairwise(graph, sites, bonds).with_factors(factors);
     part.matching = system.matching().map(|ends| kept.iter().map(|&v| ends[v as usize]).collect());
     part

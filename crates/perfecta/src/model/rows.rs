@@ -111,7 +111,7 @@ impl Rows {
 impl Model {
     /// A table of zeros with the width and the type of this model's rows.
     pub fn blank_rows(&self, rows: usize) -> Rows {
-        let all = || self.values.shades().iter().flat_map(|values| values.iter().copied());
+        let all = || self.values.items().iter().flat_map(|values| values.iter().copied());
         let (columns, cells) = (self.labels.len(), rows * self.labels.len());
         let values = if all().all(|value| i8::try_from(value).is_ok()) {
             Values::I8(vec![0; cells])

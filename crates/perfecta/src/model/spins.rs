@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{Bond, Model, Palette, PerVertex, Site, check_values, numbered_values};
+use super::{Bond, Interned, Model, PerVertex, Site, check_values, numbered_values};
 use crate::error::{Error, Result, require};
 use crate::graph::LabelledGraph;
 use crate::limits::{MAX_LOG_WEIGHT, MAX_TABLE_ENTRIES};
@@ -102,7 +102,7 @@ impl Model {
         let (q, labels, scale) = (potts.q, graph.labels(), Scale::new(potts.beta)?);
         let values = numbered_values(q)?;
         let sites = match &potts.field {
-            None => Palette::uniform(Site::Flat(q), labels.len()),
+            None => Interned::uniform(Site::Flat(q), labels.len()),
             Some(field) => {
                 require!(
                     field.len() <= MAX_TABLE_ENTRIES,
@@ -123,7 +123,7 @@ impl Model {
                     );
                 }
                 let rows = field.chunks(q).map(bytemuck::cast_slice::<f64, u64>);
-                Palette::keyed(rows, |row| field_site(bytemuck::cast_slice(row)))
+                Interned::keyed(rows, |row| field_site(bytemuck::cast_slice(row)))
             }
         };
         let bonds = scale.bonds(graph, potts.coupling, |coupling| Bond::Equal(Weight::exp(coupling)))?;
@@ -145,10 +145,10 @@ impl Model {
         let fields = model.field.checked("field", labels, scale.fields(), |field| scale.is_field(field))?;
         let squares =
             model.quadratic.checked("quadratic term", labels, FINITE, |term| scale.is_finite(term))?;
-        let sites = Palette::keyed(
-            (0..labels.len()).map(|v| (fields.shade(v), squares.shade(v))),
-            |&(field, square)| polynomial_site(&spins, fields.shades()[field], squares.shades()[square]),
-        );
+        let sites =
+            Interned::keyed((0..labels.len()).map(|v| (fields.id(v), squares.id(v))), |&(field, square)| {
+                polynomial_site(&spins, fields.items()[field], squares.items()[square])
+            });
         let bonds = scale
             .bonds(graph, model.coupling, |coupling| Bond::Product { coupling, spins: spins.clone() })?;
         Self::on_graph("blume-capel", graph, spins, sites, bonds)
@@ -187,15 +187,15 @@ impl Scale {
         graph: &LabelledGraph,
         coupling: f64,
         bond: impl Fn(Exact) -> Bond,
-    ) -> Result<Palette<Bond>> {
+    ) -> Result<Interned<Bond>> {
         require!(coupling.is_finite(), "the coupling must be a finite number, not {coupling}");
         let weights = match graph.weights()? {
-            None => Palette::uniform(1.0, graph.graph().edge_count()),
+            None => Interned::uniform(1.0, graph.graph().edge_count()),
             Some(weights) => {
-                Palette::keyed(weights.iter().map(|weight| weight.to_bits()), |&bits| f64::from_bits(bits))
+                Interned::keyed(weights.iter().map(|weight| weight.to_bits()), |&bits| f64::from_bits(bits))
             }
         };
-        for weight in weights.shades() {
+        for weight in weights.items() {
             require!(
                 self.is_finite(coupling * weight),
                 "every coupling must be {FINITE}, not {:e}",

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::{Bond, Factor, Palette, Site};
+use super::{Bond, Factor, Interned, Site};
 use crate::error::Result;
 use crate::graph::{Components, Graph};
 use crate::limits::check_graph_size;
@@ -14,10 +14,10 @@ use crate::real::{Exact, Weight};
 #[derive(Clone, Debug)]
 pub struct System {
     graph: Arc<Graph>,
-    sites: Palette<Site>,
+    sites: Interned<Site>,
     /// The fewest and the most values of a variable.
     sizes: [usize; 2],
-    bonds: Palette<Bond>,
+    bonds: Interned<Bond>,
     factors: Vec<Factor>,
     pub(super) constants: Vec<Weight>,
     pub(super) matching: Option<Arc<[[u32; 2]]>>,
@@ -33,7 +33,7 @@ pub struct Link<'a> {
     pub neighbor: usize,
     /// The bond.
     pub bond: &'a Bond,
-    /// Twice the bond's shade, plus one if the other end is the bond's first. Links of one *view* are alike.
+    /// Twice the bond's id, plus one if the other end is the bond's first. Links of one *view* are alike.
     pub view: usize,
 }
 
@@ -51,9 +51,9 @@ impl Link<'_> {
 
 impl System {
     /// A system with a site per vertex and a bond per edge.
-    pub fn pairwise(graph: Arc<Graph>, sites: Palette<Site>, bonds: Palette<Bond>) -> Self {
+    pub fn pairwise(graph: Arc<Graph>, sites: Interned<Site>, bonds: Interned<Bond>) -> Self {
         assert!(sites.len() == graph.vertex_count() && bonds.len() == graph.edge_count());
-        let sizes = sites.shades().iter().map(Site::size);
+        let sizes = sites.items().iter().map(Site::size);
         let sizes = sizes.fold([usize::MAX, 1], |[least, most], size| [least.min(size), most.max(size)]);
         let (factors_at, interactions, fingerprint) = Default::default();
         Self {
@@ -98,7 +98,7 @@ impl System {
                 }
             }
             graph = Arc::new(Graph::from_pairs(own.len(), pairs.keys().map(|&(u, v)| (u as u32, v as u32))));
-            (sites, bonds) = (Palette::distinct(own), Palette::distinct(pairs.into_values().collect()));
+            (sites, bonds) = (Interned::distinct(own), Interned::distinct(pairs.into_values().collect()));
         }
         Self { factors, constants, matching, ..Self::pairwise(graph, sites, bonds) }
     }
@@ -119,12 +119,12 @@ impl System {
     }
 
     /// The site of each variable.
-    pub fn sites(&self) -> &Palette<Site> {
+    pub fn sites(&self) -> &Interned<Site> {
         &self.sites
     }
 
     /// The bond of each edge.
-    pub fn bonds(&self) -> &Palette<Bond> {
+    pub fn bonds(&self) -> &Interned<Bond> {
         &self.bonds
     }
 
@@ -157,18 +157,18 @@ impl System {
     /// The bonds at `v`, in the order of its neighbours.
     #[inline]
     pub fn links(&self, v: usize) -> impl ExactSizeIterator<Item = Link<'_>> + Clone {
-        let edges = (self.bonds.shades().len() > 1).then(|| &self.graph.arc_edges()[self.graph.arcs(v)]);
+        let edges = (self.bonds.items().len() > 1).then(|| &self.graph.arc_edges()[self.graph.arcs(v)]);
         self.graph.neighbors(v).iter().enumerate().map(move |(slot, &neighbor)| {
-            let shade = edges.map_or(0, |edges| self.bonds.shade(edges[slot] as usize));
+            let id = edges.map_or(0, |edges| self.bonds.id(edges[slot] as usize));
             let neighbor = neighbor as usize;
-            Link { neighbor, bond: &self.bonds.shades()[shade], view: 2 * shade + usize::from(neighbor < v) }
+            Link { neighbor, bond: &self.bonds.items()[id], view: 2 * id + usize::from(neighbor < v) }
         })
     }
 
     /// A link of every view, in the order of [`Link::view`], for tables of what depends on the view alone.
     pub fn views(&self) -> impl ExactSizeIterator<Item = Link<'_>> {
-        let shades = self.bonds.shades();
-        (0..2 * shades.len()).map(|view| Link { neighbor: 0, bond: &shades[view / 2], view })
+        let items = self.bonds.items();
+        (0..2 * items.len()).map(|view| Link { neighbor: 0, bond: &items[view / 2], view })
     }
 
     /// The places in [`System::factors`] of the factors that hold `v`.
@@ -228,10 +228,10 @@ impl System {
         self.factors.is_empty()
             && self
                 .sites
-                .shades()
+                .items()
                 .iter()
                 .all(|site| !matches!(site, Site::Weighted(_)) && site.size() == self.size(0))
-            && self.bonds.shades().iter().all(|bond| *bond == Bond::Equal(Weight::ZERO))
+            && self.bonds.items().iter().all(|bond| *bond == Bond::Equal(Weight::ZERO))
     }
 
     /// The system with every exponent multiplied by `beta`. Plain factors and constraints stay as they are.

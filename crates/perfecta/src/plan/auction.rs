@@ -6,17 +6,17 @@
 use super::report::{Assessment, PartReport, duration};
 use super::{LONGEST_ROW, patience};
 use crate::error::Result;
-use crate::sampler::{Job, METHODS, Method, Offer, Verdict};
+use crate::method::{METHODS, Method, Offer, Problem, Verdict};
 
 /// The share of the best offer that one more try at planning may cost.
 const PLANNING_SHARE: f64 = 0.25;
 
 /// Returns the cheapest offer, if any, and what each method said.
-pub(super) fn hold(methods: &[&Method], job: &Job) -> Result<(Option<Offer>, PartReport)> {
-    let patience = job.options.effort * patience(job.system);
+pub(super) fn hold(methods: &[&Method], problem: &Problem) -> Result<(Option<Offer>, PartReport)> {
+    let patience = problem.options.effort * patience(problem.system);
     let blank = |method: &&Method| Assessment { method: method.name, seconds: None, note: String::new() };
     let mut report = PartReport {
-        variables: job.system.len(),
+        variables: problem.system.len(),
         method: None,
         methods: methods.iter().map(blank).collect(),
         advice: Vec::new(),
@@ -29,10 +29,10 @@ pub(super) fn hold(methods: &[&Method], job: &Job) -> Result<(Option<Offer>, Par
             .filter(|&index| needs[index].is_finite() && needs[index] <= allowed)
             .min_by(|&a, &b| needs[a].total_cmp(&needs[b]));
         let Some(index) = next else { return Ok((best, report)) };
-        job.control.check()?;
+        problem.control.check()?;
         let (budget, assessment) =
             (std::mem::replace(&mut needs[index], f64::INFINITY), &mut report.methods[index]);
-        match (methods[index].consider)(&Job { budget, best: best.as_ref(), ..*job })? {
+        match (methods[index].consider)(&Problem { budget, best: best.as_ref(), ..*problem })? {
             Verdict::Refusal(reason) => assessment.note = reason,
             Verdict::Undecided { needs: more, so_far } => {
                 // The last try gets all that is allowed, rather than being skipped for asking a little too much.
@@ -40,7 +40,9 @@ pub(super) fn hold(methods: &[&Method], job: &Job) -> Result<(Option<Offer>, Par
                     .max(1.0 + 1.5 * budget);
                 assessment.note = so_far;
             }
-            Verdict::Offer(offer) if offer.cost > job.options.effort * LONGEST_ROW * job.rows as f64 => {
+            Verdict::Offer(offer)
+                if offer.cost > problem.options.effort * LONGEST_ROW * problem.rows as f64 =>
+            {
                 assessment.note =
                     format!("{}, which is out of reach: {}", offer.summary, duration(offer.cost / 1e9));
             }
@@ -55,14 +57,14 @@ pub(super) fn hold(methods: &[&Method], job: &Job) -> Result<(Option<Offer>, Par
 }
 
 /// Says what would work for a part that the given methods have all refused.
-pub(super) fn add_advice(methods: &[&Method], job: &Job, report: &mut PartReport) {
-    report.advice = methods.iter().filter_map(|method| (method.advise)(job)).collect();
+pub(super) fn add_advice(methods: &[&Method], problem: &Problem, report: &mut PartReport) {
+    report.advice = methods.iter().filter_map(|method| (method.advise)(problem)).collect();
     let others: Vec<&Method> =
         METHODS.iter().filter(|other| methods.iter().all(|own| own.name != other.name)).collect();
     // The user asked for one method, so the others get a quick look only.
-    let options = crate::Options { effort: 0.05, memory: job.options.memory, ..Default::default() };
+    let options = crate::Options { effort: 0.05, memory: problem.options.memory, ..Default::default() };
     if let Ok((_, PartReport { method: Some(method), .. })) =
-        hold(&others, &Job { options: &options, ..*job })
+        hold(&others, &Problem { options: &options, ..*problem })
     {
         report.advice.push(format!("the method {method} works, and auto would find it"));
     } else {

@@ -13,8 +13,8 @@ pub use report::{Assessment, PartReport};
 use crate::control::{Control, share};
 use crate::error::{Error, Result, require};
 use crate::limits::check_rows;
+use crate::method::{Epsilon, METHODS, Method, Offer, Options, Problem, method_names};
 use crate::model::{Model, Reduced, System};
-use crate::sampler::{Epsilon, Job, METHODS, Method, Offer, Options, method_names};
 
 /// How a model will be sampled. It depends on the model, the number of rows and the options, and on nothing else.
 #[derive(Clone)]
@@ -99,7 +99,7 @@ impl Plan {
                 .as_ref()
                 .map_or_else(|| reduced.system.clone(), |members| Arc::new(reduced.system.restrict(members)));
             let parts = components.count();
-            let job = Job {
+            let problem = Problem {
                 system: &system,
                 rows: rows.max(1),
                 options,
@@ -109,7 +109,7 @@ impl Plan {
                 best: None,
                 control,
             };
-            let (offer, mut report) = auction::hold(methods, &job)?;
+            let (offer, mut report) = auction::hold(methods, &problem)?;
             if let Some(offer) = offer {
                 memory = memory.saturating_sub(offer.memory);
                 let columns = match (members, &reduced.variables) {
@@ -123,7 +123,7 @@ impl Plan {
                 // The components may each be within reach of a different method.
                 pending.extend([group.split_off(group.len() / 2), group]);
             } else {
-                auction::add_advice(methods, &job, &mut report);
+                auction::add_advice(methods, &problem, &mut report);
                 plan.refused = Some(report);
                 break;
             }

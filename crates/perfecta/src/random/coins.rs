@@ -38,14 +38,14 @@ impl<'a> Coins<'a> {
     /// Bounds on a fresh uniform number from its first bits. If they do not settle the draw, [`Coins::refine`]
     /// gives the whole number.
     #[inline]
-    pub fn glimpse(&mut self) -> Interval {
+    pub fn prefix(&mut self) -> Interval {
         let (units, unit) = (f64::from(self.bits.u32() >> (32 - self.length())), self.unit());
         Interval { low: units * unit, high: (units + 1.0) * unit }
     }
 
-    /// The uniform number of which this was a glimpse. Call it at most once per glimpse.
+    /// The uniform number of which this was a prefix. Call it at most once per prefix.
     #[cold]
-    pub fn refine(&mut self, glimpse: Interval) -> Uniform<'a> {
+    pub fn refine(&mut self, prefix: Interval) -> Uniform<'a> {
         self.refinements += 1;
         let tail = match self.purpose {
             Some(purpose) => self.key.address(purpose, 0, self.refinements),
@@ -53,13 +53,13 @@ impl<'a> Coins<'a> {
                 self.key.refinement(self.refinements as u32, (self.refinements >> 32) as usize, self.row, 0)
             }
         };
-        Uniform::new((glimpse.low / self.unit()) as u32, self.length(), tail, self.control)
+        Uniform::new((prefix.low / self.unit()) as u32, self.length(), tail, self.control)
     }
 
     /// A coin of chance exactly `p`. `rough` encloses `p`, and `refined` encloses it to a given precision.
     #[inline]
     pub fn flip(&mut self, rough: Interval, refined: impl FnMut(usize) -> Enclosure) -> Result<bool> {
-        let u = self.glimpse();
+        let u = self.prefix();
         if u.high <= rough.low || u.low >= rough.high {
             return Ok(u.high <= rough.low);
         }

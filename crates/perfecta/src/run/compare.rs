@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::Run;
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::method::{Options, method_names};
 use crate::model::Model;
 use crate::plan::Plan;
-use crate::sampler::{Options, method_names};
 
 /// The cells of the run that each method plans for.
 const CELLS: usize = 1 << 24;

@@ -11,10 +11,10 @@ pub use receipt::Receipt;
 
 use crate::control::Control;
 use crate::error::{Error, Result, require};
+use crate::method::{Options, Sampler, Tally};
 use crate::model::{Block, Model, Rows};
 use crate::plan::Plan;
 use crate::random::Key;
-use crate::sampler::{Options, Sampler, Tally};
 
 /// A batch holds about this many cells, or as many as take [`BATCH_COST`], but whole blocks.
 const BATCH_CELLS: f64 = 262_144.0;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Run;
-use crate::sampler::Tally;
+use crate::method::Tally;
 
 /// How some rows were made. With the model and the options, it is enough to make them again.
 #[derive(Clone, Debug, PartialEq, Serialize)]

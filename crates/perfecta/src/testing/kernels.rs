@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Law;
 use crate::graph::Graph;
-use crate::model::{Block, Model, Palette, Rows, System};
+use crate::model::{Block, Interned, Model, Rows, System};
 use crate::random::Key;
 use crate::simd::SimdLevel;
 
@@ -29,7 +29,7 @@ pub(crate) fn assert_exact_across_sites(model: &Model, draw: impl FnOnce(&Arc<Sy
         one.graph().edges().map(move |(u, v)| ((copy * size + u) as u32, (copy * size + v) as u32))
     });
     let repeated = |count: usize| (0..COPIES * count).map(move |position| position % count);
-    let sites: Palette<_> = one.sites().select(repeated(size));
+    let sites: Interned<_> = one.sites().select(repeated(size));
     let system = System::pairwise(
         Arc::new(Graph::from_pairs(COPIES * size, pairs)),
         sites,

@@ -6,11 +6,11 @@ use super::backward::{Backward, Sweeps, UPDATE_BYTES};
 use super::unfinished;
 use crate::control::Control;
 use crate::error::Result;
+use crate::method::Options;
+use crate::method::odds::{Odds, Visit};
 use crate::model::{Model, Reduced};
 use crate::random::{Coins, Key, Uniform};
 use crate::real::Interval;
-use crate::sampler::Options;
-use crate::sampler::odds::{Odds, Visit};
 
 /// The cost of one update.
 const UPDATE_COST: f64 = 120.0;
@@ -80,7 +80,7 @@ impl Finite {
             turns: &self.turns,
             key,
             coins: Coins::new(key, 0, control),
-            glimpses: FxHashMap::default(),
+            prefixes: FxHashMap::default(),
         };
         let (mut sample, mut values) =
             (Backward::new(sweeps, u32::MAX - 1, most_updates, control), Vec::new());
@@ -103,7 +103,7 @@ struct Variables<'a> {
     turns: &'a [u32],
     key: Key,
     coins: Coins<'a>,
-    glimpses: FxHashMap<(u32, u32), Interval>,
+    prefixes: FxHashMap<(u32, u32), Interval>,
 }
 
 impl Sweeps for Variables<'_> {
@@ -113,7 +113,7 @@ impl Sweeps for Variables<'_> {
     fn visit(&mut self, v: u32, sweep: u32) -> Result<Visit> {
         Ok(self.odds.visit(
             v as usize,
-            *self.glimpses.entry((v, sweep)).or_insert_with(|| self.coins.glimpse()),
+            *self.prefixes.entry((v, sweep)).or_insert_with(|| self.coins.prefix()),
             |_| None,
         ))
     }

@@ -10,9 +10,9 @@ use super::noise::{Noise, RUN, Tile};
 use super::unfinished;
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::method::Options;
 use crate::random::Key;
 use crate::real::ln;
-use crate::sampler::Options;
 use crate::simd::dispatch;
 
 /// What the forward pilot may cost at effort 1.

@@ -39,9 +39,9 @@ use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::graph::Labels;
 use crate::limits::{MAX_VARIABLES, check_rows};
+use crate::method::{Epsilon, Options};
 use crate::model::{Model, Observable};
 use crate::plan::Plan;
-use crate::sampler::{Epsilon, Options};
 
 /// About the least that sampling a whole model costs, per variable and row.
 const WHOLE_COST: f64 = 10.0;

@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::{Source, Window};
 use crate::control::Control;
 use crate::error::{Error, Result, require};
+use crate::method::Tally;
 use crate::model::{Rows, Values};
 use crate::random::Key;
 use crate::run::{BATCH_COST, CELLS_IN_FLIGHT, Draws, Receipt, Run};
-use crate::sampler::Tally;
 use crate::with_values;
 
 /// A window and a seed, which together define every row. It is to a [`Window`] what a [`Run`] is to a plan.

@@ -26,7 +26,7 @@ impl Cooling {
         let (system, hard_core, start) = if let Some(soft) = as_exponents(system) {
             let ln = soft.sites().iter().map(|site| real::ln(site.support_size() as f64)).sum();
             (soft, false, (0.0, [ln; 2]))
-        } else if system.is_binary_pairwise() && system.bonds().shades().iter().all(excludes) {
+        } else if system.is_binary_pairwise() && system.bonds().items().iter().all(excludes) {
             (system.clone(), true, dilute(system, (error / 50.0).min(0.01)))
         } else {
             return Ok(None);
@@ -105,7 +105,7 @@ fn as_exponents(system: &System) -> Option<System> {
         _ => None,
     };
     let factors: Vec<Factor> = system.factors().iter().map(factor).collect::<Option<_>>()?;
-    system.bonds().shades().iter().all(Bond::is_positive).then(|| {
+    system.bonds().items().iter().all(Bond::is_positive).then(|| {
         let site = |site: &Site| {
             if let Site::Weighted(weights) = site { Site::new(all(weights)) } else { site.clone() }
         };

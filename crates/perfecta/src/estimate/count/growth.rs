@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::path::{Path, relative_variance};
 use crate::error::Result;
 use crate::graph::{Graph, Scan};
-use crate::model::{Bond, Factor, Model, Palette, Rows, System};
+use crate::model::{Bond, Factor, Interned, Model, Rows, System};
 use crate::real;
 
 /// The relative variance of a row's estimate at which a step ends.
@@ -92,12 +92,12 @@ impl Path for Growth<'_> {
         // A table's rows belong to the end with the smaller number, so its ends may have to change places.
         let mut edges: Vec<_> = edges
             .filter(|((u, v), _)| *u.max(v) < count)
-            .map(|((u, v), edge)| ((u.min(v), u.max(v)), (system.bonds().shade(edge), u > v)))
+            .map(|((u, v), edge)| ((u.min(v), u.max(v)), (system.bonds().id(edge), u > v)))
             .collect();
         edges.sort_unstable();
-        let is_table = |shade: usize| matches!(system.bonds().shades()[shade], Bond::Table { .. });
-        let views = edges.iter().map(|&(_, (shade, turned))| (shade, turned && is_table(shade)));
-        let bonds = Palette::keyed(views, |&(shade, turned)| match &system.bonds().shades()[shade] {
+        let is_table = |id: usize| matches!(system.bonds().items()[id], Bond::Table { .. });
+        let views = edges.iter().map(|&(_, (id, turned))| (id, turned && is_table(id)));
+        let bonds = Interned::keyed(views, |&(id, turned)| match &system.bonds().items()[id] {
             Bond::Table { columns, entries } if turned => {
                 let column = |column| entries.iter().skip(column).step_by(*columns).cloned();
                 Bond::Table {

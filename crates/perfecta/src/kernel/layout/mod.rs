@@ -14,7 +14,7 @@ pub(crate) use segment::{Run, Segment, read, update_stage};
 
 use crate::control::share;
 use crate::graph::{Graph, Scan};
-use crate::model::Palette;
+use crate::model::Interned;
 
 pub(crate) const LANES: usize = 32;
 
@@ -134,12 +134,12 @@ impl Layout {
         if self.across { place } else { place * LANES + row }
     }
 
-    /// Whether a tile's lanes have the same shades as those of the tile before, as most tiles of a lattice do.
-    pub fn repeats<T>(&self, tile: usize, terms: &Palette<T>) -> bool {
-        let alike = |(&u, &v): (&u32, &u32)| terms.shade(u as usize) == terms.shade(v as usize);
+    /// Whether a tile's lanes have the same items as those of the tile before, as most tiles of a lattice do.
+    pub fn repeats<T>(&self, tile: usize, terms: &Interned<T>) -> bool {
+        let alike = |(&u, &v): (&u32, &u32)| terms.id(u as usize) == terms.id(v as usize);
         tile > 0
             && self.sites(tile).len() == self.sites(tile - 1).len()
-            && (terms.shades().len() == 1 || self.sites(tile).iter().zip(self.sites(tile - 1)).all(alike))
+            && (terms.items().len() == 1 || self.sites(tile).iter().zip(self.sites(tile - 1)).all(alike))
     }
 
     /// Adds a tile's `lines` to a table, and returns where they start. Line `i` holds number `i` of each of the

@@ -1,0 +1,55 @@
+//! The two states that a coupling starts from.
+
+use crate::analysis::model_chain::column;
+use crate::chain::conditional;
+use crate::control::Control;
+use crate::error::{Result, require};
+use crate::model::{Model, Reduced, System};
+
+/// Two states that are far apart: one greedily takes the first possible value, the other the last that differs.
+/// Where no value is possible, a state becomes infeasible, which the chains allow.
+pub(super) fn far_apart(system: &System, control: &Control) -> Result<[Vec<u16>; 2]> {
+    let (mut x, mut y) = (Vec::new(), Vec::new());
+    let possible = |state: &[u16]| {
+        let weights = conditional(system, state.len(), |u| state.get(u).copied());
+        let support = system.sites()[state.len()].support();
+        let fitting: Vec<u16> = support.clone().filter(|&value| !weights[value as usize].is_zero()).collect();
+        if fitting.is_empty() { support.collect() } else { fitting }
+    };
+    for v in 0..system.len() {
+        if v % 256 == 0 {
+            control.check()?;
+        }
+        let first = possible(&x)[0];
+        x.push(first);
+        y.push(possible(&y).into_iter().rfind(|&value| value != first).unwrap_or(first));
+    }
+    Ok([x, y])
+}
+
+/// The indices of the free variables, from the user's values of all.
+pub(super) fn given(model: &Model, reduced: &Reduced, values: &[i64]) -> Result<Vec<u16>> {
+    let count = model.labels().len();
+    require!(
+        values.len() == count,
+        "a start has {} values, but the model has {count} variables",
+        values.len()
+    );
+    let indices = (0..count).map(|v| model.index_of(v, values[v])).collect::<Result<Vec<_>>>()?;
+    let state: Vec<u16> = (0..reduced.system.len()).map(|v| indices[column(reduced, v)]).collect();
+    let clamped = reduced
+        .fixed
+        .iter()
+        .filter(|&&(v, index)| indices[v as usize] != index)
+        .map(|fixed| fixed.0 as usize);
+    let barred = (0..state.len()).filter(|&v| reduced.system.sites()[v].weight(state[v]).is_zero());
+    if let Some(v) = clamped.chain(barred.map(|v| column(reduced, v))).next() {
+        require!(
+            false,
+            "a start gives variable {} the value {}, which it can never take",
+            model.labels().get(v),
+            values[v]
+        );
+    }
+    Ok(state)
+}

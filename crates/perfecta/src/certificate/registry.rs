@@ -1,0 +1,136 @@
+//! The registry of certificates for chains that pick their sites at random.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::{Gap, Rarity, Width, coloring, hard_core, random_site, star, triangle_free, uniqueness, width};
+use crate::chain::chain_name;
+use crate::control::Control;
+use crate::error::Result;
+use crate::model::System;
+
+/// A theorem that gives one chain a spectral gap.
+pub(crate) struct Certificate {
+    pub chain: &'static str,
+    /// The name in receipts.
+    pub name: &'static str,
+    pub prove: fn(&CertificateRequest) -> Result<Proof>,
+    /// Whether no other reaches further on its kind of model, so that its failure is worth telling unasked.
+    pub is_widest: bool,
+    /// Whether its steps can be fewer than the square of the number of variables.
+    pub is_near_linear: bool,
+}
+
+const fn entry(
+    chain: &'static str,
+    name: &'static str,
+    prove: fn(&CertificateRequest) -> Result<Proof>,
+) -> Certificate {
+    Certificate { chain, name, prove, is_widest: false, is_near_linear: false }
+}
+
+/// Every certificate. An early offer spares the dearer ones, which come last.
+pub(crate) const CERTIFICATES: &[Certificate] = &[
+    Certificate { is_widest: true, ..entry("flip", "vigoda", coloring::vigoda) },
+    entry("metropolis", "jerrum", coloring::metropolis),
+    entry("carlson-vigoda", "carlson-vigoda", coloring::carlson_vigoda),
+    entry("star", "star", star::star),
+    entry("drag", "dyer-greenhill", hard_core::drag),
+    Certificate {
+        is_widest: true,
+        ..entry("jerrum-sinclair", "jerrum-sinclair", hard_core::jerrum_sinclair)
+    },
+    Certificate { is_near_linear: true, ..entry("glauber", "spectral-width", width::glauber) },
+    entry("glauber", "least-eigenvalue", hard_core::least_eigenvalue),
+    entry("glauber", "dobrushin", random_site::glauber),
+    entry("glauber", "triangle-free", triangle_free::glauber),
+    entry("glauber", "uniqueness", uniqueness::glauber),
+];
+
+/// A system, put to a certificate.
+pub(crate) struct CertificateRequest<'a> {
+    pub system: &'a Arc<System>,
+    /// The nominal nanoseconds and the bytes that an answer may take.
+    pub budget: f64,
+    pub memory: u64,
+    pub control: &'a Control,
+    pub(super) width: OnceCell<Proof<Width>>,
+}
+
+impl<'a> CertificateRequest<'a> {
+    pub fn new(system: &'a Arc<System>, budget: f64, memory: u64, control: &'a Control) -> Self {
+        Self { system, budget, memory, control, width: OnceCell::new() }
+    }
+}
+
+/// A certificate's answer. Reasons are in lower case, without a full stop.
+#[derive(Clone, Debug)]
+pub(crate) enum Proof<T = Gap> {
+    Holds(T),
+    /// The certificate is about such systems, but this one is outside its region.
+    Fails(String),
+    /// The certificate is about another kind of system.
+    NotApplicable,
+    /// Telling takes this budget.
+    Needs(f64),
+}
+
+impl<T> Proof<T> {
+    /// What follows from this, if it holds.
+    pub fn map<U>(self, conclude: impl FnOnce(T) -> U) -> Proof<U> {
+        match self {
+            Self::Holds(fact) => Proof::Holds(conclude(fact)),
+            Self::Fails(reason) => Proof::Fails(reason),
+            Self::NotApplicable => Proof::NotApplicable,
+            Self::Needs(budget) => Proof::Needs(budget),
+        }
+    }
+
+    /// Like [`Proof::map`], for a conclusion that can fail in its turn.
+    pub fn try_map<U>(self, conclude: impl FnOnce(T) -> Result<Proof<U>>) -> Result<Proof<U>> {
+        match self {
+            Self::Holds(fact) => conclude(fact),
+            other => Ok(other.map(|_| unreachable!("it does not hold"))),
+        }
+    }
+}
+
+impl Proof {
+    /// The gap `rate / n` of a path coupling in the Hamming metric, if the rate is positive.
+    pub(super) fn by_coupling(rate: f64, system: &System, otherwise: &str) -> Self {
+        let variables = system.len() as f64;
+        if rate > 0.0 {
+            Self::Holds(Gap::by_coupling(rate / variables, variables))
+        } else {
+            Self::Fails(otherwise.into())
+        }
+    }
+}
+
+/// The certified steps that bring a chain within a total variation distance from any feasible start, with the name of
+/// the certificate, or else the reason that there is none. The count can be far too large to run, or infinite.
+pub(crate) fn steps_for_distance(
+    chain: &str,
+    system: &Arc<System>,
+    distance: f64,
+    control: &Control,
+) -> Result<Result<(f64, &'static str), String>> {
+    let (chain, rarity) = (chain_name(chain)?, Rarity::of(system));
+    let request = CertificateRequest::new(system, 1e10, 1 << 30, control);
+    let (mut counts, mut reasons) = (Vec::new(), Vec::new());
+    for certificate in CERTIFICATES.iter().filter(|certificate| certificate.chain == chain) {
+        match (certificate.prove)(&request)? {
+            Proof::Holds(gap) => counts.push((gap.steps_for_distance(rarity, distance), certificate.name)),
+            Proof::Fails(reason) => reasons.push(reason),
+            Proof::Needs(_) => {
+                reasons.push(format!("the {} certificate would take too long", certificate.name))
+            }
+            Proof::NotApplicable => {}
+        }
+    }
+    let reason = || match reasons.is_empty() {
+        true => format!("the {chain} chain has no certificate for this kind of model"),
+        false => reasons.join("; "),
+    };
+    Ok(counts.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).ok_or_else(reason))
+}

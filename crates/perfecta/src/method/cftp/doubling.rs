@@ -1,0 +1,116 @@
+//! Coupling from the past (Propp and Wilson) from ever earlier horizons, for any kernel that runs bounds.
+//!
+//! Sweep 1 is the last one applied. A chain that has run in equilibrium for ever lies inside the bound, so once the
+//! bound at time 0 is one state, that is the chain's state. It is a function of the key alone: the horizons tried on
+//! the way make no difference, which is why they may be tuned on earlier blocks.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::horizon::{Countdown, Times};
+use crate::control::Control;
+use crate::error::{Error, Result};
+use crate::kernel::{Kernel, Lanes, Start, Sweep};
+use crate::method::{Offer, Sampler, Tally};
+use crate::model::{Block, System};
+use crate::random::Key;
+
+/// A sampler that is built only if it is ever needed.
+type Deferred = OnceLock<Result<Arc<dyn Sampler>>>;
+
+pub(in crate::method) struct Doubling {
+    system: Arc<System>,
+    kernel: Arc<dyn Kernel>,
+    times: Mutex<Times>,
+    /// The last horizon. It ends in a hand-off or in failure of the run, never in a retry.
+    limit: u32,
+    fallback: Option<(Offer, Deferred)>,
+    feasible: OnceLock<Result<()>>,
+}
+
+impl Doubling {
+    pub fn new(
+        system: Arc<System>,
+        kernel: Arc<dyn Kernel>,
+        times: Times,
+        limit: u32,
+        fallback: Option<Offer>,
+    ) -> Self {
+        let fallback = fallback.map(|offer| (offer, OnceLock::new()));
+        Self { system, kernel, times: Mutex::new(times), limit, fallback, feasible: OnceLock::new() }
+    }
+
+    /// Runs sweeps `horizon` down to 1.
+    fn replay(
+        &self,
+        start: Start,
+        horizon: u32,
+        key: Key,
+        control: &Control,
+    ) -> Result<(Box<dyn Lanes + '_>, Countdown)> {
+        let (mut lanes, mut countdown) = (self.kernel.begin(start), Countdown::default());
+        for index in (1..=horizon).rev() {
+            countdown.push(lanes.sweep(Sweep::new(key, index, control))?);
+        }
+        Ok((lanes, countdown))
+    }
+
+    /// Puts another method's rows at the last horizon, and runs the same sweeps on them. The state there is
+    /// independent of the later maps, so this is exact even though the maps decided that it was needed.
+    fn hand_off(&self, key: Key, rows: usize, tally: &mut Tally, control: &Control) -> Result<Block> {
+        let Some((offer, sampler)) = &self.fallback else {
+            return Err(Error::OutOfReach(format!(
+                "coupling from the past did not coalesce within {} sweeps; keeping only the runs that succeed would bias \
+                 the rows by up to the chance of this failure",
+                self.limit
+            )));
+        };
+        // A build that was cancelled must not be remembered.
+        if sampler.get().is_none() {
+            let built = (offer.build)(control);
+            control.check()?;
+            sampler.get_or_init(|| built);
+        }
+        let sampler = sampler.wait().clone()?;
+        let mut start = Block::new(self.system.len(), rows);
+        for (index, first) in (0..rows).step_by(offer.block_rows).enumerate() {
+            let block =
+                sampler.draw(key.delegated(index), offer.block_rows.min(rows - first), tally, control)?;
+            (0..block.rows()).for_each(|row| start.set_row(first + row, block.row(row)));
+        }
+        tally.handoffs += rows as u64;
+        Ok(self.replay(Start::Rows(&start), self.limit, key, control)?.0.rows(rows, key, control))
+    }
+}
+
+impl Sampler for Doubling {
+    fn draw(&self, key: Key, rows: usize, tally: &mut Tally, control: &Control) -> Result<Block> {
+        let times = || self.times.lock().expect("no code panics under this lock");
+        let mut horizon = times().horizon().min(self.limit);
+        loop {
+            let (lanes, countdown) = self.replay(Start::Unknown, horizon, key, control)?;
+            if let Some(sweeps) = countdown.coalesced() {
+                times().record(sweeps);
+                let block = lanes.rows(rows, key, control);
+                return self
+                    .feasible
+                    .get_or_init(|| check_feasible(&self.system, || block.row(0).collect()))
+                    .clone()
+                    .map(|()| block);
+            }
+            if horizon == self.limit {
+                return self.hand_off(key, rows, tally, control);
+            }
+            horizon = times().record_failure(&countdown).min(self.limit);
+        }
+    }
+}
+
+/// A bound can coalesce even if no state is feasible. If any is, every outcome is, so one row tells.
+pub(super) fn check_feasible(system: &System, row: impl FnOnce() -> Vec<u16>) -> Result<()> {
+    let unconstrained =
+        system.factors().is_empty() && system.bonds().items().iter().all(|bond| bond.is_positive());
+    if unconstrained || system.log_odds().is_some() || system.is_feasible(&row()) {
+        return Ok(());
+    }
+    Err(Error::Infeasible("the constraints contradict each other".into()))
+}

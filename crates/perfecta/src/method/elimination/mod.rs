@@ -1,0 +1,116 @@
+//! Bucket elimination with backward sampling.
+//!
+//! A [`search`] for an order gives a [`tree`] of steps. A [`pass`] sums the variables out along it, one [`bucket`]
+//! at a time, and leaves [`thresholds`], from which rows are [`draw`]n. The rare draw that they cannot settle goes
+//! to [`refine`]. The same passes give the [`partition`] function and the marginal [`beliefs`].
+
+mod beliefs;
+mod bucket;
+mod convert;
+mod cost;
+mod draw;
+mod min_fill;
+mod number;
+mod order;
+mod partition;
+mod pass;
+mod quick;
+mod refine;
+mod schedule;
+mod search;
+mod sweep;
+mod task;
+mod thresholds;
+mod tiling;
+mod tree;
+mod wide;
+
+pub(crate) use beliefs::Beliefs;
+use cost::{Price, Shape, amount};
+use draw::Backward;
+use schedule::Schedule;
+use search::{Candidate, Outcome, Search, too_dense};
+pub(crate) use task::Task;
+use thresholds::Thresholds;
+
+use super::{Method, Offer, Problem, Verdict};
+use crate::error::Result;
+
+pub(crate) const METHOD: Method = Method { name: "elimination", consider, advise };
+
+/// Advice names no more memory than this.
+const MOST_ADVISED: f64 = (1u64 << 40) as f64;
+
+fn consider(problem: &Problem) -> Result<Verdict> {
+    Ok(match search(problem)? {
+        Outcome::Found(candidate) => Verdict::Offer(offer(problem, candidate)),
+        Outcome::Later(needs, so_far) => Verdict::Undecided { needs, so_far },
+        Outcome::Refused(reason, _) => Verdict::Refusal(reason),
+    })
+}
+
+fn advise(problem: &Problem) -> Option<String> {
+    let Ok(Outcome::Refused(_, Some(bytes))) =
+        search(&Problem { budget: problem.options.effort * 1e9, ..*problem })
+    else {
+        return None;
+    };
+    let bytes = bytes + (problem.options.memory - problem.memory) as f64;
+    (bytes <= MOST_ADVISED)
+        .then(|| format!("elimination with --memory {}", amount(bytes.max(1024.0)).replace(' ', "")))
+}
+
+fn search(problem: &Problem) -> Result<Outcome> {
+    let system = problem.system;
+    if let Some(reason) = too_dense(system) {
+        return Ok(Outcome::Refused(reason, None));
+    }
+    if system.len() as f64 * (100.0 + 0.5 * problem.rows as f64) > problem.ceiling() {
+        return Ok(Outcome::Refused("even the narrowest order would be slower".into(), None));
+    }
+    let joining =
+        20.0 * system.factors().iter().map(|factor| factor.scope.len().pow(2)).sum::<usize>() as f64;
+    if joining > problem.budget.max(1e6) {
+        return Ok(Outcome::Later(joining, quick::TOO_SLOW.into()));
+    }
+    let graph = match system.interactions() {
+        Ok(graph) => graph,
+        Err(error) => return Ok(Outcome::Refused(error.to_string(), None)),
+    };
+    let (memory, ceiling, effort) = (problem.memory as f64, problem.ceiling(), problem.options.effort);
+    let price = &|shape: &Shape| terms(problem, shape).0;
+    Search { system, graph, price, memory, ceiling, effort, control: problem.control }.run(problem.budget)
+}
+
+/// The rows of a block: enough to use each table well while it is in the cache, in a bounded amount of memory.
+fn block_rows(variables: usize) -> usize {
+    1 << ((1 << 23) / variables).clamp(1, 1024).ilog2()
+}
+
+/// The price of a job, and whether its thresholds come from wide numbers. Their smaller error pays on long chains.
+fn terms(problem: &Problem, shape: &Shape) -> (Price, bool) {
+    let block = (block_rows(problem.system.len()) as u64).min(problem.rows) as f64;
+    let [narrow, wide] = [false, true].map(|wide| shape.sampling(problem.rows as f64, block, wide));
+    if shape.wide || wide.cost < narrow.cost { (wide, !shape.wide) } else { (narrow, false) }
+}
+
+fn offer(problem: &Problem, Candidate { tree, sizes, shape, price }: Candidate) -> Offer {
+    let (system, wide) = (problem.system.clone(), terms(problem, &shape).1);
+    let kept = shape.records() + 4.0 * shape.thresholds();
+    let mut summary = format!("an order of width {}, with {} of tables", shape.width, amount(kept));
+    if price.bytes > (1.5 * kept).max(1e8) {
+        summary += &format!(" and at worst {} in all", amount(price.bytes));
+    }
+    let offer = Offer::new(price.cost, block_rows(system.len()), summary, move |control| {
+        let schedule = Schedule { system: &system, tree: &tree, sizes: &sizes, given: &[] };
+        let thresholds = Thresholds::new(schedule, shape.thresholds() as usize, wide, control)?;
+        let (system, tree, sizes) = (system.clone(), tree.clone(), sizes.clone());
+        Ok(Backward { system, tree, sizes, thresholds, refiner: Default::default() })
+    });
+    // Tables that stay in the cache gain little from many rows at a time.
+    let least_rows = if kept < 1e6 { 128 } else { offer.block_rows };
+    Offer { memory: kept as u64, least_rows, ..offer }.detail("width", shape.width)
+}
+
+#[cfg(test)]
+mod tests;
