@@ -31,7 +31,7 @@ fn measure(arguments: &Arguments) -> Result<serde_json::Value> {
     let model = arguments.model.load(&mut Reader::new(&control))?;
     let reading = start.elapsed();
     let (cpu, wall) = (ProcessTime::now(), Instant::now());
-    let plan = Plan::new(&model, arguments.rows, &arguments.plan.options(), &control)?;
+    let plan = Plan::new(&model, arguments.rows, &arguments.plan.options()?, &control)?;
     let planning = cpu.elapsed();
     let run = Run::new(plan, arguments.seed, &control)?;
     let tally = run.stream(0..arguments.rows, &control, Ok, |rows| {

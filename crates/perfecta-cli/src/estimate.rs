@@ -29,6 +29,6 @@ impl EstimateArgs {
         let control = self.control.control()?;
         let mut reader = Reader::new(&control);
         let model = self.model.load(&mut reader)?;
-        Ok((model, reader, Estimator { seed: self.seed.or_fresh()?, options: self.plan.options(), control }))
+        Ok((model, reader, Estimator { seed: self.seed.or_fresh()?, options: self.plan.options()?, control }))
     }
 }

@@ -1,6 +1,6 @@
 //! Options that several subcommands share.
 
-use perfecta::{Control, Epsilon, Options, SimdLevel};
+use perfecta::{Control, Method, Options, SimdLevel, Spelling};
 use perfecta_io::{Error, Result};
 
 /// The options that determine a plan.
@@ -14,20 +14,17 @@ pub struct PlanArgs {
     chain: Option<String>,
     /// The lazy sampler's eps: a number between 0 and 1/3, or `polynomial` [default: 2^-64]
     #[arg(long, value_name = "E", allow_hyphen_values = true)]
-    epsilon: Option<Epsilon>,
+    epsilon: Option<String>,
     /// The memory that tables may take [default: 4G]
-    #[arg(long, value_name = "SIZE", value_parser = Options::parse_memory)]
-    memory: Option<u64>,
-    /// Try this many times as long before refusing a model
-    #[arg(long, value_name = "X", default_value_t = 1.0, allow_hyphen_values = true)]
-    effort: f64,
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<String>,
+    /// Try this many times as long before refusing a model [default: 1]
+    #[arg(long, value_name = "X", allow_hyphen_values = true)]
+    effort: Option<String>,
 }
 
 fn method_help() -> String {
-    format!(
-        "The exact method: {} [default: auto, the cheapest]",
-        perfecta::method_names().collect::<Vec<_>>().join(", ")
-    )
+    format!("The exact method: {} [default: auto, the cheapest]", Method::names())
 }
 
 /// The help of a `--chain` that takes every chain.
@@ -37,15 +34,19 @@ pub(crate) fn chain_help(default: &str) -> String {
 
 impl PlanArgs {
     /// The library's options.
-    pub fn options(&self) -> Options {
-        let defaults = Options::default();
-        Options {
-            method: self.method.clone(),
-            chain: self.chain.clone(),
-            epsilon: self.epsilon.unwrap_or(defaults.epsilon),
-            memory: self.memory.unwrap_or(defaults.memory),
-            effort: self.effort,
+    pub fn options(&self) -> Result<Options> {
+        let Self { method, chain, epsilon, memory, effort } = self;
+        let mut options = Options::default();
+        for (name, text) in [
+            ("method", method),
+            ("chain", chain),
+            ("epsilon", epsilon),
+            ("memory", memory),
+            ("effort", effort),
+        ] {
+            text.iter().try_for_each(|text| options.set(name, text))?;
         }
+        Ok(options)
     }
 }
 
@@ -61,7 +62,8 @@ pub struct ControlArgs {
 impl ControlArgs {
     /// The library's control, at the SIMD level that the environment variable `PERFECTA_SIMD` names, if any.
     pub fn control(&self) -> Result<Control> {
-        let control = Control::default().with_threads(self.threads.unwrap_or(0));
+        let control =
+            Control::default().with_spelling(Spelling::Flags).with_threads(self.threads.unwrap_or(0));
         let Some(wanted) = std::env::var_os("PERFECTA_SIMD").filter(|name| !name.is_empty()) else {
             return Ok(control);
         };

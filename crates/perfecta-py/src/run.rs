@@ -20,10 +20,12 @@ pub(crate) struct Options(Option<String>, Option<String>, Option<String>, Option
 
 impl Options {
     pub fn parse(self) -> Result<perfecta::Options> {
-        let (Self(method, chain, epsilon, memory, effort), defaults) = (self, perfecta::Options::default());
-        let epsilon = epsilon.map_or(Ok(defaults.epsilon), |text| text.parse())?;
-        let memory = memory.map_or(Ok(defaults.memory), |text| perfecta::Options::parse_memory(&text))?;
-        Ok(perfecta::Options { method, chain, epsilon, memory, effort })
+        let Self(method, chain, epsilon, memory, effort) = self;
+        let mut options = perfecta::Options { effort, ..Default::default() };
+        for (name, text) in [("method", method), ("chain", chain), ("epsilon", epsilon), ("memory", memory)] {
+            text.iter().try_for_each(|text| options.set(name, text))?;
+        }
+        Ok(options)
     }
 }
 

@@ -49,6 +49,8 @@
 mod error;
 pub mod limits;
 
+mod choice;
+
 mod simd;
 
 mod control;
@@ -68,6 +70,8 @@ mod chain;
 mod kernel;
 
 mod certificate;
+
+mod inference;
 
 mod method;
 
@@ -94,13 +98,13 @@ mod layers;
 
 pub use chain::chain_names;
 pub use control::Control;
-pub use error::{Error, Result};
+pub use error::{Advice, Assessment, Error, Refusal, Result, Spelling, Standing};
 pub use graph::{EdgeList, Graph, LabelledGraph, Labels, WeightConflict};
-pub use method::{Epsilon, Options, Tally, method_names};
+pub use method::{Epsilon, Method, Options, Tally};
 pub use model::{
     BlumeCapel, FactorGraph, Ising, Model, Observable, Observer, PerVertex, Potts, Rows, Spins, Values,
 };
-pub use plan::{Assessment, PartReport, Plan};
+pub use plan::{PartReport, Plan};
 pub use random::fresh_seed;
 pub use run::{Comparison, Draws, Receipt, Run, Timing, compare, sample, sample_with};
 pub use simd::SimdLevel;

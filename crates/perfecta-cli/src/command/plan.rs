@@ -34,7 +34,7 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub fn run(self) -> Result<u8> {
-        let (control, options) = (self.control.control()?, self.plan.options());
+        let (control, options) = (self.control.control()?, self.plan.options()?);
         let model = self.model.load_on_any_graph(&mut Reader::new(&control))?;
         if let Some(window) = self.window.plan(&self.model, &model, self.rows, &options, &control)? {
             terminal::print(&window, self.json.then(|| window.to_json()).as_ref())?;

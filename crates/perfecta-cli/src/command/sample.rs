@@ -55,7 +55,7 @@ impl Sample {
         let (start, control) = (Instant::now(), self.control.control()?);
         let mut reader = Reader::new(&control);
         let model = self.model.load_on_any_graph(&mut reader)?;
-        let window = self.window.plan(&self.model, &model, self.rows, &self.plan.options(), &control)?;
+        let window = self.window.plan(&self.model, &model, self.rows, &self.plan.options()?, &control)?;
         let (output, range, receipt) = match &window {
             Some(window) => self.draw_window(window, &reader, &control)?,
             None => self.draw_whole(&model, &reader, &control)?,
@@ -83,7 +83,7 @@ impl Sample {
     fn draw_whole<'a>(&self, model: &'a Model, reader: &Reader, control: &Control) -> Result<Drawn<'a>> {
         let mut output = self.open(model, reader)?;
         let bar = output.progress(self.rows).with_message("planning");
-        let plan = Plan::new(model, self.rows, &self.plan.options(), control)?;
+        let plan = Plan::new(model, self.rows, &self.plan.options()?, control)?;
         let (index, shards) = self.shard.unwrap_or((0, 1));
         let range = plan.shard(index, shards)?;
         let run = Run::new(plan, self.seed.or_fresh()?, control)?;

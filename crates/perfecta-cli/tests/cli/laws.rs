@@ -27,7 +27,7 @@ fn a_method_that_cannot_finish_names_one_that_can() {
 
 #[test]
 fn every_method_honours_a_clamp() {
-    for method in ["auto"].into_iter().chain(perfecta::method_names()) {
+    for method in ["auto"].into_iter().chain(perfecta::Method::all().map(perfecta::Method::name)) {
         let model =
             format!("ising --graph path:2 --spins 01 --coupling 2 --field -1 --given 0=1 --method {method}");
         let desk = Desk::with(&[]);

@@ -118,7 +118,7 @@ fn a_frustrated_random_graph_is_refused_with_reasons() {
     let outcome = Desk::with(&[]).run("sample ising --graph @gset/G55.txt --coupling -2");
     assert_eq!((outcome.status, outcome.out.as_str()), (Some(3), ""));
     assert!(
-        perfecta::method_names().chain(["What would work"]).all(|word| outcome.err.contains(word)),
+        ["elimination", "cftp", "What would work"].iter().all(|word| outcome.err.contains(word)),
         "{}",
         outcome.err
     );

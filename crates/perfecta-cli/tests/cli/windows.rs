@@ -66,6 +66,6 @@ fn a_comparison_covers_every_method() {
     let plan = Desk::with(&[]).json("plan hardcore --graph path:4 --fugacity 0.5 --compare");
     let timings = plan["comparison"].as_array().unwrap();
     let methods: BTreeSet<_> = timings.iter().map(|timing| timing["method"].as_str().unwrap()).collect();
-    assert_eq!(methods, perfecta::method_names().collect());
+    assert_eq!(methods, perfecta::Method::all().map(perfecta::Method::name).collect());
     assert!(timings[0]["rows_per_second"].as_f64() > Some(0.0));
 }

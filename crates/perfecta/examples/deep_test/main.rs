@@ -106,10 +106,9 @@ impl Results {
             let taken = start.elapsed().as_secs_f64();
             let outcome = match outcome {
                 Ok(Ok(outcome)) => outcome,
-                Ok(Err(Error::OutOfReach(reason))) => {
-                    // A plan's refusal has a headline, and then the reason of the method that was named.
-                    let reason = reason.lines().take(2).filter(|line| !line.starts_with("What would")).last();
-                    println!("refused ({:.100}), {taken:.1} s", reason.unwrap_or_default().trim());
+                Ok(Err(Error::OutOfReach(refusal))) => {
+                    let reason = refusal.methods.first().map_or(&refusal.summary, |named| &named.note);
+                    println!("refused ({reason:.100}), {taken:.1} s");
                     coverage.refused += 1;
                     continue;
                 }

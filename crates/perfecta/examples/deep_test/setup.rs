@@ -2,7 +2,7 @@
 
 use perfecta::testing::Law;
 use perfecta::window::{Lattice, Window};
-use perfecta::{Epsilon, Model, Options, Plan, Result, chain_names, method_names};
+use perfecta::{Epsilon, Method, Model, Options, Plan, Result, chain_names};
 
 use crate::conditional::Conditional;
 use crate::enumerated::Enumerated;
@@ -27,7 +27,7 @@ impl Setup {
     pub fn new(aim: &str, mood: Mood) -> Self {
         let named = |name: &&str| aim.split(' ').any(|word| word == *name);
         let options = Options {
-            method: method_names().find(named).map(Into::into),
+            method: Method::all().find(|method| named(&method.name())),
             chain: chain_names().find(named).map(Into::into),
             epsilon: if named(&"corrections") { Epsilon::Fixed(0.3) } else { Epsilon::default() },
             // Refusals are common among extreme models, and should be quick.

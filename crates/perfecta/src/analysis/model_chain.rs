@@ -68,7 +68,7 @@ impl Model {
             Error::OutOfReach(format!(
                 "the model is too large to write out its {name} chain: its feasible states cannot be listed within \
                  the limit of {most}; a coupling runs on a model of any size"
-            ))
+            ).into())
         })?;
         if states.is_empty() {
             return Err(Error::Infeasible("every state has weight zero".into()));

@@ -112,5 +112,5 @@ fn iterated(moves: &Sparse, control: &Control) -> Result<Vec<Wide>> {
     Err(Error::OutOfReach(format!(
         "the stationary law is out of reach: a class of {n} states is not reversible, is too interconnected to \
          eliminate, and has not mixed after {steps} steps"
-    )))
+    ).into()))
 }

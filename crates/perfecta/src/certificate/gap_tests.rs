@@ -7,6 +7,7 @@ use faer::{Mat, Side};
 use super::*;
 use crate::chain::tests::row;
 use crate::chain::{Ramp, Schedule, chain, feasible_states};
+use crate::choice::Answer;
 use crate::model::Factor;
 use crate::real::{Bounds, Interval};
 use crate::testing::Dice;
@@ -23,7 +24,7 @@ fn prove(name: &str, system: &Arc<System>) -> Option<Gap> {
     match (certificate.prove)(&CertificateRequest::new(system, f64::INFINITY, 1 << 30, &Control::default()))
         .unwrap()
     {
-        Proof::Holds(gap) => Some(gap),
+        Answer::Yes(gap) => Some(gap),
         _ => None,
     }
 }
@@ -159,7 +160,7 @@ fn sweeps_certified_by_the_width_keep_their_tolerance() {
     let (mut dice, control, mut counts) = (Dice::new(31), Control::default(), BTreeMap::<&str, usize>::new());
     for round in 0..60 {
         let (system, epsilon) = (random_system(&mut dice, 8 + round % 2), [0.3, 1e-3, 1e-8][round % 3]);
-        let Ok(Proof::Holds(width)) =
+        let Ok(Answer::Yes(width)) =
             CertificateRequest::new(&system, f64::INFINITY, 1 << 30, &control).width()
         else {
             continue;
@@ -194,7 +195,7 @@ fn widths_are_enclosed_from_above_and_closely() {
         let beta = target / (values[variables - 1] - values[0]);
         let model = Model::ising(&graph, &Ising { beta, ..Ising::default() }).unwrap();
         match CertificateRequest::new(model.system(), f64::INFINITY, 1 << 30, &control).width().unwrap() {
-            Proof::Holds(Width { width, .. }) => {
+            Answer::Yes(Width { width, .. }) => {
                 assert!((0.0..0.07 * (1.0 - target)).contains(&(width - target)))
             }
             _ => assert!(target > 1.0),

@@ -1,7 +1,8 @@
 //! Gaps for the hard-core model and for matchings.
 
 use super::spectrum::Symmetric;
-use super::{CertificateRequest, Gap, Proof};
+use super::{CertificateRequest, Gap};
+use crate::choice::Answer;
 use crate::error::Result;
 use crate::model::{Site, System};
 use crate::random::shares;
@@ -18,29 +19,29 @@ fn occupancy_of(site: &Site) -> f64 {
 
 /// Dyer and Greenhill, "On Markov chains for independent sets". An extra particle goes when its site is picked, and
 /// an insertion beside it adds half a disagreement at most.
-pub(super) fn drag(&CertificateRequest { system, .. }: &CertificateRequest) -> Result<Proof> {
+pub(super) fn drag(&CertificateRequest { system, .. }: &CertificateRequest) -> Result<Answer<Gap>> {
     let Some(site) = system.common_site().filter(|_| system.is_hard_core()) else {
-        return Ok(Proof::NotApplicable);
+        return Ok(Answer::other_kind());
     };
     let rate = 1.0 - system.graph().max_degree() as f64 * occupancy(&site) / 2.0;
-    Ok(Proof::by_coupling(rate, system, "the drag chain needs a fugacity below 2/(D - 2)"))
+    Ok(Answer::by_coupling(rate, system, "the drag chain needs a fugacity below 2/(D - 2)"))
 }
 
 /// Chen, Chen, Chen, Yin and Zhang: Glauber's gap is at least `(1 + least) / n`, where `least` is the least eigenvalue of
 /// the adjacency matrix scaled on both sides by the square roots of the occupancies.
-pub(super) fn least_eigenvalue(request: &CertificateRequest) -> Result<Proof> {
+pub(super) fn least_eigenvalue(request: &CertificateRequest) -> Result<Answer<Gap>> {
     let (system, graph) = (request.system, request.system.graph());
     if !system.is_hard_core() {
-        return Ok(Proof::NotApplicable);
+        return Ok(Answer::other_kind());
     }
     let (occupancies, gap) =
         (system.sites().map(occupancy_of), |depth: f64| Gap::new((1.0 - depth) / system.len() as f64));
     // No eigenvalue of a line graph is below -2.
     let depth = 2.0 * occupancies.items().iter().copied().fold(0.0, f64::max);
     if depth < 1.0 && system.matching_ends().is_some() {
-        return Ok(Proof::Holds(gap(depth)));
+        return Ok(Answer::Yes(gap(depth)));
     } else if request.budget < Symmetric::first_budget(graph) {
-        return Ok(Proof::Needs(Symmetric::first_budget(graph)));
+        return Ok(Answer::needs(Symmetric::first_budget(graph)));
     }
     let roots = &occupancies.map(|occupancy| occupancy.sqrt());
     let row = |v: usize| graph.neighbors(v).iter().map(move |&u| roots[v] * roots[u as usize]);
@@ -54,13 +55,15 @@ pub(super) fn least_eigenvalue(request: &CertificateRequest) -> Result<Proof> {
 }
 
 /// Jerrum and Sinclair, "Approximating the permanent", by canonical paths.
-pub(super) fn jerrum_sinclair(&CertificateRequest { system, .. }: &CertificateRequest) -> Result<Proof> {
-    let Some(ends) = system.matching_ends() else { return Ok(Proof::NotApplicable) };
+pub(super) fn jerrum_sinclair(
+    &CertificateRequest { system, .. }: &CertificateRequest,
+) -> Result<Answer<Gap>> {
+    let Some(ends) = system.matching_ends() else { return Ok(Answer::other_kind()) };
     let Some([empty, full]) = system.common_site() else {
-        return Ok(Proof::Fails("the jerrum-sinclair chain needs one fugacity on all edges".into()));
+        return Ok(Answer::No("the jerrum-sinclair chain needs one fugacity on all edges".into()));
     };
     let ln_fugacity = (full.ln() - empty.ln()).max(0.0) + 1e-13 * (full.ln().abs() + empty.ln().abs());
-    Ok(Proof::Holds(Gap::from_ln(
+    Ok(Answer::Yes(Gap::from_ln(
         -ln(2.0 * system.len() as f64 * vertex_count(system, ends)) - 2.0 * ln_fugacity,
     )))
 }

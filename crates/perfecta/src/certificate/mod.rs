@@ -26,7 +26,7 @@ pub(crate) use dobrushin::dobrushin;
 pub(crate) use gap::{Gap, Rarity};
 pub(crate) use influence::Influences;
 pub(crate) use pointwise::pointwise;
-pub(crate) use registry::{CERTIFICATES, Certificate, CertificateRequest, Proof, steps_for_distance};
+pub(crate) use registry::{CERTIFICATES, Certificate, CertificateRequest, steps_for_distance};
 pub(crate) use uniqueness::Uniqueness;
 pub(crate) use width::Width;
 

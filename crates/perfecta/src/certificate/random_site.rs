@@ -3,7 +3,8 @@
 //! If the influences take some positive vector to at most `r` times itself, the best coupling of each update shrinks
 //! the chances of disagreement, measured against that vector, by `1 - (1 - r) / n` a step.
 
-use super::{CertificateRequest, Gap, Influences, Proof};
+use super::{CertificateRequest, Gap, Influences};
+use crate::choice::Answer;
 use crate::error::Result;
 use crate::model::System;
 
@@ -19,14 +20,14 @@ impl Influences {
 
 pub(super) fn glauber(
     &CertificateRequest { system, budget, control, .. }: &CertificateRequest,
-) -> Result<Proof> {
+) -> Result<Answer<Gap>> {
     let (variables, needs) = (system.len(), Influences::cost(system));
     if needs > budget {
-        return Ok(Proof::Needs(needs));
+        return Ok(Answer::needs(needs));
     }
     let influences = match Influences::new(system) {
         Ok(influences) => influences,
-        Err(reason) => return Ok(Proof::Fails(reason.into())),
+        Err(reason) => return Ok(Answer::No(reason.into())),
     };
     let rounding = 1.0 + (system.graph().max_degree() + 8) as f64 * f64::EPSILON;
     let (mut vector, mut best) = (vec![1.0; variables], None::<(f64, f64)>);
@@ -49,7 +50,7 @@ pub(super) fn glauber(
         vector.iter_mut().zip(image).for_each(|(own, image)| *own = 0.25 * *own + 0.75 * image / most);
     }
     let gap = |(ratio, diameter): (f64, f64)| {
-        Proof::Holds(Gap::by_coupling((1.0 - ratio) / variables as f64, diameter))
+        Answer::Yes(Gap::by_coupling((1.0 - ratio) / variables as f64, diameter))
     };
-    Ok(best.map_or_else(|| Proof::Fails("the influences do not contract".into()), gap))
+    Ok(best.map_or_else(|| Answer::No("the influences do not contract".into()), gap))
 }

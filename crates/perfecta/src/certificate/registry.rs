@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Gap, Rarity, Width, coloring, hard_core, random_site, star, triangle_free, uniqueness, width};
 use crate::chain::chain_name;
+use crate::choice::Answer;
 use crate::control::Control;
 use crate::error::Result;
 use crate::model::System;
@@ -14,7 +15,7 @@ pub(crate) struct Certificate {
     pub chain: &'static str,
     /// The name in receipts.
     pub name: &'static str,
-    pub prove: fn(&CertificateRequest) -> Result<Proof>,
+    pub prove: fn(&CertificateRequest) -> Result<Answer<Gap>>,
     /// Whether no other reaches further on its kind of model, so that its failure is worth telling unasked.
     pub is_widest: bool,
     /// Whether its steps can be fewer than the square of the number of variables.
@@ -24,7 +25,7 @@ pub(crate) struct Certificate {
 const fn entry(
     chain: &'static str,
     name: &'static str,
-    prove: fn(&CertificateRequest) -> Result<Proof>,
+    prove: fn(&CertificateRequest) -> Result<Answer<Gap>>,
 ) -> Certificate {
     Certificate { chain, name, prove, is_widest: false, is_near_linear: false }
 }
@@ -54,7 +55,7 @@ pub(crate) struct CertificateRequest<'a> {
     pub budget: f64,
     pub memory: u64,
     pub control: &'a Control,
-    pub(super) width: OnceCell<Proof<Width>>,
+    pub(super) width: OnceCell<Answer<Width>>,
 }
 
 impl<'a> CertificateRequest<'a> {
@@ -63,46 +64,14 @@ impl<'a> CertificateRequest<'a> {
     }
 }
 
-/// A certificate's answer. Reasons are in lower case, without a full stop.
-#[derive(Clone, Debug)]
-pub(crate) enum Proof<T = Gap> {
-    Holds(T),
-    /// The certificate is about such systems, but this one is outside its region.
-    Fails(String),
-    /// The certificate is about another kind of system.
-    NotApplicable,
-    /// Telling takes this budget.
-    Needs(f64),
-}
-
-impl<T> Proof<T> {
-    /// What follows from this, if it holds.
-    pub fn map<U>(self, conclude: impl FnOnce(T) -> U) -> Proof<U> {
-        match self {
-            Self::Holds(fact) => Proof::Holds(conclude(fact)),
-            Self::Fails(reason) => Proof::Fails(reason),
-            Self::NotApplicable => Proof::NotApplicable,
-            Self::Needs(budget) => Proof::Needs(budget),
-        }
-    }
-
-    /// Like [`Proof::map`], for a conclusion that can fail in its turn.
-    pub fn try_map<U>(self, conclude: impl FnOnce(T) -> Result<Proof<U>>) -> Result<Proof<U>> {
-        match self {
-            Self::Holds(fact) => conclude(fact),
-            other => Ok(other.map(|_| unreachable!("it does not hold"))),
-        }
-    }
-}
-
-impl Proof {
+impl Answer<Gap> {
     /// The gap `rate / n` of a path coupling in the Hamming metric, if the rate is positive.
     pub(super) fn by_coupling(rate: f64, system: &System, otherwise: &str) -> Self {
         let variables = system.len() as f64;
         if rate > 0.0 {
-            Self::Holds(Gap::by_coupling(rate / variables, variables))
+            Self::Yes(Gap::by_coupling(rate / variables, variables))
         } else {
-            Self::Fails(otherwise.into())
+            Self::No(otherwise.into())
         }
     }
 }
@@ -120,12 +89,12 @@ pub(crate) fn steps_for_distance(
     let (mut counts, mut reasons) = (Vec::new(), Vec::new());
     for certificate in CERTIFICATES.iter().filter(|certificate| certificate.chain == chain) {
         match (certificate.prove)(&request)? {
-            Proof::Holds(gap) => counts.push((gap.steps_for_distance(rarity, distance), certificate.name)),
-            Proof::Fails(reason) => reasons.push(reason),
-            Proof::Needs(_) => {
+            Answer::Yes(gap) => counts.push((gap.steps_for_distance(rarity, distance), certificate.name)),
+            Answer::No(reason) => reasons.push(reason),
+            Answer::Needs { .. } => {
                 reasons.push(format!("the {} certificate would take too long", certificate.name))
             }
-            Proof::NotApplicable => {}
+            Answer::NotApplicable(_) | Answer::Slower(_) => {}
         }
     }
     let reason = || match reasons.is_empty() {

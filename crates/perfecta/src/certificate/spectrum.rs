@@ -9,7 +9,8 @@ use faer::sparse::linalg::cholesky::{SymbolicCholesky, SymmetricOrdering, factor
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
 use faer::{Mat, Par, Side};
 
-use super::{CertificateRequest, Proof};
+use super::CertificateRequest;
+use crate::choice::Answer;
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Graph;
@@ -51,20 +52,20 @@ impl Symmetric<'_> {
         weights: [f64; 2],
         request: &CertificateRequest,
         failure: impl Fn(f64) -> String,
-    ) -> Result<Proof<f64>> {
+    ) -> Result<Answer<f64>> {
         let combined = |ends: [f64; 2]| weights[0] * ends[0] + weights[1] * ends[1];
         let estimates = self.estimate(combined, request.control)?;
         let (room, rows) = (1.0 - combined(estimates), self.graph.vertex_count());
         if room.is_nan() || room < 1e-6 {
-            return Ok(Proof::Fails(failure(combined(estimates))));
+            return Ok(Answer::No(failure(combined(estimates))));
         }
         // Without a sparse pattern, the zeros are stored too.
         let sparse = (rows <= MOST_ROWS && !is_dense(self.graph)).then(|| Sparse::new(self)).flatten();
         let size = sparse.as_ref().map_or((rows as f64).powi(2), |sparse| sparse.symbolic.len_val() as f64);
         if rows > MOST_ROWS || 24.0 * size > request.memory as f64 {
-            return Ok(Proof::Fails("the matrix is too large to certify its eigenvalues".into()));
+            return Ok(Answer::No("the matrix is too large to certify its eigenvalues".into()));
         } else if Self::cost(self.graph, size) > request.budget {
-            return Ok(Proof::Needs(Self::cost(self.graph, size)));
+            return Ok(Answer::needs(Self::cost(self.graph, size)));
         }
         // Whether `shift * I + sign * matrix` can be factorised.
         let factorises = |shift: f64, sign: f64| match &sparse {
@@ -79,10 +80,10 @@ impl Symmetric<'_> {
                 // order of the sums (Higham, Accuracy and Stability of Numerical Algorithms, Theorem 10.3).
                 let rounding = 4.0 * ((rows + 2) * rows) as f64 * f64::EPSILON;
                 let bound = combined(shifts.map(|shift| shift * (1.0 + rounding) + self.error));
-                return Ok(if bound < 1.0 { Proof::Holds(bound) } else { Proof::Fails(failure(bound)) });
+                return Ok(if bound < 1.0 { Answer::Yes(bound) } else { Answer::No(failure(bound)) });
             }
         }
-        Ok(Proof::Fails("the estimates of the eigenvalues could not be certified".into()))
+        Ok(Answer::No("the estimates of the eigenvalues could not be certified".into()))
     }
 
     /// The entries of a row, with their columns.

@@ -5,7 +5,8 @@
 //! theorem (Alev and Lau; Feng, Guo, Yin and Zhang) makes a gap of that.
 
 use super::coloring::spare_colors;
-use super::{CertificateRequest, Gap, Proof};
+use super::{CertificateRequest, Gap};
+use crate::choice::Answer;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::real::{exp, ln};
@@ -36,24 +37,26 @@ pub(super) fn influences(degree: usize, q: usize) -> Option<(f64, f64)> {
     Some((total, (1.0 - 2.0 / (spare + 1.0)) * exp(degree as f64 * ln(1.0 - 1.0 / spare)) * (1.0 - 1e-9)))
 }
 
-pub(super) fn glauber(&CertificateRequest { system, budget, .. }: &CertificateRequest) -> Result<Proof> {
+pub(super) fn glauber(
+    &CertificateRequest { system, budget, .. }: &CertificateRequest,
+) -> Result<Answer<Gap>> {
     if !system.is_coloring() {
-        return Ok(Proof::NotApplicable);
+        return Ok(Answer::other_kind());
     }
     // A missing colour counts as one more neighbour, which holds it.
     let (q, graph, spare) = (system.max_size(), system.graph(), spare_colors(system, 6));
     let bounds = (spare >= 2.0).then(|| influences(q - spare as usize, q)).flatten();
     let Some((total, overlap)) = bounds else {
-        return Ok(Proof::Fails(
+        return Ok(Answer::No(
             "a graph without triangles needs about 1.763 times its degree in colours".into(),
         ));
     };
     let needs = (0..system.len()).map(|v| 20.0 + graph.degree(v).pow(2) as f64).sum();
     if needs > budget {
-        return Ok(Proof::Needs(needs));
+        return Ok(Answer::needs(needs));
     } else if graph.has_triangle() {
-        return Ok(Proof::Fails("the graph has a triangle".into()));
+        return Ok(Answer::No("the graph has a triangle".into()));
     }
     let ln_product: f64 = (1..system.len()).map(|free| ln(overlap.max(1.0 - total / free as f64))).sum();
-    Ok(Proof::Holds(Gap::from_ln(ln_product * (1.0 + 1e-7) - ln(system.len() as f64))))
+    Ok(Answer::Yes(Gap::from_ln(ln_product * (1.0 + 1e-7) - ln(system.len() as f64))))
 }

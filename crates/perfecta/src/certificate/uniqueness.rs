@@ -6,7 +6,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{CertificateRequest, Gap, Proof};
+use super::{CertificateRequest, Gap};
+use crate::choice::Answer;
 use crate::error::Result;
 use crate::model::{Bond, System};
 use crate::real::{exp, ln};
@@ -141,15 +142,15 @@ impl std::fmt::Display for Uniqueness {
 
 pub(super) fn glauber(
     &CertificateRequest { system, budget, control, .. }: &CertificateRequest,
-) -> Result<Proof> {
-    let Some(model) = TwoSpin::of(system) else { return Ok(Proof::NotApplicable) };
+) -> Result<Answer<Gap>> {
+    let Some(model) = TwoSpin::of(system) else { return Ok(Answer::other_kind()) };
     let degrees: BTreeSet<usize> =
         (0..system.len()).map(|v| system.graph().degree(v)).filter(|&degree| degree > 0).collect();
     let needs = (PIECES * degrees.len()) as f64 * SLOPE_COST;
     if model.faded(&degrees, 1.0).0 >= 1.0 - 1e-9 {
-        return Ok(Proof::Fails("the tree recursion does not contract".into()));
+        return Ok(Answer::No("the tree recursion does not contract".into()));
     } else if needs > budget {
-        return Ok(Proof::Needs(needs));
+        return Ok(Answer::needs(needs));
     }
     let ln_odds = |&degree: &usize| match model.falls(degree) {
         true => model.lambda - degree as f64 * model.gamma,
@@ -168,8 +169,8 @@ pub(super) fn glauber(
     }
     let ln_gap = -(integral + ln_sum(ln_odds, 0.0)) * (1.0 + 1e-9) - ln(system.len() as f64);
     Ok(if ln_gap > -1e15 {
-        Proof::Holds(Gap::from_ln(ln_gap))
+        Answer::Yes(Gap::from_ln(ln_gap))
     } else {
-        Proof::Fails("the bound on the gap vanishes".into())
+        Answer::No("the bound on the gap vanishes".into())
     })
 }

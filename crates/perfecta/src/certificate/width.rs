@@ -8,7 +8,8 @@ use std::f64::consts::{LN_2, PI};
 
 use super::gap::PADDING;
 use super::spectrum::Symmetric;
-use super::{CertificateRequest, Gap, Proof};
+use super::{CertificateRequest, Gap};
+use crate::choice::Answer;
 use crate::error::Result;
 use crate::kernel::Couplings;
 use crate::real::{exp, ln};
@@ -26,20 +27,24 @@ pub(crate) struct Width {
 
 impl CertificateRequest<'_> {
     /// The system's width, which is worked out at most once.
-    pub fn width(&self) -> Result<Proof<Width>> {
+    pub fn width(&self) -> Result<Answer<Width>> {
         if let Some(known) = self.width.get() {
             return Ok(known.clone());
         }
         let proof = self.measure_width()?;
-        Ok(if matches!(proof, Proof::Needs(_)) { proof } else { self.width.get_or_init(|| proof).clone() })
+        Ok(if matches!(proof, Answer::Needs { .. }) {
+            proof
+        } else {
+            self.width.get_or_init(|| proof).clone()
+        })
     }
 
-    fn measure_width(&self) -> Result<Proof<Width>> {
+    fn measure_width(&self) -> Result<Answer<Width>> {
         let graph = self.system.graph();
         if Couplings::are_finite(self.system) != Some(true) {
-            return Ok(Proof::NotApplicable);
+            return Ok(Answer::other_kind());
         } else if self.budget < Symmetric::first_budget(graph) {
-            return Ok(Proof::Needs(Symmetric::first_budget(graph)));
+            return Ok(Answer::needs(Symmetric::first_budget(graph)));
         }
         let (couplings, mut strongest, mut by_fields) = (Couplings::new(self.system), 1e-3f64, 0.0);
         for v in 0..self.system.len() {
@@ -63,7 +68,7 @@ impl CertificateRequest<'_> {
     }
 }
 
-pub(super) fn glauber(request: &CertificateRequest) -> Result<Proof> {
+pub(super) fn glauber(request: &CertificateRequest) -> Result<Answer<Gap>> {
     Ok(request.width()?.map(|width| width.glauber(request.system.len())))
 }
 

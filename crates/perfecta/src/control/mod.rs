@@ -6,7 +6,7 @@ mod threads;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Spelling};
 use crate::simd::SimdLevel;
 
 /// Threads, instruction set and cancellation. Clones share one cancellation flag.
@@ -17,11 +17,19 @@ pub struct Control {
     threads: Option<usize>,
     pub(crate) simd: SimdLevel,
     pub(crate) coarse: bool,
+    spelling: Spelling,
 }
 
 impl Default for Control {
     fn default() -> Self {
-        Self { cancelled: Arc::default(), poll: None, threads: None, simd: SimdLevel::best(), coarse: false }
+        Self {
+            cancelled: Arc::default(),
+            poll: None,
+            threads: None,
+            simd: SimdLevel::best(),
+            coarse: false,
+            spelling: Spelling::default(),
+        }
     }
 }
 
@@ -34,6 +42,16 @@ impl Control {
     /// Uses this instruction set instead of the widest.
     pub fn with_simd(self, simd: SimdLevel) -> Self {
         Self { simd, ..self }
+    }
+
+    /// Makes messages name options as a front end's users write them.
+    pub fn with_spelling(self, spelling: Spelling) -> Self {
+        Self { spelling, ..self }
+    }
+
+    /// How messages name options.
+    pub fn spelling(&self) -> Spelling {
+        self.spelling
     }
 
     /// Asks `should_stop` often during long work, from the calling thread and from workers. It should be cheap.

@@ -10,7 +10,7 @@ use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::limits::check_rows;
 use crate::method::lazy::{Enumerate, Laws, Lazy, Proposal};
-use crate::method::{Epsilon, Options, Tally};
+use crate::method::{Epsilon, Method, Options, Tally};
 use crate::random::Key;
 use crate::real::{Bounds, Exact};
 use crate::run::Receipt;
@@ -55,9 +55,9 @@ pub fn sample_with<C: Chain>(
     control: &Control,
 ) -> Result<Draws<C::State>, C::Error> {
     check_rows(count)?;
-    let is_lazy = |name: &String| ["auto", "lazy"].contains(&name.to_ascii_lowercase().as_str());
+
     require!(
-        options.chain.is_none() && options.method.as_ref().is_none_or(is_lazy),
+        options.chain.is_none() && options.method.is_none_or(|method| method == Method::LAZY),
         "a chain of your own runs by the lazy sampler, and takes no other method or chain"
     );
     promise.check()?;

@@ -2,8 +2,8 @@
 
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::method::elimination::Beliefs;
-use crate::model::{Block, Bond, System, Table};
+use crate::inference::Beliefs;
+use crate::model::{Block, Bond, System};
 use crate::real::Weight;
 
 /// The most states, and the most values of all of them, that are listed.
@@ -53,9 +53,8 @@ pub(super) struct Listing {
 impl Listing {
     /// Lists the states, unless they are too many or too hard to find. It is an error if there is none.
     pub fn of(system: &System, effort: f64, control: &Control) -> Result<Option<Self>> {
-        let forbids = |table: &Table| !matches!(table, Table::Dense(all) if !all.iter().any(Weight::is_zero));
         let is_constrained = !system.bonds().items().iter().all(Bond::is_positive)
-            || system.factors().iter().any(|factor| forbids(&factor.table));
+            || system.factors().iter().any(|factor| !factor.is_positive());
         let (count, budget) = (system.len(), (effort * LONGEST_SEARCH) as usize);
         if !is_constrained || count * count.max(system.max_size()) > budget {
             return Ok(None);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Accuracy, Estimator, after_elimination, percent};
+use super::{Accuracy, Estimator, after_exact_methods, percent};
 use crate::error::{Error, Result, require};
 use crate::limits::MAX_TABLE_ENTRIES;
 use crate::model::{Model, Rows};
@@ -87,7 +87,7 @@ impl Estimator {
         let surprise = crate::real::ln(2.0 * cells as f64 / (1.0 - accuracy.confidence));
         let rows = (surprise / (2.0 * accuracy.error * accuracy.error)).ceil().max(1.0) as u64;
         let laws = self.sampled_laws(model, pairs, rows, &mut progress);
-        let laws = laws.map_err(|error| after_elimination(error, &reason))?;
+        let laws = laws.map_err(|error| after_exact_methods(error, &reason))?;
         let bars =
             |law: &Vec<f64>| law.iter().map(|&share| error_bar(share, surprise / rows as f64)).collect();
         let mut errors: Laws = laws.iter().map(bars).collect();
@@ -112,7 +112,9 @@ impl Estimator {
         };
         let both_free = |&[u, v]: &[usize; 2]| Some([place(u)?, place(v)?]);
         let free_pairs: Vec<_> = pairs.iter().filter_map(both_free).collect();
-        let mut beliefs = self.exactly(&reduced.system, |task| task.beliefs(&free_pairs, progress))?;
+        let mut beliefs = self
+            .exactly(&reduced.system, Some(&free_pairs), progress)?
+            .map(|(_, sums)| sums.beliefs.expect("they were wanted"));
         if beliefs.is_err()
             && let Some(listing) = self.list(&reduced.system)?
         {
@@ -145,7 +147,7 @@ impl Estimator {
         progress: &mut dyn FnMut(f64),
     ) -> Result<Laws> {
         let plan = self.plan(model, rows)?;
-        self.afford(rows as f64, plan.seconds(), "ask for a larger --error")?;
+        self.afford(rows as f64, plan.seconds(), Some("error"))?;
         let (mut counts, mut done) = (super::tally::Counts::new(model, pairs), 0);
         let encode = |rows: Rows| model.encode(&rows, 0..rows.len());
         self.run(plan, [0, 0])?.stream(0..rows, &self.control, encode, |block| {

@@ -16,16 +16,19 @@ mod listing;
 mod marginals;
 mod tally;
 
+use std::sync::Arc;
+
 pub use audit::{Audit, AuditSettings, Check, Histogram, Plot};
 pub use count::Count;
 pub use marginals::{Marginals, Pair};
 
+use crate::choice::{Answer, Chooser};
 use crate::control::Control;
-use crate::error::{Error, Result, require};
-use crate::method::Options;
-use crate::method::elimination::{self, Task};
+use crate::error::{Advice, Error, Refusal, Result, require};
+use crate::inference::Sums;
+use crate::method::{Options, SumOffer, SumProblem};
 use crate::model::{Model, System};
-use crate::plan::Plan;
+use crate::plan::{Plan, allowed_budget};
 use crate::run::Run;
 use listing::Listing;
 
@@ -36,7 +39,7 @@ use listing::Listing;
 pub struct Estimator {
     /// The seed of all rows. An exact answer does not depend on it.
     pub seed: u64,
-    /// How rows are planned. Naming `elimination` rules out an estimate, and naming another method asks for one.
+    /// How rows are planned. Naming a method that can count rules out an estimate, and naming another method asks for one.
     pub options: Options,
     /// Threads and cancellation.
     pub control: Control,
@@ -80,34 +83,46 @@ impl Estimator {
         Self { seed, options: Options::default(), control: Control::default() }
     }
 
-    /// Whether the options name this method, where `auto` stands for none.
-    fn names(&self, name: &str) -> bool {
-        let Options { method, chain, epsilon, .. } = &self.options;
-        method.as_deref().unwrap_or("auto").eq_ignore_ascii_case(name)
-            && chain.is_none()
-            && *epsilon == Default::default()
-    }
-
-    /// Tries elimination, if the options allow it. `Ok(Err(_))` says why it gives no answer.
-    fn exactly<T>(
+    /// The sums of the cheapest method that can give them exactly, with its name. `Ok(Err(_))` says why there is none.
+    fn exactly(
         &self,
-        system: &System,
-        sum: impl FnOnce(&Task) -> Result<Result<T, String>>,
-    ) -> Result<Result<T, String>> {
-        self.options.check_effort()?;
-        let forced = self.names(elimination::METHOD.name);
-        if !forced && !self.names("auto") {
-            return Ok(Err("another method was asked for".into()));
+        system: &Arc<System>,
+        marginals: Option<&[[usize; 2]]>,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Result<(&'static str, Sums), String>> {
+        let Self { options, control, .. } = self;
+        let methods = options.methods()?;
+        let mut candidates: Vec<_> = methods.iter().map(|method| method.start()).collect();
+        let mut chooser = Chooser::new(methods.len());
+        chooser.run(
+            |best: Option<&SumOffer>| allowed_budget(system, options, best.map(|offer| offer.cost)),
+            |turn| {
+                control.check()?;
+                let ceiling = turn.best.map_or(f64::INFINITY, |offer| offer.cost);
+                let problem =
+                    SumProblem { system, marginals, options, budget: turn.budget, ceiling, control };
+                candidates[turn.candidate].consider_sums(&problem)
+            },
+        )?;
+        let reason = chooser.answers().iter().filter_map(Answer::failure).collect::<Vec<_>>().join("; ");
+        if let (Some(winner), Some(offer)) = (chooser.winner(), chooser.into_best()) {
+            return Ok(Ok((methods[winner].name(), (offer.compute)(control, progress)?)));
         }
-        match sum(&Task { system, options: &self.options, control: &self.control })? {
-            Err(reason) if forced => Err(Error::OutOfReach(format!("elimination is out of reach: {reason}"))),
-            outcome => Ok(outcome),
+        match options.forced_method()? {
+            Some(_) if reason.is_empty() => Ok(Err("another method was asked for".into())),
+            Some(method) => {
+                Err(Error::OutOfReach(format!("{} is out of reach: {reason}", method.name()).into()))
+            }
+            None => Ok(Err(reason)),
         }
     }
 
     /// Tries to list the feasible states, if the options allow it.
     fn list(&self, system: &System) -> Result<Option<Listing>> {
-        if self.names("auto") { Listing::of(system, self.options.effort, &self.control) } else { Ok(None) }
+        match self.options.forced_method()? {
+            None => Listing::of(system, self.options.effort, &self.control),
+            Some(_) => Ok(None),
+        }
     }
 
     /// A run whose rows are independent of those of any other `purpose`, and of those that the bare seed gives.
@@ -120,23 +135,27 @@ impl Estimator {
         Plan::new(model, rows, &self.options, &self.control)
     }
 
-    /// Refuses work that would take longer than the effort allows. `remedy` names a way to make it less.
-    fn afford(&self, rows: f64, seconds: f64, remedy: &str) -> Result<()> {
+    /// Refuses work that would take longer than the effort allows. `option` is the one to raise to make it less.
+    fn afford(&self, rows: f64, seconds: f64, option: Option<&'static str>) -> Result<()> {
         if seconds <= self.options.effort * LONGEST_ESTIMATE {
             return Ok(());
         }
-        Err(Error::OutOfReach(format!(
-            "this needs {rows:.0e} exact rows or more, which take {:.0} hours on one core; {remedy}, or raise --effort",
-            (seconds / 3600.0).ceil()
-        )))
+        let hours = (seconds / 3600.0).ceil();
+        let summary =
+            format!("this needs {rows:.0e} exact rows or more, which take {hours:.0} hours on one core");
+        let less = option.map(|option| Advice::raise(option, "which takes fewer rows"));
+        let advice = less.into_iter().chain([Advice::raise("effort", "to wait for them")]).collect();
+        Err(Error::OutOfReach(Refusal::with_advice(summary, advice, self.control.spelling())))
     }
 }
 
 /// Adds to a refusal of rows the reason that they were needed.
-fn after_elimination(error: Error, reason: &str) -> Error {
+fn after_exact_methods(error: Error, reason: &str) -> Error {
     match error {
-        Error::OutOfReach(text) => {
-            Error::OutOfReach(format!("there is no exact answer, since {reason}; nor an estimate: {text}"))
+        Error::OutOfReach(refusal) => {
+            let summary =
+                format!("there is no exact answer, since {reason}; nor an estimate: {}", refusal.summary);
+            Error::OutOfReach(Refusal { summary, ..refusal })
         }
         other => other,
     }

@@ -13,7 +13,7 @@ use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::method::{Offer, Tally};
 use crate::model::{Model, Reduced, Rows, System};
-use crate::plan::{LONGEST_ROW, Plan, patience};
+use crate::plan::{LONGEST_ROW, Plan, planning_budget};
 use crate::real::ln;
 use crate::run::{Draws, Receipt, Run};
 
@@ -203,7 +203,7 @@ fn certified(
             Ok(_) => return Ok(Err("the influences do not contract".into())),
             Err(reason) => return Ok(Err(reason.into())),
         };
-        let budget = patience(system);
+        let budget = planning_budget(system);
         let mut allowance =
             Allowance { budget, sweep_cost: 100.0 * walker.cost(1, 1), most_sweeps: f64::INFINITY, control };
         // The bound is stated for the relative error, after a first sweep that a given start does not need.
@@ -222,7 +222,7 @@ fn certified(
     let refusal = |reason| {
         Error::OutOfReach(format!(
             "no certificate gives the {chain} chain a distance of {distance}: {reason}; run it for a given number of sweeps, or draw exact samples"
-        ))
+        ).into())
     };
     let (moves, name) =
         if chain == SWEEP { by_sweeps() } else { steps_for_distance(chain, system, distance, control) }?

@@ -2,57 +2,73 @@
 
 use std::sync::Arc;
 
-use super::cftp::{deferred_offer, pilot};
-use super::{Method, Problem, Verdict};
+use super::cftp::{Pilot, deferred_offer};
+use super::{Candidate, Offer, Problem};
+use crate::choice::Answer;
 use crate::error::Result;
 use crate::kernel::{Ferromagnet, Kernel, RandomCluster};
 use crate::real::ln;
 
-pub(super) const METHOD: Method = Method { name: "cluster", consider, advise: |_| None };
-
-/// With fewer rows than this, a pilot would be a large share of the job.
+/// With fewer rows than this, a pilot would be a large share of the run.
 const FEW_ROWS: u64 = 16;
+/// The least cost of a row: a fixed amount, and so much for each variable and each edge.
+const ROW_COST: f64 = 500.0;
+const VARIABLE_COST: f64 = 10.0;
+const EDGE_COST: f64 = 20.0;
+/// The cost of reading the signs of one distinct term, which takes exact arithmetic.
+const TERM_COST: f64 = 500.0;
+/// Without a budget, the signs are read if that takes at most this share of the run, plus a fixed amount.
+const READING_SHARE: f64 = 0.05;
+const FREE_READING: f64 = 1000.0;
+/// A pilot asks for this many times its usual cost.
+const PILOT_MARGIN: f64 = 1.5;
 
-fn consider(problem: &Problem) -> Result<Verdict> {
-    let (variables, edges) = (problem.system.len() as f64, problem.system.graph().edge_count() as f64);
-    let sweeps = 2.0 + 0.8 * ln(variables);
-    let least = problem.rows as f64 * (500.0 + 10.0 * variables + 20.0 * edges);
-    // Reading the signs takes exact arithmetic on every distinct weight.
-    let reading =
-        500.0 * (problem.system.sites().items().len() + problem.system.bonds().items().len()) as f64;
-    if least > problem.ceiling()
-        || problem.budget == 0.0 && reading > 0.05 * problem.ceiling().min(least) + 1000.0
-    {
-        let so_far = "not tried: another method is cheaper".into();
-        return Ok(if least > problem.ceiling() {
-            Verdict::Refusal(so_far)
-        } else {
-            Verdict::Undecided { needs: reading, so_far }
-        });
+#[derive(Default)]
+pub(super) struct Cluster {
+    magnet: Option<Arc<Ferromagnet>>,
+    pilot: Option<Pilot>,
+}
+
+impl Candidate for Cluster {
+    fn consider(&mut self, problem: &Problem) -> Result<Answer<Offer>> {
+        let system = problem.system;
+        let variables = system.len() as f64;
+        let row_cost = ROW_COST + VARIABLE_COST * variables + EDGE_COST * system.graph().edge_count() as f64;
+        let least_cost = problem.rows as f64 * row_cost;
+        if least_cost > problem.ceiling() {
+            return Ok(Answer::slower());
+        }
+        let reading = TERM_COST * (system.sites().items().len() + system.bonds().items().len()) as f64;
+        if problem.budget == 0.0 && reading > READING_SHARE * least_cost + FREE_READING {
+            return Ok(Answer::needs(reading));
+        }
+        let magnet = match self.magnet.take().map_or_else(|| Ferromagnet::new(system).map(Arc::new), Ok) {
+            Ok(magnet) => self.magnet.insert(magnet).clone(),
+            Err(reason) => return Ok(Answer::NotApplicable(reason.into())),
+        };
+        let sweeps = usual_sweeps(variables);
+        let sweep_cost = RandomCluster::usual_sweep_cost(&magnet);
+        let kernel = move || Arc::new(RandomCluster::new(magnet.clone())) as Arc<dyn Kernel>;
+        // With two values the chain mixes rapidly on every graph (Guo and Jerrum). With more it can be exponentially slow.
+        if system.max_size() == 2 && problem.rows < FEW_ROWS {
+            return Ok(Answer::Yes(deferred_offer(
+                problem,
+                ("random-cluster", 1, sweep_cost),
+                sweeps,
+                None,
+                kernel,
+            )));
+        }
+        if problem.budget < sweeps * sweep_cost {
+            return Ok(Answer::needs(PILOT_MARGIN * sweeps * sweep_cost));
+        }
+        self.pilot.get_or_insert_with(|| Pilot::new(kernel())).run(problem, false)
     }
-    let magnet = match Ferromagnet::new(problem.system) {
-        Ok(magnet) => Arc::new(magnet),
-        Err(reason) => return Verdict::refusal(reason),
-    };
-    let sweep_cost = RandomCluster::usual_sweep_cost(&magnet);
-    let kernel = move || Arc::new(RandomCluster::new(magnet.clone())) as Arc<dyn Kernel>;
-    // With two values the chain mixes rapidly on every graph (Guo and Jerrum). With more it can be exponentially slow.
-    if problem.system.max_size() == 2 && problem.rows < FEW_ROWS {
-        return Ok(Verdict::Offer(deferred_offer(
-            problem,
-            ("random-cluster", 1, sweep_cost),
-            sweeps,
-            None,
-            kernel,
-        )));
-    }
-    if problem.budget < sweeps * sweep_cost {
-        return Ok(Verdict::Undecided {
-            needs: 1.5 * sweeps * sweep_cost,
-            so_far: "not tried: a pilot would cost too much".into(),
-        });
-    }
-    pilot(problem, &kernel())
+}
+
+/// The sweeps that the bound takes away from a critical point.
+fn usual_sweeps(variables: f64) -> f64 {
+    2.0 + 0.8 * ln(variables)
 }
 
 #[cfg(test)]
@@ -61,7 +77,7 @@ mod tests {
     use crate::*;
 
     fn check(model: Result<Model>) {
-        assert_exact(&model.unwrap(), &Options::method("cluster"), 40_000);
+        assert_exact(&model.unwrap(), &Options::method(Method::CLUSTER), 40_000);
     }
 
     #[test]
@@ -95,9 +111,13 @@ mod tests {
             (Model::potts(&triangle, &Potts::new(3, -1.0)), "positive couplings"),
         ];
         for (model, reason) in cases {
-            let error = sample_with(&model.unwrap(), 1, 0, &Options::method("cluster"), &Control::default())
-                .unwrap_err();
-            assert!(matches!(&error, Error::OutOfReach(message) if message.contains(reason)), "{error}");
+            let error =
+                sample_with(&model.unwrap(), 1, 0, &Options::method(Method::CLUSTER), &Control::default())
+                    .unwrap_err();
+            assert!(
+                matches!(&error, Error::OutOfReach(message) if message.to_string().contains(reason)),
+                "{error}"
+            );
         }
     }
 
@@ -105,6 +125,6 @@ mod tests {
     fn rows_are_the_same_everywhere() {
         let model =
             Model::potts(&LabelledGraph::generate("triangular:12x13").unwrap(), &Potts::new(3, 0.6)).unwrap();
-        assert_reproducible(&model, &Options::method("cluster"), 100);
+        assert_reproducible(&model, &Options::method(Method::CLUSTER), 100);
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Method, Offer, Problem, Sampler, Tally, Verdict};
+use super::{Candidate, Offer, Problem, Sampler, Tally};
 use crate::chain::heat_bath;
+use crate::choice::Answer;
 use crate::control::Control;
 use crate::error::Result;
 use crate::model::{Block, System};
@@ -12,16 +13,21 @@ use crate::random::{Coins, Key};
 /// The nominal nanoseconds that one variable takes.
 const SITE_COST: f64 = 50.0;
 
-pub(super) const METHOD: Method = Method { name: "example", consider, advise: |_| None };
+#[derive(Default)]
+pub(super) struct Example;
 
-fn consider(problem: &Problem) -> Result<Verdict> {
-    if problem.system.graph().edge_count() > 0 || !problem.system.factors().is_empty() {
-        return Verdict::refusal("the variables interact");
+impl Candidate for Example {
+    fn consider(&mut self, problem: &Problem) -> Result<Answer<Offer>> {
+        if problem.system.graph().edge_count() > 0 || !problem.system.factors().is_empty() {
+            return Ok(Answer::NotApplicable("the variables interact".into()));
+        }
+        let system = problem.system.clone();
+        let row_cost = SITE_COST * system.len() as f64;
+        let cost = row_cost * problem.rows as f64;
+        let block_rows = problem.scalar_block_rows(row_cost);
+        let build = move |_: &Control| Ok(Product(system.clone()));
+        Ok(Answer::Yes(Offer::new(cost, block_rows, "each variable on its own".into(), build)))
     }
-    let (system, row_cost) = (problem.system.clone(), SITE_COST * problem.system.len() as f64);
-    let (cost, block_rows) = (row_cost * problem.rows as f64, problem.scalar_block_rows(row_cost));
-    let build = move |_: &Control| Ok(Product(system.clone()));
-    Ok(Verdict::Offer(Offer::new(cost, block_rows, "each variable on its own".into(), build)))
 }
 
 struct Product(Arc<System>);
@@ -54,9 +60,9 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "it needs the method in METHODS"]
+    #[ignore = "it needs the method in the registry"]
     fn rows_are_exact_and_reproducible() {
-        let options = Options::method(METHOD.name);
+        let options = Options::method("example".parse().unwrap());
         assert_exact(&model(), &options, 100_000);
         assert_reproducible(&model(), &options, 100_000);
     }
@@ -76,8 +82,8 @@ mod tests {
             best: None,
             control,
         };
-        let Ok(Verdict::Offer(offer)) = (METHOD.consider)(&problem) else { panic!("no offer") };
-        let plan = Plan::of_one_part(&model, rows, reduced, Some((METHOD.name, offer))).unwrap();
+        let Ok(Answer::Yes(offer)) = Example.consider(&problem) else { panic!("no offer") };
+        let plan = Plan::of_one_part(&model, rows, reduced, Some(("example", offer))).unwrap();
         let (drawn, _) = Run::new(plan, 1, control).unwrap().collect(0..rows, control, |_| {}).unwrap();
         assert_eq!(Law::of(&model).test(&drawn), Ok(()));
     }

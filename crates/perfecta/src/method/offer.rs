@@ -1,26 +1,31 @@
-//! What the planner asks of a method, and what a method hands back.
-//!
-//! Costs are *nominal nanoseconds*: operation counts times constants fitted once, on one core with 512-bit
-//! words. They never come from a clock, so a plan is the same on every machine.
+//! What the planner asks of a method, and what a method hands back. Costs are in nominal nanoseconds.
 
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::Options;
+use super::{Options, SumOffer, SumProblem};
+use crate::choice::{Answer, Costed};
 use crate::control::Control;
-use crate::error::Result;
+use crate::error::{Advice, Result};
 use crate::model::{Block, System};
 use crate::random::Key;
 
-/// An exact method, as the registry lists it.
-pub(crate) struct Method {
-    /// The name in `--method` and in receipts.
-    pub name: &'static str,
-    /// Does the method apply, at what cost, and if not, why not? It may fail with [`crate::Error::Infeasible`].
-    pub consider: fn(&Problem) -> Result<Verdict>,
-    /// A change to the model that would bring it within reach. Asked only when no method has made an offer.
-    pub advise: fn(&Problem) -> Option<String>,
+/// A method at work on one problem. It is asked again, with a larger budget, for as long as it answers
+/// [`Answer::Needs`] and that is worth it, so it should keep what it has worked out.
+pub(crate) trait Candidate {
+    /// Can it draw the rows, at what cost, and if not, why not? It may fail with [`crate::Error::Infeasible`].
+    fn consider(&mut self, problem: &Problem) -> Result<Answer<Offer>>;
+
+    /// The same for the partition function and the marginals.
+    fn consider_sums(&mut self, _: &SumProblem) -> Result<Answer<SumOffer>> {
+        Ok(Answer::NotApplicable("it only draws rows".into()))
+    }
+
+    /// What would bring the rows within reach. It is asked only when no method has made an offer.
+    fn advise(&mut self, _: &Problem) -> Vec<Advice> {
+        Vec::new()
+    }
 }
 
 /// One part of a model, put to a method.
@@ -42,7 +47,16 @@ pub(crate) struct Problem<'a> {
     pub control: &'a Control,
 }
 
-impl Problem<'_> {
+impl<'a> Problem<'a> {
+    /// The problem as one of a method's own alternatives gets it, after another may have made an offer.
+    pub fn narrowed<'b>(&self, budget: f64, own_best: Option<&'b Offer>) -> Problem<'b>
+    where
+        'a: 'b,
+    {
+        let best = own_best.into_iter().chain(self.best).min_by(|a, b| a.cost.total_cmp(&b.cost));
+        Problem { budget, best, ..*self }
+    }
+
     /// The cost to beat. A method may stop as soon as it knows that it cannot.
     pub fn ceiling(&self) -> f64 {
         self.best.map_or(f64::INFINITY, |offer| offer.cost)
@@ -51,24 +65,6 @@ impl Problem<'_> {
     /// A block size for a method without lanes: enough rows to make starting a stream negligible.
     pub fn scalar_block_rows(&self, cost_per_row: f64) -> usize {
         ((2e4 / cost_per_row) as usize).clamp(1, 256).next_power_of_two()
-    }
-}
-
-/// A method's answer.
-pub(crate) enum Verdict {
-    Offer(Offer),
-    /// It does not apply, or cannot beat the ceiling. The text says why, in lower case, without a full stop.
-    Refusal(String),
-    /// It needs a larger budget to tell. `so_far` is the reason given if it does not get one.
-    Undecided {
-        needs: f64,
-        so_far: String,
-    },
-}
-
-impl Verdict {
-    pub fn refusal(reason: impl Into<String>) -> Result<Self> {
-        Ok(Self::Refusal(reason.into()))
     }
 }
 
@@ -109,6 +105,12 @@ impl Offer {
     pub fn detail(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.details.insert(name.into(), value.into());
         self
+    }
+}
+
+impl Costed for Offer {
+    fn cost(&self) -> f64 {
+        self.cost
     }
 }
 

@@ -1,12 +1,13 @@
 //! The choices that, with the model and the number of rows, determine a plan.
 
+use super::Method;
 use crate::error::{Error, Result, require};
 
 /// How to plan a run. Unlike a [`crate::Control`], these can change the rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
-    /// One of [`crate::method_names`], or `None` for the cheapest.
-    pub method: Option<String>,
+    /// The method, or `None` for the cheapest.
+    pub method: Option<Method>,
     /// The lazy sampler's chain, or `None` for the cheapest. Naming one selects the lazy sampler.
     pub chain: Option<String>,
     /// The lazy sampler's eps. Anything but the default selects the lazy sampler.
@@ -24,15 +25,45 @@ impl Default for Options {
 }
 
 impl Options {
-    /// The defaults with one method forced. `auto` forces none.
-    pub fn method(name: &str) -> Self {
-        Self { method: Some(name.into()), ..Self::default() }
+    /// The defaults with one method forced.
+    pub fn method(method: Method) -> Self {
+        Self { method: Some(method), ..Self::default() }
     }
 
-    pub(crate) fn check_effort(&self) -> Result<()> {
-        let effort = self.effort;
-        require!(effort > 0.0 && effort.is_finite(), "the effort must be a positive number, not {effort}");
+    /// Sets `method`, `chain`, `epsilon`, `memory` or `effort` from text, as users write it.
+    pub fn set(&mut self, name: &str, text: &str) -> Result<()> {
+        match name {
+            "method" if text.eq_ignore_ascii_case("auto") => self.method = None,
+            "method" => self.method = Some(text.parse()?),
+            "chain" => self.chain = Some(text.into()),
+            "epsilon" => self.epsilon = text.parse()?,
+            "memory" => self.memory = Self::parse_memory(text)?,
+            "effort" => self.effort = text.trim().parse().map_err(|_| bad_effort(text))?,
+            _ => return Err(Error::Invalid(format!("there is no option {name:?}"))),
+        }
         Ok(())
+    }
+
+    /// Checks the options, and gives the one method that they leave open, if they do not leave all.
+    pub(crate) fn forced_method(&self) -> Result<Option<Method>> {
+        if !(self.effort > 0.0 && self.effort.is_finite()) {
+            return Err(bad_effort(self.effort));
+        }
+        if self.epsilon.checked()? == Epsilon::default() && self.chain.is_none() {
+            return Ok(self.method);
+        }
+        let method = self.method.unwrap_or(Method::LAZY);
+        require!(
+            method == Method::LAZY,
+            "epsilon and chain belong to the lazy sampler, not to {}",
+            method.name()
+        );
+        Ok(Some(method))
+    }
+
+    /// The methods that the options leave open.
+    pub(crate) fn methods(&self) -> Result<Vec<Method>> {
+        Ok(self.forced_method()?.map_or_else(|| Method::automatic().collect(), |method| vec![method]))
     }
 
     /// Reads an amount of memory such as `4G`, `512MiB` or `1000000`. Prefixes are powers of 1024.
@@ -47,6 +78,10 @@ impl Options {
         );
         Ok((number * power.map_or(1, |power| 1024u64 << (10 * power)) as f64) as u64)
     }
+}
+
+fn bad_effort(effort: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("the effort must be a positive number, not {effort}"))
 }
 
 /// About half the chance that a row of the lazy sampler needs brute force.

@@ -105,9 +105,7 @@ impl PartialRejection {
 }
 
 impl RowByRow for PartialRejection {
-    const NAME: &'static str = "prs";
     const SUMMARY: &'static str = "draws all variables, and redraws those around each violated constraint";
-    const EXTENDS_REACH: bool = true;
 
     fn least_cost(system: &System) -> Result<f64, &'static str> {
         let is_constraint = |bond: &Bond| match bond {

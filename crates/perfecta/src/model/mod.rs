@@ -154,6 +154,11 @@ impl Model {
         self.name
     }
 
+    /// Whether it has a coupling, a fugacity or the like that its user could change.
+    pub(crate) fn has_parameters(&self) -> bool {
+        !["factor graph", "sink-free"].contains(&self.name)
+    }
+
     /// The label of each variable, in column order.
     pub fn labels(&self) -> &Labels {
         &self.labels

@@ -244,6 +244,11 @@ impl Factor {
         }
     }
 
+    /// Whether no weight is 0.
+    pub fn is_positive(&self) -> bool {
+        matches!(&self.table, Table::Dense(entries) if !entries.iter().any(Weight::is_zero))
+    }
+
     /// The factor on the variables that `fixed` leaves free, or `None` if all its weights are then 1.
     pub(super) fn given(
         &self,

@@ -1,6 +1,6 @@
 //! Which method for which part, at what cost, and why not the others.
 
-mod auction;
+mod choose;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -8,12 +8,13 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use report::{Assessment, PartReport};
+pub(crate) use choose::{LONGEST_ROW, allowed_budget, planning_budget};
+pub use report::PartReport;
 
 use crate::control::{Control, share};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, Spelling, require};
 use crate::limits::check_rows;
-use crate::method::{Epsilon, METHODS, Method, Offer, Options, Problem, method_names};
+use crate::method::{Epsilon, Method, Offer, Options, Problem};
 use crate::model::{Model, Reduced, System};
 
 /// How a model will be sampled. It depends on the model, the number of rows and the options, and on nothing else.
@@ -25,6 +26,7 @@ pub struct Plan {
     pub(crate) parts: Vec<Part>,
     /// The first part that no method can serve. Planning stops there.
     refused: Option<PartReport>,
+    spelling: Spelling,
 }
 
 /// Variables that are independent of all others, with the method that draws them.
@@ -41,14 +43,6 @@ const SMALL_COMPONENT: usize = 64;
 /// The most variables in such a group.
 const LARGEST_GROUP: usize = 4096;
 
-/// The cost of a single row, at effort 1, past which an offer is of no use to anybody.
-pub(crate) const LONGEST_ROW: f64 = 3.6e12;
-
-/// What one try at planning may cost at effort 1: a fixed amount, or more on a huge system.
-pub(crate) fn patience(system: &System) -> f64 {
-    (3e3 * (system.len() + system.graph().edge_count() + system.factors().len()) as f64).max(2e9)
-}
-
 impl Plan {
     /// Plans a run of `rows` rows, or fails with [`Error::OutOfReach`] and each method's reason.
     pub fn new(model: &Model, rows: u64, options: &Options, control: &Control) -> Result<Self> {
@@ -60,7 +54,7 @@ impl Plan {
     /// Like [`Plan::new`], but a model that is out of reach gives a plan that says so and cannot be run.
     pub fn survey(model: &Model, rows: u64, options: &Options, control: &Control) -> Result<Self> {
         check_rows(rows)?;
-        let methods = candidates(options)?;
+        let methods = options.methods()?;
         let graph = model.system().graph();
         let least_cost = 20.0 * (graph.vertex_count() + graph.edge_count()) as f64;
         control.alone(least_cost, |control| {
@@ -74,15 +68,21 @@ impl Plan {
     fn by_parts(
         model: &Model,
         rows: u64,
-        methods: &[&Method],
+        methods: &[Method],
         options: &Options,
         control: &Control,
     ) -> Result<Self> {
         let reduced = model.reduced()?;
         let components =
             share::meanwhile(|| drop(reduced.system.graph().scan()), || reduced.system.components());
-        let mut plan =
-            Self { model: model.clone(), rows, fixed: reduced.fixed, parts: Vec::new(), refused: None };
+        let mut plan = Self {
+            model: model.clone(),
+            rows,
+            fixed: reduced.fixed,
+            parts: Vec::new(),
+            refused: None,
+            spelling: control.spelling(),
+        };
         // Brute force multiplies over the components of a part, so it is cheap only if they stay apart.
         let grouping = !matches!(options.epsilon, Epsilon::Fixed(epsilon) if epsilon > Epsilon::NEGLIGIBLE);
         let mut pending =
@@ -109,8 +109,8 @@ impl Plan {
                 best: None,
                 control,
             };
-            let (offer, mut report) = auction::hold(methods, &problem)?;
-            if let Some(offer) = offer {
+            let mut choice = choose::choose_method(methods, &problem)?;
+            if let Some(offer) = choice.offer.take() {
                 memory = memory.saturating_sub(offer.memory);
                 let columns = match (members, &reduced.variables) {
                     (Some(members), Some(free)) => {
@@ -118,13 +118,12 @@ impl Plan {
                     }
                     (members, free) => members.or_else(|| free.clone()),
                 };
-                plan.parts.push(Part { columns, offer, report });
+                plan.parts.push(Part { columns, offer, report: choice.report });
             } else if group.len() > 1 {
                 // The components may each be within reach of a different method.
                 pending.extend([group.split_off(group.len() / 2), group]);
             } else {
-                auction::add_advice(methods, &problem, &mut report);
-                plan.refused = Some(report);
+                plan.refused = Some(choice.into_refusal(&problem, model.has_parameters()));
                 break;
             }
         }
@@ -170,12 +169,19 @@ impl Plan {
             };
             Part { columns: variables, offer, report }
         });
-        Ok(Self { model: model.clone(), rows, fixed, parts: part.into_iter().collect(), refused: None })
+        Ok(Self {
+            model: model.clone(),
+            rows,
+            fixed,
+            parts: part.into_iter().collect(),
+            refused: None,
+            spelling: Spelling::default(),
+        })
     }
 
     /// Fails with each method's reason, and with what would work, if some part has no method.
     pub fn check_reach(&self) -> Result<()> {
-        self.refused.as_ref().map_or(Ok(()), |report| Err(Error::OutOfReach(report.refusal())))
+        self.refused.as_ref().map_or(Ok(()), |report| Err(Error::OutOfReach(report.refusal(self.spelling))))
     }
 
     /// The model.
@@ -216,24 +222,6 @@ impl Plan {
         };
         Ok(edge(index)..edge(index + 1))
     }
-}
-
-/// The methods that the options leave open.
-fn candidates(options: &Options) -> Result<Vec<&'static Method>> {
-    options.check_effort()?;
-    let lazy_only = options.epsilon.checked()? != Epsilon::default() || options.chain.is_some();
-    let named = options.method.as_deref().map(str::to_ascii_lowercase).filter(|name| name != "auto");
-    let Some(name) = named.or_else(|| lazy_only.then(|| "lazy".into())) else {
-        return Ok(METHODS.iter().collect());
-    };
-    let method = METHODS.iter().find(|method| method.name == name).ok_or_else(|| {
-        Error::Invalid(format!(
-            "there is no method {name:?}; choose auto, {}",
-            method_names().collect::<Vec<_>>().join(", ")
-        ))
-    })?;
-    require!(!lazy_only || name == "lazy", "epsilon and chain belong to the lazy sampler, not to {name}");
-    Ok(vec![method])
 }
 
 /// Groups components, given their sizes. The largest comes last.

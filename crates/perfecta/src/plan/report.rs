@@ -2,13 +2,15 @@
 
 use std::fmt;
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Part, Plan};
+use crate::error::{Advice, Assessment, Refusal, Spelling, Standing};
+use crate::method::Method;
 
 /// What the methods said of one part.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PartReport {
     /// The number of variables.
     pub variables: usize,
@@ -17,18 +19,7 @@ pub struct PartReport {
     /// Every method that was asked.
     pub methods: Vec<Assessment>,
     /// For a part that is out of reach, what would work.
-    pub advice: Vec<String>,
-}
-
-/// What one method said of one part.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Assessment {
-    /// The method.
-    pub method: &'static str,
-    /// A rough time on one core, if it made an offer.
-    pub seconds: Option<f64>,
-    /// What it would do, or why it made no offer.
-    pub note: String,
+    pub advice: Vec<Advice>,
 }
 
 /// A time in words, to about two digits.
@@ -43,24 +34,33 @@ pub(super) fn duration(seconds: f64) -> String {
 }
 
 impl PartReport {
-    pub(super) fn refusal(&self) -> String {
-        format!("no exact method is in reach for a part of {} variables\n{self}", self.variables)
-            .trim_end()
-            .into()
+    /// Lists the methods that came near, or the one that was named.
+    pub(super) fn refusal(&self, spelling: Spelling) -> Refusal {
+        let summary = format!("no exact method is in reach for a part of {} variables", self.variables);
+        let came_near = |assessment: &&Assessment| {
+            self.methods.len() == 1 || matches!(assessment.standing, Standing::Failed | Standing::Unfinished)
+        };
+        let methods = self.methods.iter().filter(came_near).cloned().collect();
+        Refusal { methods, ..Refusal::with_advice(summary, self.advice.clone(), spelling) }
     }
-}
 
-impl fmt::Display for PartReport {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn describe_advice(&self, spelling: Spelling) -> Vec<String> {
+        self.advice.iter().map(|advice| advice.describe(spelling)).collect()
+    }
+
+    fn write_table(&self, out: &mut fmt::Formatter<'_>, spelling: Spelling) -> fmt::Result {
         let width = self.methods.iter().map(|assessment| assessment.method.len()).max().unwrap_or(0);
-        for Assessment { method, seconds, note } in &self.methods {
+        let time_width = if self.method.is_some() { 13 } else { 2 };
+        for Assessment { method, standing, seconds, note } in &self.methods {
             let mark = if self.method == Some(method) { '*' } else { ' ' };
-            let answer = if self.method.is_some() && note.contains("not tried") { "-" } else { "no" };
-            let time = seconds.map_or_else(|| answer.into(), duration);
-            let time_width = if self.method.is_some() { 13 } else { 2 };
+            let is_open =
+                *standing == Standing::Skipped || *standing == Standing::Unfinished && self.method.is_some();
+            let time = seconds.map_or_else(|| if is_open { "-" } else { "no" }.into(), duration);
             writeln!(out, "{mark} {method:width$}  {time:time_width$}  {note}")?;
         }
-        self.advice.iter().try_for_each(|advice| writeln!(out, "What would work: {advice}"))
+        self.describe_advice(spelling)
+            .iter()
+            .try_for_each(|advice| writeln!(out, "What would work: {advice}"))
     }
 }
 
@@ -80,15 +80,16 @@ impl fmt::Display for Plan {
         }
         let shown = self.parts.iter().take(PARTS_SHOWN).map(|part| &part.report).chain(&self.refused);
         for report in shown {
-            write!(
+            writeln!(
                 out,
-                "\nA part of {} variables: {}\n{report}",
+                "\nA part of {} variables: {}",
                 report.variables,
                 report.method.unwrap_or("out of reach")
             )?;
+            report.write_table(out, self.spelling)?;
         }
         let rest = self.parts.get(PARTS_SHOWN..).unwrap_or_default();
-        for method in crate::method_names() {
+        for method in Method::all().map(Method::name) {
             let count = rest.iter().filter(|part| part.report.method == Some(method)).count();
             if count > 0 {
                 writeln!(out, "\nFurther parts by {method}: {count}")?;
@@ -115,8 +116,12 @@ impl Plan {
             entry["methods"] = json!(part.report.methods);
             entry
         };
+        let refused = |report: &PartReport| {
+            let advice = report.describe_advice(self.spelling);
+            json!({ "variables": report.variables, "method": null, "methods": report.methods, "advice": advice })
+        };
         let parts: Vec<Value> =
-            self.parts.iter().map(entry).chain(self.refused.iter().map(|report| json!(report))).collect();
+            self.parts.iter().map(entry).chain(self.refused.iter().map(refused)).collect();
         json!({
             "model": self.model.name(),
             "variables": self.model.labels().len(),

@@ -69,16 +69,21 @@ fn energies_on_a_torus_are_kaufmans() {
         (0.440_686_793_5, -1.453_064_852_8, 1.498_705),
         (0.6, -1.909_086_174_9, 0.313_445),
     ];
-    for ((beta, energy, heat), method) in
-        known.into_iter().map(|case| (case, "cluster")).chain([(known[0], "cftp"), (known[0], "auto")])
+    for ((beta, energy, heat), method) in known
+        .into_iter()
+        .map(|case| (case, Some(Method::CLUSTER)))
+        .chain([(known[0], Some(Method::CFTP)), (known[0], None)])
     {
         let model = Model::ising(&graph("torus:16x16"), &Ising { beta, ..Ising::default() }).unwrap();
-        let rows = sample_with(&model, 6_000, 1, &Options::method(method), &Control::default()).unwrap().rows;
+        let rows =
+            sample_with(&model, 6_000, 1, &Options { method, ..Options::default() }, &Control::default())
+                .unwrap()
+                .rows;
         let mean = model.observer(&[Observable::Energy]).observe(&rows).unwrap().iter().sum::<f64>()
             / 6_000.0
             / 256.0;
         let standard_error = f64::sqrt(heat / 256.0 / 6_000.0) / beta;
-        assert!((mean - energy).abs() < 4.9 * standard_error, "{method} at {beta}: {mean}");
+        assert!((mean - energy).abs() < 4.9 * standard_error, "{method:?} at {beta}: {mean}");
     }
 }
 
@@ -107,8 +112,40 @@ fn an_isolated_vertex_does_not_set_the_size_of_blocks() {
 }
 
 #[test]
+fn a_refusal_lists_the_methods_that_came_near_and_advice_that_applies() {
+    let refusal = |model: &Model, control: &Control| {
+        let options = Options { effort: 0.02, memory: 1 << 10, ..Options::default() };
+        match Plan::new(model, 1, &options, control) {
+            Err(Error::OutOfReach(refusal)) => refusal,
+            _ => panic!("{model} is served"),
+        }
+    };
+    let crystal = refusal(&Model::hard_core(&graph("torus:64x64"), 9.0).unwrap(), &Control::default());
+    let listed: Vec<_> = crystal.methods.iter().map(|assessment| assessment.method).collect();
+    assert!(
+        listed.contains(&"cftp") && !listed.contains(&"cluster") && !listed.contains(&"fill"),
+        "{crystal}"
+    );
+    assert!(crystal.advice.iter().any(|advice| matches!(advice, Advice::Parameters(_))), "{crystal}");
+
+    let mut dice = Dice::new(61);
+    let mut formula = FactorGraph::new(Labels::numbered(0, 400), &[2; 400]).unwrap();
+    for _ in 0..1000 {
+        let literals = [(); 3].map(|()| (dice.between(0.0, 400.0) as usize, dice.between(0.0, 1.0) < 0.5));
+        formula.add_clause(&literals).unwrap();
+    }
+    let formula = refusal(&formula.build().unwrap(), &Control::default().with_spelling(Spelling::Flags));
+    assert!(
+        !formula.advice.iter().any(|advice| matches!(advice, Advice::Parameters(_) | Advice::Mcmc)),
+        "{formula}"
+    );
+    assert!(formula.to_string().contains("--given"), "{formula}");
+}
+
+#[test]
 fn an_absurd_effort_still_ends() {
-    let (model, options) = (ising("cycle:3", -1.0), Options { effort: 1e300, ..Options::method("cluster") });
+    let (model, options) =
+        (ising("cycle:3", -1.0), Options { effort: 1e300, ..Options::method(Method::CLUSTER) });
     assert!(matches!(Plan::new(&model, 1, &options, &Control::default()), Err(Error::OutOfReach(_))));
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Run;
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::method::{Options, method_names};
+use crate::method::{Method, Options};
 use crate::model::Model;
 use crate::plan::Plan;
 
@@ -48,24 +48,23 @@ pub fn compare(model: &Model, options: &Options, control: &Control) -> Result<Co
 
 fn compare_for(model: &Model, options: &Options, each: Duration, control: &Control) -> Result<Comparison> {
     let mut methods = Vec::new();
-    for method in method_names() {
+    for method in Method::all() {
         let common = Options { memory: options.memory, effort: options.effort, ..Options::default() };
-        let options = Options {
-            method: Some(method.into()),
-            ..if method == "lazy" { options.clone() } else { common }
-        };
+        let options =
+            Options { method: Some(method), ..if method == Method::LAZY { options.clone() } else { common } };
         let (caller, start) = (control.clone(), Instant::now());
         let limit = each.saturating_mul(GRACE).max(Duration::from_secs(2));
         let timed = Control::default()
             .with_threads(1)
             .with_simd(control.simd)
             .with_poll(move || caller.check().is_err() || start.elapsed() > limit);
-        let mut timing = Timing { method, rows_per_second: None, setup_seconds: None, note: String::new() };
+        let mut timing =
+            Timing { method: method.name(), rows_per_second: None, setup_seconds: None, note: String::new() };
         match measure(model, &options, each, &timed, &mut timing) {
             Ok(()) => {}
             Err(Error::Cancelled) if timing.rows_per_second.is_some() => {}
             Err(Error::Cancelled) => timing.note = format!("no row within {:.0} s", limit.as_secs_f64()),
-            Err(Error::OutOfReach(reason)) => timing.note = reason,
+            Err(Error::OutOfReach(reason)) => timing.note = reason.summary,
             Err(error) => return Err(error),
         }
         control.check()?;
@@ -130,7 +129,7 @@ mod tests {
         let control = Control::default();
         let comparison = run(&control).unwrap();
         let of = |name| comparison.methods.iter().find(|timing| timing.method == name).unwrap();
-        assert_eq!(comparison.methods.len(), method_names().count());
+        assert_eq!(comparison.methods.len(), Method::all().count());
         assert!(of("cftp").rows_per_second.is_some() && of("cluster").rows_per_second.is_none());
         assert!(comparison.to_string().contains("hard constraints"), "{comparison}");
         control.cancel();

@@ -61,7 +61,7 @@ impl Infinite {
                      What would work: weaker couplings, or a larger effort in case the bound is only slow",
                     own.noise.lattice
                 );
-                return if own.cost.is_finite() { Ok(own) } else { Err(Error::OutOfReach(refusal)) };
+                return if own.cost.is_finite() { Ok(own) } else { Err(Error::OutOfReach(refusal.into())) };
             }
             let patch = Patch::run(&own.noise, probe, sweeps, Key::PILOT, control)?;
             if probe.runs(1).all(|point| patch.values(&point).next().flatten().is_some()) {
@@ -79,7 +79,7 @@ impl Infinite {
                 "the window needs {:.0} MiB of memory, which is more than is allowed",
                 (bytes / 1_048_576.0).ceil()
             );
-            return if own.cost.is_finite() { Ok(own) } else { Err(Error::OutOfReach(refusal)) };
+            return if own.cost.is_finite() { Ok(own) } else { Err(Error::OutOfReach(refusal.into())) };
         }
         let cost = own.chunks().map(|chunk| Patch::demands(&own.noise, chunk, horizon).1).sum();
         if cost < own.cost {

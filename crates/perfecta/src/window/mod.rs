@@ -39,7 +39,7 @@ use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::graph::Labels;
 use crate::limits::{MAX_VARIABLES, check_rows};
-use crate::method::{Epsilon, Options};
+use crate::method::{Method, Options};
 use crate::model::{Model, Observable};
 use crate::plan::Plan;
 
@@ -266,15 +266,12 @@ impl fmt::Display for Window {
 
 fn check_request(rows: u64, options: &Options) -> Result<()> {
     check_rows(rows)?;
-    options.check_effort()
+    options.forced_method().map(drop)
 }
 
 /// Whether the options leave coupling from the past open.
 fn allows_coupling(options: &Options) -> bool {
-    let method = options.method.as_deref().map(str::to_ascii_lowercase);
-    matches!(method.as_deref(), None | Some("auto" | "cftp"))
-        && options.chain.is_none()
-        && options.epsilon == Epsilon::default()
+    matches!(options.forced_method(), Ok(None | Some(Method::CFTP)))
 }
 
 fn region(lattice: &Lattice, sides: &[usize], offset: &[i64]) -> Result<Region> {

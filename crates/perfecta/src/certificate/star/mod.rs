@@ -5,16 +5,17 @@
 //! `1 + D - D (D - 1) c` per `n` steps. The tests find `c` by optimal transport over every boundary.
 
 use super::coloring::spare_colors;
-use super::{CertificateRequest, Proof};
+use super::{CertificateRequest, Gap};
+use crate::choice::Answer;
 use crate::error::Result;
 
 /// `(D, q, c)`, with `c` as a fraction, without lists and with them. The second case holds without triangles only.
 const CASES: [(usize, usize, [[i64; 2]; 2]); 2] =
     [(3, 5, [[503, 966], [11, 21]]), (4, 7, [[29_626, 77_815]; 2])];
 
-pub(super) fn star(&CertificateRequest { system, .. }: &CertificateRequest) -> Result<Proof> {
+pub(super) fn star(&CertificateRequest { system, .. }: &CertificateRequest) -> Result<Answer<Gap>> {
     if !system.is_coloring() {
-        return Ok(Proof::NotApplicable);
+        return Ok(Answer::other_kind());
     }
     // A missing colour counts as one more neighbour, which holds it.
     let spare = spare_colors(system, 6);
@@ -30,7 +31,7 @@ pub(super) fn star(&CertificateRequest { system, .. }: &CertificateRequest) -> R
     });
     let reason =
         "the star chain needs 5 colours and degrees up to 3, or 7 colours, degrees up to 4 and no triangle";
-    Ok(Proof::by_coupling(rate, system, reason))
+    Ok(Answer::by_coupling(rate, system, reason))
 }
 
 #[cfg(test)]

@@ -136,7 +136,7 @@ impl Estimator {
             "an audit takes from 4 to {MOST_EXACT_ROWS} exact rows, not {exact_rows}"
         );
         let plan = self.plan(model, exact_rows)?;
-        self.afford(exact_rows as f64, plan.seconds(), "audit fewer rows")?;
+        self.afford(exact_rows as f64, plan.seconds(), None)?;
         let measure = |rows: Rows| Batch::new(model, &observer, &rows);
         self.run(plan, [u64::MAX, 0])?.stream(0..exact_rows, &self.control, measure, |batch| {
             exact.add(batch);

@@ -6,11 +6,12 @@ mod growth;
 mod path;
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::listing::Listing;
-use super::{Accuracy, Estimator, after_elimination, percent};
+use super::{Accuracy, Estimator, after_exact_methods, percent};
 use crate::error::{Error, Result};
 use crate::model::{Model, System};
 use crate::real::Weight;
@@ -95,13 +96,14 @@ impl Estimator {
 
     fn count_system(
         &self,
-        system: &System,
+        system: &Arc<System>,
         accuracy: Accuracy,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Count> {
-        let reason = match self.exactly(system, |task| task.partition(progress))? {
-            Ok(sum) => {
-                return Ok(Count::exact(sum.ln, sum.count.map(|count| count.to_string()), Some(sum.width)));
+        let reason = match self.exactly(system, None, progress)? {
+            Ok((method, sums)) => {
+                let count = sums.count.map(|count| count.to_string());
+                return Ok(Count { method, ..Count::exact(sums.ln_z, count, sums.width) });
             }
             Err(reason) => reason,
         };
@@ -112,12 +114,12 @@ impl Estimator {
         let (components, mut hard) = (system.components(), Vec::new());
         let mut known = system.constants().iter().map(|constant| [constant.ln(); 2]).collect::<Vec<_>>();
         for members in (0..components.count()).map(|index| components.members(index).collect::<Vec<_>>()) {
-            let part = (components.count() > 1).then(|| system.restrict(&members));
-            match part.map(|part| self.exactly(&part, |task| task.partition(progress))).transpose()? {
-                Some(Ok(sum)) if sum.ln[1] == f64::NEG_INFINITY => {
+            let part = (components.count() > 1).then(|| Arc::new(system.restrict(&members)));
+            match part.map(|part| self.exactly(&part, None, progress)).transpose()? {
+                Some(Ok((_, sums))) if sums.ln_z[1] == f64::NEG_INFINITY => {
                     return Err(Error::Infeasible(String::new()));
                 }
-                Some(Ok(sum)) => known.push(sum.ln),
+                Some(Ok((_, sums))) => known.push(sums.ln_z),
                 _ => hard.extend(members),
             }
         }
@@ -126,7 +128,7 @@ impl Estimator {
             Count::exact([0.0; 2], None, None)
         } else {
             let estimate = self.estimate(&system.restrict(&hard), accuracy, progress);
-            estimate.map_err(|error| after_elimination(error, &reason))?
+            estimate.map_err(|error| after_exact_methods(error, &reason))?
         };
         Ok(known.into_iter().fold(count, |count, [low, high]| {
             count.times([low - rounding(low, 1), high + rounding(high, 1)])

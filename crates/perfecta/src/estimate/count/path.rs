@@ -81,7 +81,7 @@ impl Estimator {
         let seconds: f64 =
             stages.iter().zip(&design.rows).map(|(stage, &n)| stage.seconds_per_row * n as f64).sum();
         let groups = design.groups as f64;
-        self.afford(per_group as f64 * groups, seconds * groups, "ask for a larger --error")?;
+        self.afford(per_group as f64 * groups, seconds * groups, Some("error"))?;
         let (mut logs, mut ln) = ([Vec::new(), Vec::new()], [f64::NEG_INFINITY, f64::INFINITY]);
         for round in 1..=1 + TOP_UPS {
             let groups = if round == 1 { design.groups } else { logs[0].len().div_ceil(4) };
@@ -151,12 +151,11 @@ impl Estimator {
             // The pace falls once a model freezes, which takes a length of about the root of its size.
             let foreseen = (length / share).min(0.3 * (variables as f64).sqrt()).max(length);
             let rows = price * foreseen * foreseen;
-            self.afford(rows, rows * seconds / stages.len() as f64, "ask for a larger --error")?;
+            self.afford(rows, rows * seconds / stages.len() as f64, Some("error"))?;
             if stages.len() as f64 > self.options.effort * MOST_STAGES {
-                return Err(Error::OutOfReach(format!(
-                    "the path has over {} models; raise --effort",
-                    stages.len()
-                )));
+                return Err(Error::OutOfReach(
+                    format!("the path has over {} models; a larger effort allows more", stages.len()).into(),
+                ));
             }
             progress(share);
         }

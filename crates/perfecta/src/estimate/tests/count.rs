@@ -1,6 +1,7 @@
 use std::f64::consts::PI;
 
 use super::{graph, ising, table};
+use crate::Method;
 use crate::estimate::{Accuracy, Count, Estimator};
 use crate::testing::{Dice, Law};
 use crate::{Error, FactorGraph, Ising, LabelledGraph, Labels, Model, Options, Spins};
@@ -11,7 +12,7 @@ fn count(model: &Model) -> Count {
 
 /// Takes the rows of an estimate from one method, so that a test of the intervals is about them alone.
 fn by_elimination(seed: u64) -> Estimator {
-    Estimator { options: Options::method("elimination"), ..Estimator::new(seed) }
+    Estimator { options: Options::method(Method::ELIMINATION), ..Estimator::new(seed) }
 }
 
 fn digits(model: crate::Result<Model>) -> String {
@@ -155,9 +156,9 @@ fn components_that_fit_one_at_a_time_are_exact_and_a_named_method_is_kept_to() {
     let small = Estimator { options: Options { memory: 4096, ..Options::default() }, ..Estimator::new(1) };
     let found = small.count(&Model::hard_core(&pairs, 1.0).unwrap(), Accuracy::COUNT, |_| {}).unwrap();
     assert!(found.exact && (found.ln_z - 2000.0 * 3f64.ln()).abs() < 1e-8);
-    let forced = Estimator { options: Options::method("elimination"), ..Estimator::new(1) };
+    let forced = Estimator { options: Options::method(Method::ELIMINATION), ..Estimator::new(1) };
     let refusal = forced.count(&ising("torus:40x40", 0.2), Accuracy::COUNT, |_| {});
-    assert!(matches!(refusal, Err(Error::OutOfReach(reason)) if reason.contains("width")));
+    assert!(matches!(refusal, Err(Error::OutOfReach(reason)) if reason.to_string().contains("width")));
 }
 
 #[test]
@@ -198,7 +199,7 @@ fn intervals_cover_kaufman_on_tori_that_are_too_wide() {
 #[test]
 fn a_named_method_gives_an_estimate_and_a_hopeless_one_is_refused() {
     let (model, mut shares) = (Model::coloring(&graph("grid:5x5"), 13).unwrap(), Vec::new());
-    let lazy = Estimator { options: Options::method("lazy"), ..Estimator::new(1) };
+    let lazy = Estimator { options: Options::method(Method::LAZY), ..Estimator::new(1) };
     let found = lazy.count(&model, Accuracy::COUNT, |share| shares.push(share)).unwrap();
     assert!(!found.exact && (found.ln_z_low..found.ln_z_high).contains(&count(&model).ln_z));
     assert!(shares.iter().all(|share| (0.0..=1.0).contains(share)) && shares.last() == Some(&1.0));
@@ -208,7 +209,7 @@ fn a_named_method_gives_an_estimate_and_a_hopeless_one_is_refused() {
         |_| {},
     );
     assert!(
-        matches!(&outcome, Err(Error::OutOfReach(text)) if text.contains("larger --error")),
+        matches!(&outcome, Err(Error::OutOfReach(text)) if text.to_string().contains("larger --error")),
         "{outcome:?}"
     );
 }

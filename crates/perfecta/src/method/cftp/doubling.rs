@@ -62,7 +62,7 @@ impl Doubling {
                 "coupling from the past did not coalesce within {} sweeps; keeping only the runs that succeed would bias \
                  the rows by up to the chance of this failure",
                 self.limit
-            )));
+            ).into()));
         };
         // A build that was cancelled must not be remembered.
         if sampler.get().is_none() {

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::doubling::{Doubling, check_feasible};
 use super::horizon::{Countdown, Times};
+use super::progress::Progress;
+use crate::choice::Answer;
 use crate::error::Result;
 use crate::kernel::{Kernel, Start, Sweep};
-use crate::method::{Offer, Problem, Verdict};
+use crate::method::{Offer, Problem};
 use crate::random::Key;
 use crate::real::ln;
 
@@ -14,73 +16,87 @@ use crate::real::ln;
 const MOST_SWEEPS: f64 = 131_072.0;
 /// How many usual horizons a block gets before the run fails. The chance falls geometrically with each.
 const BUDGET: f64 = 1024.0;
+/// A run of fewer blocks than this may rest on a forecast, since its pilot would be a large share of it.
+const FEW_BLOCKS: f64 = 8.0;
+/// The cost of starting a block, and of reading one of its cells.
+const BLOCK_COST: f64 = 400.0;
+const CELL_COST: f64 = 0.3;
+/// The sweeps of a block over its first horizon, restarts included.
+const RESTART_FACTOR: f64 = 1.1;
 
-/// Runs a pilot within the job's budget, and makes an offer if it coalesces.
-pub(in crate::method) fn pilot(problem: &Problem, kernel: &Arc<dyn Kernel>) -> Result<Verdict> {
-    scouted(problem, kernel, &**kernel, false)
+/// A kernel whose bound is to be tried.
+pub(in crate::method) struct Pilot {
+    kernel: Arc<dyn Kernel>,
+    /// A kernel of the same bound with as few lanes or fewer, which runs in its place.
+    pilot_kernel: Arc<dyn Kernel>,
+    /// The latest run.
+    countdown: Countdown,
 }
 
-/// Like [`pilot`], but `pilot_kernel` runs in the kernel's place. With `may_hand_off`, a huge pilot stops once the end is in
-/// sight, and the best offer so far stands behind the forecast.
-pub(super) fn scouted(
-    problem: &Problem,
-    kernel: &Arc<dyn Kernel>,
-    pilot_kernel: &dyn Kernel,
-    may_hand_off: bool,
-) -> Result<Verdict> {
-    let (cells, most) = (problem.system.len() * pilot_kernel.lanes(), MOST_SWEEPS * problem.options.effort);
-    let blocks = problem.rows.div_ceil(kernel.lanes() as u64) as f64;
-    // The last of many cells is decided after a time that grows like the logarithm of their number.
-    let stretch = ln((problem.system.len() * kernel.lanes()) as f64 + 8.0) / ln(cells as f64 + 8.0);
-    let fallback =
-        problem.best.filter(|_| may_hand_off && blocks < 8.0 && pilot_kernel.lanes() == kernel.lanes());
-    let usual_costs = [pilot_kernel.sweep_cost(), kernel.sweep_cost()];
-    let (mut lanes, mut countdown) = (pilot_kernel.begin(Start::Unknown), Countdown::default());
-    loop {
-        let count = lanes.sweep(Sweep::new(Key::PILOT, countdown.sweeps() as u32, problem.control))?;
-        countdown.push(count);
-        let (sweeps, undecided) = (countdown.sweeps(), count as f64);
-        let [sweep_cost, own_cost] = lanes.counted_cost().map_or(usual_costs, |cost| [cost; 2]);
-        let terms = |sweeps: f64, fallback| {
-            Ok(Verdict::Offer(offer(problem, kernel.clone(), own_cost, stretch * sweeps, fallback)))
-        };
-        if undecided == 0.0 {
-            check_feasible(problem.system, || lanes.rows(1, Key::PILOT, problem.control).row(0).collect())?;
-            return terms(sweeps, None);
+impl Pilot {
+    pub fn new(kernel: Arc<dyn Kernel>) -> Self {
+        Self::with_kernels(kernel.clone(), kernel)
+    }
+
+    pub(super) fn with_kernels(kernel: Arc<dyn Kernel>, pilot_kernel: Arc<dyn Kernel>) -> Self {
+        Self { kernel, pilot_kernel, countdown: Countdown::default() }
+    }
+
+    /// Runs within the problem's budget, and makes an offer if the bound coalesces. With `may_hand_off`, a huge pilot
+    /// stops early and offers its forecast: a block that outlasts it starts from a row of the best offer so far.
+    pub fn run(&mut self, problem: &Problem, may_hand_off: bool) -> Result<Answer<Offer>> {
+        let Self { kernel, pilot_kernel, countdown } = self;
+        let cells = (problem.system.len() * pilot_kernel.lanes()) as f64;
+        let blocks = problem.rows.div_ceil(kernel.lanes() as u64) as f64;
+        // The last of many cells is decided after a time that grows like the logarithm of their number.
+        let stretch = ln((problem.system.len() * kernel.lanes()) as f64 + 8.0) / ln(cells + 8.0);
+        let may_forecast = may_hand_off && blocks < FEW_BLOCKS && pilot_kernel.lanes() == kernel.lanes();
+        let fallback = problem.best.filter(|_| may_forecast);
+        let mut lanes = pilot_kernel.begin(Start::Unknown);
+        *countdown = Countdown::default();
+        loop {
+            let undecided =
+                lanes.sweep(Sweep::new(Key::PILOT, countdown.sweeps() as u32, problem.control))?;
+            countdown.push(undecided);
+            let sweeps = countdown.sweeps();
+            let sweep_cost = lanes.counted_cost().unwrap_or(kernel.sweep_cost());
+            if undecided == 0 {
+                check_feasible(problem.system, || {
+                    lanes.rows(1, Key::PILOT, problem.control).row(0).collect()
+                })?;
+                return Ok(Answer::Yes(offer(problem, kernel.clone(), sweep_cost, stretch * sweeps, None)));
+            }
+            let forecast = countdown.forecast();
+            let progress =
+                Progress { sweeps, undecided: undecided as f64, cells, rate: countdown.rate(), forecast };
+            if fallback.is_some() && progress.has_reliable_forecast() {
+                return Ok(Answer::Yes(offer(
+                    problem,
+                    kernel.clone(),
+                    sweep_cost,
+                    stretch * forecast,
+                    fallback,
+                )));
+            }
+            let so_far = || format!("the {} bound had not coalesced after {sweeps} sweeps", kernel.name());
+            if sweeps >= MOST_SWEEPS * problem.options.effort {
+                return Ok(Answer::No(so_far()));
+            }
+            if progress.will_outlast(problem.ceiling() / (stretch * sweep_cost * blocks)) {
+                return Ok(Answer::Slower(so_far() + ", and cannot be the cheapest"));
+            }
+            let pilot_sweep_cost = lanes.counted_cost().unwrap_or(pilot_kernel.sweep_cost());
+            if let Some(needed) = progress.sweeps_to_ask_for(problem.budget / pilot_sweep_cost) {
+                return Ok(Answer::unfinished(needed * pilot_sweep_cost, so_far()));
+            }
         }
-        let (rate, forecast) = (countdown.rate(), countdown.forecast());
-        if fallback.is_some()
-            && rate > 0.0
-            && (500.0..cells as f64 / 100.0).contains(&undecided)
-            && forecast < 4.0 * sweeps
-        {
-            return terms(forecast, fallback);
-        }
-        let so_far = || format!("the {} bound had not coalesced after {sweeps} sweeps", kernel.name());
-        let (spent, run_cost) = (sweeps * sweep_cost, stretch * own_cost * blocks);
-        let hopeless = sweeps >= 24.0 && undecided > 100.0 && forecast * run_cost > 2.5 * problem.ceiling();
-        if hopeless || sweeps * run_cost > problem.ceiling() || sweeps >= most {
-            return Verdict::refusal(
-                so_far() + if sweeps >= most { "" } else { ", and cannot be the cheapest" },
-            );
-        }
-        // A bound that has stalled at once gets a long try, but only after the other methods have had theirs.
-        let has_stalled = sweeps >= 6.0 && undecided > (0.7 * cells as f64).max(1000.0) && rate < 0.01;
-        if has_stalled && problem.budget < 1000.0 * sweep_cost {
-            return Ok(Verdict::Undecided { needs: 1000.0 * sweep_cost, so_far: so_far() });
-        }
-        // With the end in sight, starting again would cost more than finishing.
-        let is_in_sight = if undecided < cells as f64 / 1000.0 {
-            spent < 12.0 * problem.budget
-        } else {
-            forecast * sweep_cost < 12.0 * problem.budget && forecast < (3.0 * sweeps).max(200.0)
-        };
-        if spent > problem.budget && !is_in_sight {
-            return Ok(Verdict::Undecided {
-                needs: sweep_cost * (1.5 * forecast).clamp(3.0 * sweeps, 8.0 * sweeps),
-                so_far: so_far(),
-            });
-        }
+    }
+
+    /// Whether the latest run would have coalesced with a moderately larger effort.
+    pub(super) fn is_only_slow(&self) -> bool {
+        const MODERATE_EFFORT: f64 = 100.0;
+        let sweeps = self.countdown.sweeps();
+        sweeps > 0.0 && self.countdown.forecast() < MODERATE_EFFORT * sweeps
     }
 }
 
@@ -105,13 +121,15 @@ pub(in crate::method) fn deferred_offer(
     kernel: impl Fn() -> Arc<dyn Kernel> + Send + Sync + 'static,
 ) -> Offer {
     let times = Times::new(sweeps, problem.system.len() * lanes);
-    let (horizon, blocks) = (f64::from(times.horizon()), problem.rows.div_ceil(lanes as u64) as f64);
+    let horizon = f64::from(times.horizon());
+    let blocks = problem.rows.div_ceil(lanes as u64) as f64;
     let limit = match fallback {
         // Giving up costs about as much as the other method would have.
         Some(other) => (other.cost / (2.0 * blocks * sweep_cost)).max(2.0 * horizon),
         None => BUDGET * horizon * problem.options.effort.max(1.0),
     } as u32;
-    let cost = blocks * (1.1 * horizon * sweep_cost + 400.0 + 0.3 * (problem.system.len() * lanes) as f64);
+    let cells = (problem.system.len() * lanes) as f64;
+    let cost = blocks * (RESTART_FACTOR * horizon * sweep_cost + BLOCK_COST + CELL_COST * cells);
     let summary = match fallback {
         None => format!("the {name} bound coalesces from about {horizon} sweeps back"),
         Some(_) => format!(

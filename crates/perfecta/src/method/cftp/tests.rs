@@ -142,7 +142,8 @@ fn rows_do_not_depend_on_the_first_horizon() {
 #[test]
 fn a_hand_off_is_exact() {
     for (model, kernel, name) in cases() {
-        let plan = Plan::new(&model, 512, &Options::method("elimination"), &Control::default()).unwrap();
+        let plan =
+            Plan::new(&model, 512, &Options::method(Method::ELIMINATION), &Control::default()).unwrap();
         let (sampler, mut tally) =
             (doubling(&model, &kernel, 1.0, 2, Some(plan.parts[0].offer.clone())), Tally::default());
         let rows = rows_of(&model, 40_000, |key| {
@@ -156,15 +157,19 @@ fn a_hand_off_is_exact() {
 #[test]
 fn the_planned_method_has_the_law_with_clamps_and_components() {
     let mut dice = Dice::new(41);
-    assert_exact(&dice.ising(7, 0.6).given([(0, 1), (3, 1)]).unwrap(), &Options::method("cftp"), 60_000);
+    assert_exact(
+        &dice.ising(7, 0.6).given([(0, 1), (3, 1)]).unwrap(),
+        &Options::method(Method::CFTP),
+        60_000,
+    );
     assert_exact(
         &dice.factor_graph(6, 3, 3, 0.2, 0.0).given([(1, 1)]).unwrap(),
-        &Options::method("cftp"),
+        &Options::method(Method::CFTP),
         60_000,
     );
     assert_exact(
         &Model::coloring(&graph("path:5"), 4).unwrap().given([(2, 3)]).unwrap(),
-        &Options::method("cftp"),
+        &Options::method(Method::CFTP),
         20_000,
     );
 }
@@ -210,18 +215,18 @@ fn rows_are_the_same_everywhere() {
         (Model::hard_core(&graph("triangular:9x9"), 0.6), 20),
     ];
     for (model, rows) in cases {
-        assert_reproducible(&model.unwrap(), &Options::method("cftp"), rows);
+        assert_reproducible(&model.unwrap(), &Options::method(Method::CFTP), rows);
     }
 }
 
 #[test]
 fn contradictions_are_found_and_frozen_chains_refused() {
     let run = |model: Model| {
-        sample_with(&model, 100, 0, &Options::method("cftp"), &Control::default()).unwrap_err()
+        sample_with(&model, 100, 0, &Options::method(Method::CFTP), &Control::default()).unwrap_err()
     };
     let frozen = run(Model::ising(&graph("complete:20"), &Ising::default()).unwrap());
     assert!(
-        matches!(&frozen, Error::OutOfReach(message) if message.contains("works, and auto would find it")),
+        matches!(&frozen, Error::OutOfReach(message) if message.to_string().contains("works, and auto would find it")),
         "{frozen}"
     );
     let mut formula = FactorGraph::new(Labels::numbered(0, 3), &[2; 3]).unwrap();

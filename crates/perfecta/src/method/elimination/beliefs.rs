@@ -13,15 +13,8 @@ use super::tiling::{Cursor, Pattern, Tiling, held};
 use super::wide::Wide;
 use crate::control::Control;
 use crate::error::Result;
+use crate::inference::Beliefs;
 use crate::simd::dispatch;
-
-/// Laws over all values, forbidden ones included.
-pub(crate) struct Beliefs {
-    /// The law of each variable.
-    pub singles: Vec<Vec<f64>>,
-    /// The joint law of each pair that was asked for, a row for each value of its first variable.
-    pub pairs: Vec<Vec<f64>>,
-}
 
 impl Task<'_> {
     /// The laws of all variables and of some pairs of distinct ones, or the reason that they are out of reach.

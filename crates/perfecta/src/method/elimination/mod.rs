@@ -25,39 +25,63 @@ mod tiling;
 mod tree;
 mod wide;
 
-pub(crate) use beliefs::Beliefs;
 use cost::{Price, Shape, amount};
 use draw::Backward;
 use schedule::Schedule;
 use search::{Candidate, Outcome, Search, too_dense};
-pub(crate) use task::Task;
+use task::Task;
 use thresholds::Thresholds;
 
-use super::{Method, Offer, Problem, Verdict};
-use crate::error::Result;
-
-pub(crate) const METHOD: Method = Method { name: "elimination", consider, advise };
+use super::{Offer, Problem, SumOffer, SumProblem};
+use crate::choice::Answer;
+use crate::error::{Advice, Result};
+use crate::inference::Sums;
 
 /// Advice names no more memory than this.
 const MOST_ADVISED: f64 = (1u64 << 40) as f64;
 
-fn consider(problem: &Problem) -> Result<Verdict> {
-    Ok(match search(problem)? {
-        Outcome::Found(candidate) => Verdict::Offer(offer(problem, candidate)),
-        Outcome::Later(needs, so_far) => Verdict::Undecided { needs, so_far },
-        Outcome::Refused(reason, _) => Verdict::Refusal(reason),
-    })
-}
+#[derive(Default)]
+pub(super) struct Elimination;
 
-fn advise(problem: &Problem) -> Option<String> {
-    let Ok(Outcome::Refused(_, Some(bytes))) =
-        search(&Problem { budget: problem.options.effort * 1e9, ..*problem })
-    else {
-        return None;
-    };
-    let bytes = bytes + (problem.options.memory - problem.memory) as f64;
-    (bytes <= MOST_ADVISED)
-        .then(|| format!("elimination with --memory {}", amount(bytes.max(1024.0)).replace(' ', "")))
+impl super::Candidate for Elimination {
+    fn consider(&mut self, problem: &Problem) -> Result<Answer<Offer>> {
+        Ok(match search(problem)? {
+            Outcome::Found(candidate) => Answer::Yes(offer(problem, candidate)),
+            Outcome::Later(needs, so_far) => Answer::unfinished(needs, so_far),
+            Outcome::Refused(reason, _) => Answer::No(reason),
+        })
+    }
+
+    fn consider_sums(&mut self, problem: &SumProblem) -> Result<Answer<SumOffer>> {
+        if problem.budget == 0.0 {
+            return Ok(Answer::needs(1.0));
+        }
+        let task = Task { system: problem.system, options: problem.options, control: problem.control };
+        let beliefs =
+            match problem.marginals.map(|pairs| task.beliefs(pairs, &mut |_| {})).transpose()?.transpose() {
+                Ok(beliefs) => beliefs,
+                Err(reason) => return Ok(Answer::No(reason)),
+            };
+        Ok(match task.partition(&mut |_| {})? {
+            Ok(sum) => {
+                let sums = Sums { ln_z: sum.ln, count: sum.count, width: Some(sum.width), beliefs };
+                Answer::Yes(SumOffer::new(0.0, |_, _| Ok(sums)))
+            }
+            Err(reason) => Answer::No(reason),
+        })
+    }
+
+    fn advise(&mut self, problem: &Problem) -> Vec<Advice> {
+        let Ok(Outcome::Refused(_, Some(bytes))) =
+            search(&Problem { budget: problem.options.effort * 1e9, ..*problem })
+        else {
+            return Vec::new();
+        };
+        let bytes = bytes + (problem.options.memory - problem.memory) as f64;
+        let to = Some(amount(bytes.max(1024.0)).replace(' ', ""));
+        let advice = Advice::Raise { option: "memory", to, purpose: "for elimination".into() };
+        if bytes <= MOST_ADVISED { vec![advice] } else { Vec::new() }
+    }
 }
 
 fn search(problem: &Problem) -> Result<Outcome> {

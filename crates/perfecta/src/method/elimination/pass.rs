@@ -56,7 +56,7 @@ pub(super) struct Pass<'a, N> {
 /// Makes room in a table, or says that the machine lacks the memory that the options allow.
 pub(super) fn reserve<T>(table: &mut Vec<T>, more: usize) -> Result<()> {
     table.try_reserve_exact(more).map_err(|_| {
-        Error::OutOfReach("this machine lacks the memory for elimination's tables; lower --memory".into())
+        Error::OutOfReach("this machine lacks the memory for elimination's tables; allow them less".into())
     })
 }
 

@@ -44,7 +44,7 @@ impl Task<'_> {
         Ok(match (Search { system, graph, price, memory, ceiling, effort, control }).run(f64::INFINITY)? {
             Outcome::Found(found) if found.price.cost <= ceiling => Ok(found),
             Outcome::Found(found) => Err(format!(
-                "the best order found has width {} and would take about {:.0} minutes, which needs a larger --effort",
+                "the best order found has width {} and would take about {:.0} minutes, which needs a larger effort",
                 found.shape.width,
                 found.price.cost / 6e10
             )),

@@ -3,7 +3,8 @@ use super::quick::Quick;
 use super::refine::{Depth, Refiner};
 use super::schedule::{Schedule, sizes};
 use super::thresholds::{Thresholds, chance};
-use crate::method::{Problem, Verdict};
+use crate::choice::Answer;
+use crate::method::{Method, Problem};
 use crate::real::Bounds;
 use crate::testing::{Dice, Law, assert_exact, assert_reproducible};
 use crate::{
@@ -11,7 +12,7 @@ use crate::{
 };
 
 fn options() -> Options {
-    Options::method("elimination")
+    Options::method(Method::ELIMINATION)
 }
 
 fn graph(text: &str) -> LabelledGraph {
@@ -192,7 +193,7 @@ fn a_refusal_names_the_width_and_memory_that_would_do() {
     let model = ising("grid:16x16", 0.3);
     let refusal = plan(&model, &Options { memory: 1 << 20, ..options() }).err().unwrap().to_string();
     assert!(refusal.contains("width 16"), "{refusal}");
-    let advised = refusal.split("--memory ").nth(1).unwrap().lines().next().unwrap();
+    let advised = refusal.split("memory=\"").nth(1).unwrap().split('"').next().unwrap();
     assert!(plan(&model, &Options { memory: Options::parse_memory(advised).unwrap(), ..options() }).is_ok());
     let mut formula = FactorGraph::new(Labels::numbered(0, 90_000), &vec![2; 90_000]).unwrap();
     formula.add_clause(&(0..90_000).map(|v| (v, true)).collect::<Vec<_>>()).unwrap();
@@ -201,7 +202,7 @@ fn a_refusal_names_the_width_and_memory_that_would_do() {
         let problem =
             Problem { system, rows: 1, options, parts: 1, memory: 4 << 30, budget: 1e8, best: None, control };
         assert!(
-            matches!(super::consider(&problem), Ok(Verdict::Refusal(reason)) if reason.contains("width"))
+            matches!(Method::ELIMINATION.start().consider(&problem), Ok(Answer::No(reason)) if reason.contains("width"))
         );
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::sweep::{certify, first_budget};
 use super::{BruteForce, walk};
-use crate::certificate::{Allowance, CERTIFICATES, CertificateRequest, Influences, Proof, Rarity};
+use crate::certificate::{Allowance, CERTIFICATES, CertificateRequest, Influences, Rarity};
+use crate::choice::Answer;
 use crate::limits::MAX_VALUES;
 use crate::method::Problem;
 use crate::model::{Bond, Interned, Site, System};
@@ -94,7 +95,7 @@ fn find_walk(problem: &Problem) -> Option<&'static str> {
     let request = CertificateRequest::new(problem.system, problem.budget, problem.memory, problem.control);
     let is_allowed = |chain: &str| named.is_none_or(|named| named.eq_ignore_ascii_case(chain));
     CERTIFICATES.iter().filter(|certificate| is_allowed(certificate.chain)).find_map(|certificate| {
-        let Ok(Proof::Holds(gap)) = (certificate.prove)(&request) else { return None };
+        let Ok(Answer::Yes(gap)) = (certificate.prove)(&request) else { return None };
         let offer = walk::offer(problem, &brute_force, certificate, gap, Rarity::of(problem.system)).ok()?;
         (offer.cost <= problem.options.effort * LONGEST_ADVISED_ROW * problem.rows as f64)
             .then_some(certificate.chain)

@@ -6,10 +6,11 @@ use super::accept::{Enumerate, Laws, Lazy, Proposal};
 use super::brute_force::BruteForce;
 use crate::certificate::{Allowance, Influences, Outcome, dobrushin, ln_tolerance, pointwise};
 use crate::chain::{Ramp, SWEEP, Schedule, States};
+use crate::choice::Answer;
 use crate::control::Control;
 use crate::error::Result;
 use crate::kernel::{self, Kernel, Start, Sweep};
-use crate::method::{Offer, Problem, Verdict};
+use crate::method::{Offer, Problem};
 use crate::model::{Block, System};
 use crate::random::Key;
 use crate::real::Bounds;
@@ -135,11 +136,11 @@ pub(super) fn first_budget(system: &System) -> f64 {
         + 80.0 * (7.0 * system.len() as f64 + 2.0 * system.graph().edge_count() as f64)
 }
 
-pub(super) fn consider(problem: &Problem, brute_force: &BruteForce) -> Result<Verdict> {
+pub(super) fn consider(problem: &Problem, brute_force: &BruteForce) -> Result<Answer<Offer>> {
     let system = problem.system;
     let influences = match Influences::new(system) {
         Ok(influences) => influences,
-        Err(reason) => return Verdict::refusal(reason),
+        Err(reason) => return Ok(Answer::No(reason.into())),
     };
     let kernel = kernel::heat_bath(system, problem.rows);
     let sweep_cost = kernel.cost(problem.rows);
@@ -153,16 +154,18 @@ pub(super) fn consider(problem: &Problem, brute_force: &BruteForce) -> Result<Ve
         match certify(&influences, system, ln_tolerance(&brute_force.epsilon), &mut allowance)? {
             Ok(certified) if certified.sweeps <= u32::MAX.into() => certified,
             Ok(certified) => {
-                return Verdict::refusal(format!("the certificate needs {:.0e} sweeps", certified.sweeps));
+                return Ok(Answer::No(format!("the certificate needs {:.0e} sweeps", certified.sweeps)));
             }
             Err(Outcome::Exhausted) => {
-                return Ok(Verdict::Undecided {
-                    needs: 4.0 * problem.budget,
-                    so_far: "no certificate for sweeps was found in time".into(),
-                });
+                return Ok(Answer::unfinished(
+                    4.0 * problem.budget,
+                    "no certificate for sweeps was found in time",
+                ));
             }
             Err(_) => {
-                return Verdict::refusal("no certificate holds for sweeps: the influences do not contract");
+                return Ok(Answer::No(
+                    "no certificate holds for sweeps: the influences do not contract".into(),
+                ));
             }
         };
     let start = if ramp.stages == 1 {
@@ -191,5 +194,5 @@ pub(super) fn consider(problem: &Problem, brute_force: &BruteForce) -> Result<Ve
         .detail("certificate", certificate)
         .detail("sweeps", sweeps as u64)
         .detail("stages", ramp.stages);
-    Ok(Verdict::Offer(brute_force.complete(offer.detail("steps", steps as u64), problem.rows, steps)))
+    Ok(Answer::Yes(brute_force.complete(offer.detail("steps", steps as u64), problem.rows, steps)))
 }

@@ -111,7 +111,7 @@ fn kernels_follow_the_schedule_that_the_correction_assumes() {
 fn free_variables_of_mixed_sizes_are_no_coloring() {
     let model = crate::FactorGraph::new(crate::Labels::numbered(0, 3), &[2, 3, 3]).unwrap().build().unwrap();
     for method in ["lazy", "cftp"] {
-        assert_exact(&model, &Options::method(method), 20_000);
+        assert_exact(&model, &Options::method(method.parse().unwrap()), 20_000);
     }
 }
 
@@ -211,7 +211,7 @@ fn an_influence_just_below_one_is_planned_within_the_budget() {
 #[test]
 fn refusals_say_what_would_work() {
     let refusal = |model: Model, options| match Plan::new(&model, 1, &options, &Control::default()) {
-        Err(Error::OutOfReach(message)) => message,
+        Err(Error::OutOfReach(refusal)) => refusal.to_string(),
         _ => panic!("{model} was not refused"),
     };
     assert!(

@@ -2,6 +2,7 @@ use std::sync::OnceLock;
 
 use super::walk::Walk;
 use super::*;
+use crate::Method;
 use crate::testing::{Dice, Law, assert_exact, assert_reproducible, rows_of};
 use crate::{Epsilon, Error, Ising, LabelledGraph, Model, Options, Plan, kernel};
 
@@ -89,7 +90,8 @@ fn the_planner_finds_each_chain_where_nothing_else_reaches() {
         (Model::hard_core(&graph("regular:60,3"), 2.0), "uniqueness"),
     ];
     for (model, certificate) in cases {
-        let plan = Plan::new(&model.unwrap(), 4, &Options::method("lazy"), &Control::default()).unwrap();
+        let plan =
+            Plan::new(&model.unwrap(), 4, &Options::method(Method::LAZY), &Control::default()).unwrap();
         assert_eq!(plan.to_json()["parts"][0]["certificate"], certificate);
     }
 }
@@ -97,8 +99,12 @@ fn the_planner_finds_each_chain_where_nothing_else_reaches() {
 #[test]
 fn rows_of_chains_are_the_same_everywhere() {
     assert_reproducible(&glass(150, 0.012, |_, _| true), &by_chain("glauber", Epsilon::NEGLIGIBLE), 8);
-    assert_reproducible(&glass(300, 0.015, |u, v| u < 150 && v >= 150), &Options::method("lazy"), 20);
-    assert_reproducible(&Model::coloring(&graph("regular:60,4"), 8).unwrap(), &Options::method("lazy"), 6);
+    assert_reproducible(&glass(300, 0.015, |u, v| u < 150 && v >= 150), &Options::method(Method::LAZY), 20);
+    assert_reproducible(
+        &Model::coloring(&graph("regular:60,4"), 8).unwrap(),
+        &Options::method(Method::LAZY),
+        6,
+    );
 }
 
 #[test]
@@ -109,10 +115,10 @@ fn counts_out_of_reach_are_stated() {
         &options,
         &Control::default(),
     ) {
-        Err(Error::OutOfReach(message)) => message,
+        Err(Error::OutOfReach(refusal)) => refusal.to_string(),
         _ => panic!("the model was not refused"),
     };
-    let (cubic, lazy) = (graph("regular:100,3"), Options::method("lazy"));
+    let (cubic, lazy) = (graph("regular:100,3"), Options::method(Method::LAZY));
     let bipartite =
         LabelledGraph::from_edges(100, (0..250).map(|edge| (edge / 5, 50 + (edge / 5 + edge % 5) % 50)))
             .unwrap();
@@ -148,12 +154,19 @@ fn counts_out_of_reach_are_stated() {
 
 fn advice(model: crate::Result<Model>, options: &Options) -> String {
     let plan = Plan::survey(&model.unwrap(), 1, options, &Control::default()).unwrap();
-    plan.parts().last().unwrap().advice.join("; ")
+    plan.parts()
+        .last()
+        .unwrap()
+        .advice
+        .iter()
+        .map(|advice| advice.describe(Default::default()))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[test]
 fn advice_names_the_chains_that_reach_further_than_sweeps() {
-    let (quartic, lazy) = (graph("regular:500,4"), Options::method("lazy"));
+    let (quartic, lazy) = (graph("regular:500,4"), Options::method(Method::LAZY));
     let colorings = || Model::coloring(&quartic, 6);
     assert!(advice(colorings(), &lazy).contains("from q = 9, and the flip chain at q = 8"));
     // One clamp is enough to bring the spectral radius of the influences below 1.
@@ -173,7 +186,7 @@ fn advice_names_the_chains_that_reach_further_than_sweeps() {
 fn the_guarantee_is_exact_only_if_the_last_state_fits() {
     let model = Model::hard_core(&graph("cycle:31"), 0.1).unwrap();
     for (states, fits) in [(1 << 31, true), ((1 << 31) - 1, false)] {
-        let options = Options { memory: 256 * states, ..Options::method("lazy") };
+        let options = Options { memory: 256 * states, ..Options::method(Method::LAZY) };
         let plan = Plan::new(&model, 1, &options, &Control::default()).unwrap().to_json();
         assert_eq!(plan["parts"][0]["guarantee"].as_str().unwrap().starts_with("exact"), fits);
     }

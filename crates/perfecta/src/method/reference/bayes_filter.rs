@@ -40,7 +40,6 @@ impl BayesFilter {
 }
 
 impl RowByRow for BayesFilter {
-    const NAME: &'static str = "bayes-filter";
     const SUMMARY: &'static str =
         "repairs a fixed state site by site, through a filter that undoes its influence";
 

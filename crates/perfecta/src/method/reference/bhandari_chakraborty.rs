@@ -189,7 +189,6 @@ impl BhandariChakraborty {
 }
 
 impl RowByRow for BhandariChakraborty {
-    const NAME: &'static str = "bhandari-chakraborty";
     const SUMMARY: &'static str = "shrinks lists of colours to two and then to one, under read-once coupling";
     const WARM_UP: usize = 1;
 
@@ -204,11 +203,9 @@ impl RowByRow for BhandariChakraborty {
         let (graph, q) = (problem.system.graph().clone(), problem.system.max_size() as u32);
         let (degree, vertices) = (graph.max_degree() as u32, graph.vertex_count());
         if q < degree + 2 {
-            return Err(Error::OutOfReach(format!(
-                "needs at least {} colours, and usually {}",
-                degree + 2,
-                3 * degree
-            )));
+            return Err(Error::OutOfReach(
+                format!("needs at least {} colours, and usually {}", degree + 2, 3 * degree).into(),
+            ));
         }
         if vertices as u64 * (2 * u64::from(degree) + 64) > problem.memory {
             return Err(Error::OutOfReach("the lists do not fit in memory".into()));

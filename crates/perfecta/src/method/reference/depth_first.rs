@@ -7,7 +7,7 @@
 use crate::error::{Error, Result};
 use crate::method::Problem;
 use crate::method::odds::{Odds, Visit, check_binary};
-use crate::method::row_by_row::{RowByRow, Work, is_named};
+use crate::method::row_by_row::{RowByRow, Work};
 use crate::model::{Block, System};
 
 /// The cost of a call, and of each neighbour in it.
@@ -38,7 +38,6 @@ impl DepthFirst {
 }
 
 impl RowByRow for DepthFirst {
-    const NAME: &'static str = "depth-first";
     const SUMMARY: &'static str =
         "draws each variable in turn, and samples neighbours only as far as it must";
 
@@ -50,14 +49,6 @@ impl RowByRow for DepthFirst {
     fn prepare(problem: &Problem, work: &mut Work) -> Result<Self> {
         work.spend(Odds::cost(problem.system))?;
         let odds = Odds::required(problem.system)?;
-        // A pilot can miss a rare call that never returns. Unasked, the method runs only where there is none.
-        let calls = |v: usize| {
-            let chance = odds.chance(v, |_| None);
-            (chance.high - chance.low) * problem.system.graph().degree(v) as f64
-        };
-        if !is_named::<Self>(problem) && (0..problem.system.len()).any(|v| calls(v) > 0.95) {
-            return Err(Error::OutOfReach("the couplings are too strong to be sure that it ends".into()));
-        }
         Ok(Self { odds, deepest: (DEEPEST * problem.options.effort.clamp(1.0, 100.0)) as usize })
     }
 

@@ -96,7 +96,6 @@ fn prefix(cell: u32, unit: f64) -> Interval {
 }
 
 impl RowByRow for Fill {
-    const NAME: &'static str = "fill";
     const SUMMARY: &'static str =
         "walks back from a fixed state, and accepts if the bound coalesces on the way forward";
 
@@ -110,10 +109,9 @@ impl RowByRow for Fill {
         while own.attempt(&mut path, work)?.is_none() {
             own.sweeps += own.sweeps.div_ceil(2);
             if (2 * own.sweeps * problem.system.len() * size_of::<Update>()) as u64 > problem.memory {
-                return Err(Error::OutOfReach(format!(
-                    "a path of {} sweeps does not fit in memory",
-                    own.sweeps
-                )));
+                return Err(Error::OutOfReach(
+                    format!("a path of {} sweeps does not fit in memory", own.sweeps).into(),
+                ));
             }
         }
         // One success may have been luck.

@@ -22,7 +22,6 @@ pub(in crate::method) struct Recycler {
 }
 
 impl RowByRow for Recycler {
-    const NAME: &'static str = "recycler";
     const SUMMARY: &'static str = "grows an exact sample site by site, and undoes only what a clash reveals";
 
     fn least_cost(system: &System) -> Result<f64, &'static str> {

@@ -6,9 +6,11 @@
 #[cfg(test)]
 pub(super) mod tests;
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{Method, Offer, Problem, Sampler, Tally, Verdict};
+use super::{Candidate, Offer, Problem, Sampler, Tally};
+use crate::choice::Answer;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::model::{Block, System};
@@ -16,10 +18,19 @@ use crate::random::{Coins, Key};
 
 /// A pilot draws rows until their least cost is this much.
 const SHORTEST_PILOT: f64 = 5e4;
+/// The most rows of a pilot.
+const MOST_TRIALS: f64 = 256.0;
+/// A pilot that goes well takes this many times its least cost.
+const USUAL_EXCESS: f64 = 8.0;
+/// On a pairwise system, the bounding chains' pilot costs about this much per term and row, for up to so many rows.
+const BOUNDING_COST: f64 = 32.0;
+const BOUNDING_ROWS: f64 = 32.0;
+/// A pilot ends once its rows take this many times as long as those of the best offer.
+const LOSING_MARGIN: f64 = 4.0;
 /// What a pilot may cost at effort 1 if the user has named the method: a fixed amount, or so many cheapest rows.
-const PATIENCE: (f64, f64) = (5e8, 40.0);
+const NAMED_PILOT: (f64, f64) = (5e8, 40.0);
 /// The same when it merely competes.
-const PATIENCE_UNASKED: (f64, f64) = (5e7, 20.0);
+const COMPETING_PILOT: (f64, f64) = (5e7, 20.0);
 /// What a block may cost at effort 1 before the run fails: a fixed amount, plus so many times the usual.
 const BUDGET: (f64, f64) = (3e9, 100.0);
 /// The cost of starting a block.
@@ -27,11 +38,9 @@ const BLOCK_COST: f64 = 600.0;
 
 /// A method that draws rows in turn from one stream of coins.
 pub(super) trait RowByRow: Sized + Send + Sync + 'static {
-    const NAME: &'static str;
     /// What it does, in plain words.
     const SUMMARY: &'static str;
-    /// Whether it serves some models that the general methods refuse.
-    const EXTENDS_REACH: bool = false;
+
     /// The rows' worth of work that each block throws away.
     const WARM_UP: usize = 0;
 
@@ -82,76 +91,66 @@ impl<'a> Work<'a> {
     }
 }
 
-/// The registry's entry for a routine.
-pub(super) const fn method<R: RowByRow>() -> Method {
-    Method { name: R::NAME, consider: consider::<R>, advise: |_| None }
+/// The candidate of a method that draws row by row.
+pub(super) struct Piloted<R>(PhantomData<R>);
+
+impl<R> Default for Piloted<R> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
 }
 
-/// Whether the user has asked for this routine by name.
-pub(super) fn is_named<R: RowByRow>(problem: &Problem) -> bool {
-    problem.options.method.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(R::NAME))
-}
-
-fn consider<R: RowByRow>(problem: &Problem) -> Result<Verdict> {
-    let least = match R::least_cost(problem.system) {
-        Ok(least) => least,
-        Err(reason) => return Verdict::refusal(reason),
-    };
-    let (rows, named) = (problem.rows as f64, is_named::<R>(problem));
-    if least * rows > problem.ceiling() {
-        return Verdict::refusal("not tried: another method is cheaper");
-    }
-    let trials = (SHORTEST_PILOT / least).clamp(1.0, 256.0) as usize;
-    // On a pairwise system the bounding chains are usually faster, and an early offer would deny them their pilot.
-    let size = if problem.system.factors().is_empty() {
-        problem.system.len() + problem.system.graph().edge_count()
-    } else {
-        0
-    };
-    let quick = 8.0 * least * trials as f64 + SHORTEST_PILOT;
-    let needs = quick.max(32.0 * rows.min(32.0) * size as f64 + SHORTEST_PILOT);
-    if !named && problem.budget < needs {
-        return Ok(Verdict::Undecided { needs, so_far: "not tried: a pilot would cost too much".into() });
-    }
-    if !named && !R::EXTENDS_REACH && problem.best.is_none() {
-        // It waits, at no cost, for an offer to beat.
-        let so_far = "not tried: it reaches no further than the general methods".into();
-        return Ok(Verdict::Undecided { needs: 2.0 * problem.budget, so_far });
-    }
-    let (fixed, multiple) = if named { PATIENCE } else { PATIENCE_UNASKED };
-    let patience = problem.options.effort * fixed.max(multiple * least);
-    let mut worthwhile = quick + 4.0 * problem.ceiling() / rows * trials as f64;
-    if !R::EXTENDS_REACH {
-        // Such a method wins only where it needs few steps, which shows at once.
-        worthwhile = worthwhile.min(quick + 0.001 * problem.ceiling());
-    }
-    let limit = if named { patience } else { patience.min(worthwhile).min(problem.budget) };
-    let mut work = Work::new(Key::PILOT, limit, problem.control);
-    let unfinished = "a pilot did not finish";
-    match pilot::<R>(problem, trials, &mut work) {
-        Ok((routine, row_cost)) => Ok(Verdict::Offer(offer(problem, routine, row_cost))),
-        Err(Error::OutOfReach(reason)) if work.spent <= limit => Verdict::refusal(reason),
-        Err(Error::OutOfReach(_)) if limit == patience => Verdict::refusal(unfinished),
-        Err(Error::OutOfReach(_)) if limit == worthwhile => {
-            Verdict::refusal(format!("{unfinished} in time to be the cheapest"))
+impl<R: RowByRow> Candidate for Piloted<R> {
+    fn consider(&mut self, problem: &Problem) -> Result<Answer<Offer>> {
+        let system = problem.system;
+        let least = match R::least_cost(system) {
+            Ok(least) => least,
+            Err(reason) => return Ok(Answer::NotApplicable(reason.into())),
+        };
+        let rows = problem.rows as f64;
+        if least * rows > problem.ceiling() {
+            return Ok(Answer::slower());
         }
-        Err(Error::OutOfReach(_)) => Ok(Verdict::Undecided { needs: 4.0 * limit, so_far: unfinished.into() }),
-        Err(error) => Err(error),
+        let is_named = problem.options.method.is_some();
+        let trials = (SHORTEST_PILOT / least).clamp(1.0, MOST_TRIALS) as usize;
+        let usual_cost = USUAL_EXCESS * least * trials as f64 + SHORTEST_PILOT;
+        // On a pairwise system the bounding chains are usually faster, and an early offer would deny them their pilot.
+        let terms = if system.factors().is_empty() { system.len() + system.graph().edge_count() } else { 0 };
+        let needs = usual_cost.max(BOUNDING_COST * rows.min(BOUNDING_ROWS) * terms as f64 + SHORTEST_PILOT);
+        if !is_named && problem.budget < needs {
+            return Ok(Answer::needs(needs));
+        }
+        let (fixed, multiple) = if is_named { NAMED_PILOT } else { COMPETING_PILOT };
+        let longest = problem.options.effort * fixed.max(multiple * least);
+        let worthwhile = usual_cost + LOSING_MARGIN * problem.ceiling() / rows * trials as f64;
+        let limit = if is_named { longest } else { longest.min(worthwhile).min(problem.budget) };
+        let mut work = Work::new(Key::PILOT, limit, problem.control);
+        let unfinished = "a pilot did not finish";
+        Ok(match pilot::<R>(problem, trials, &mut work) {
+            Ok((method, row_cost)) => Answer::Yes(offer(problem, method, row_cost)),
+            Err(Error::OutOfReach(refusal)) if work.spent <= limit => Answer::No(refusal.summary),
+            Err(Error::OutOfReach(_)) if limit == longest => Answer::No(unfinished.into()),
+            Err(Error::OutOfReach(_)) if limit == worthwhile => {
+                Answer::Slower(format!("{unfinished} in time to be the cheapest"))
+            }
+            Err(Error::OutOfReach(_)) => Answer::unfinished(4.0 * limit, unfinished),
+            Err(error) => return Err(error),
+        })
     }
 }
 
-/// The routine, and the mean cost of its rows.
+/// The method, and the mean cost of its rows.
 fn pilot<R: RowByRow>(problem: &Problem, trials: usize, work: &mut Work) -> Result<(R, f64)> {
-    let routine = R::prepare(problem, work)?;
-    if let Some(row_cost) = routine.row_cost() {
-        return Ok((routine, row_cost));
+    let method = R::prepare(problem, work)?;
+    if let Some(row_cost) = method.row_cost() {
+        return Ok((method, row_cost));
     }
     let before = work.spent;
-    routine.draw(&mut Block::new(problem.system.len(), trials), work)?;
-    Ok((routine, (work.spent - before) / trials as f64))
+    method.draw(&mut Block::new(problem.system.len(), trials), work)?;
+    Ok((method, (work.spent - before) / trials as f64))
 }
 
-fn offer<R: RowByRow>(problem: &Problem, routine: R, row_cost: f64) -> Offer {
+fn offer<R: RowByRow>(problem: &Problem, method: R, row_cost: f64) -> Offer {
     // Rows are decoded fastest several at a time.
     let together = if row_cost < 1e6 { 16 } else { 1 };
     let block_rows =
@@ -159,14 +158,14 @@ fn offer<R: RowByRow>(problem: &Problem, routine: R, row_cost: f64) -> Offer {
     let blocks = problem.rows.div_ceil(block_rows as u64) as f64;
     let cost = problem.rows as f64 * row_cost + blocks * (BLOCK_COST + R::WARM_UP as f64 * row_cost);
     let limit = problem.options.effort.max(1.0) * (BUDGET.0 + BUDGET.1 * cost / blocks);
-    let (routine, variables) = (Arc::new(routine), problem.system.len());
+    let (method, variables) = (Arc::new(method), problem.system.len());
     Offer::new(cost, block_rows, R::SUMMARY.into(), move |_| {
-        Ok(Budgeted { routine: routine.clone(), variables, limit })
+        Ok(Budgeted { method: method.clone(), variables, limit })
     })
 }
 
 struct Budgeted<R> {
-    routine: Arc<R>,
+    method: Arc<R>,
     variables: usize,
     limit: f64,
 }
@@ -174,7 +173,7 @@ struct Budgeted<R> {
 impl<R: RowByRow> Sampler for Budgeted<R> {
     fn draw(&self, key: Key, rows: usize, _: &mut Tally, control: &Control) -> Result<Block> {
         let mut block = Block::new(self.variables, rows);
-        self.routine.draw(&mut block, &mut Work::new(key, self.limit, control))?;
+        self.method.draw(&mut block, &mut Work::new(key, self.limit, control))?;
         Ok(block)
     }
 }

@@ -2,9 +2,9 @@ use super::*;
 use crate::testing::{Dice, Law, assert_exact, assert_reproducible, rows_of};
 use crate::*;
 
-/// A routine for a connected model without clamps.
+/// A method for a connected model without clamps.
 pub(in crate::method) fn prepared<R: RowByRow>(model: &Model) -> R {
-    let (options, control) = (&Options::method(R::NAME), &Control::default());
+    let (options, control) = (&Options::default(), &Control::default());
     let (system, memory) = (model.system(), options.memory);
     let problem = Problem { system, rows: 1, options, parts: 1, memory, budget: 0.0, best: None, control };
     R::prepare(&problem, &mut Work::new(Key::PILOT, 1e9, control)).unwrap()
@@ -41,7 +41,10 @@ fn formula(variables: usize, clauses: usize, width: usize, is_monotone: bool) ->
 }
 
 fn check(method: &str, model: &Model) {
-    assert_eq!(assert_exact(model, &Options::method(method), 40_000).receipt.methods(), [method]);
+    assert_eq!(
+        assert_exact(model, &Options::method(method.parse().unwrap()), 40_000).receipt.methods(),
+        [method]
+    );
 }
 
 #[test]
@@ -78,7 +81,7 @@ fn partial_rejection_has_the_law_of_formulas_and_orientations() {
     };
     let law =
         Law::from_weights(states.filter(|state| (0..6).all(|v| leaves(state, v))).map(|state| (state, 1.0)));
-    assert_eq!(law.test(&assert_exact(&model, &Options::method("prs"), 40_000).rows), Ok(()));
+    assert_eq!(law.test(&assert_exact(&model, &Options::method(Method::PRS), 40_000).rows), Ok(()));
     assert_eq!(model.labels().get(2), "0-4");
     for name in ["path:4", "gnp:3,0"] {
         assert!(matches!(
@@ -101,11 +104,15 @@ fn bhandari_chakraborty_has_the_law_of_colourings() {
 fn rows_are_the_same_everywhere() {
     let lattice = graph("torus:12x12");
     for method in ["depth-first", "prs", "recycler", "bayes-filter", "fill"] {
-        assert_reproducible(&Model::hard_core(&lattice, 0.3).unwrap(), &Options::method(method), 200);
+        assert_reproducible(
+            &Model::hard_core(&lattice, 0.3).unwrap(),
+            &Options::method(method.parse().unwrap()),
+            200,
+        );
     }
     assert_reproducible(
         &Model::coloring(&lattice, 13).unwrap(),
-        &Options::method("bhandari-chakraborty"),
+        &Options::method(Method::BHANDARI_CHAKRABORTY),
         100,
     );
 }
@@ -114,10 +121,10 @@ fn rows_are_the_same_everywhere() {
 fn a_named_method_refuses_what_it_cannot_reach() {
     let sparse = graph("regular:2000,4");
     let (dense, colors) = (Model::hard_core(&sparse, 6.0).unwrap(), Model::coloring(&sparse, 7).unwrap());
-    let refusal = |method, model: &Model| {
-        let options = Options { effort: 0.1, ..Options::method(method) };
+    let refusal = |method: &str, model: &Model| {
+        let options = Options { effort: 0.1, ..Options::method(method.parse().unwrap()) };
         match sample_with(model, 1, 0, &options, &Control::default()) {
-            Err(Error::OutOfReach(reason)) => reason,
+            Err(Error::OutOfReach(refusal)) => refusal.to_string(),
             other => panic!("{method}: {other:?}"),
         }
     };
@@ -144,7 +151,7 @@ fn the_bounding_chain_reaches_sparse_formulas() {
         [(3, 1000, false), (5, 1400, false), (8, 1400, false), (5, 3000, true)]
     {
         let model = formula(2000, clauses, width, is_monotone);
-        let draws = sample_with(&model, 4, 0, &Options::method("cftp"), &Control::default())
+        let draws = sample_with(&model, 4, 0, &Options::method(Method::CFTP), &Control::default())
             .unwrap_or_else(|error| panic!("{clauses} clauses of {width}: {error}"));
         assert!(model.log_weight(&draws.rows).unwrap().iter().all(|log| log.is_finite()));
     }

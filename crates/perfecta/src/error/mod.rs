@@ -1,7 +1,13 @@
 //! The ways in which a request can fail.
 
+mod refusal;
+mod spelling;
+
+pub use refusal::{Advice, Assessment, Refusal, Standing};
+pub use spelling::Spelling;
+
 /// Why a request failed. Every message is a sentence for the user, shared by all front ends.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
     /// The input is malformed, or past a stated limit.
     #[error("{0}")]
@@ -11,7 +17,7 @@ pub enum Error {
     Infeasible(String),
     /// The model is well formed, but no exact method can serve it within the allowed effort and memory.
     #[error("{0}")]
-    OutOfReach(String),
+    OutOfReach(Refusal),
     /// The caller asked the work to stop.
     #[error("interrupted")]
     Cancelled,
