@@ -1,7 +1,6 @@
 """Models given term by term, in arrays or in a file."""
 
 import pathlib
-import tempfile
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _perfecta as native
 from ._convert import Floats, Path, floats, integers, real, whole
-from ._errors import InputError
+from ._errors import FileError, InputError, MissingFileError
 from ._labels import Labels
 from ._model import Model
 
@@ -70,33 +69,44 @@ def _factor(name: str, factor: Any, labels: Labels, values: list[list[int]]) -> 
 class FileModel(Model):
     """A model from a file. It keeps the file's bytes, so that a pickle works where the file is not."""
 
-    def __init__(self, name: str, contents: bytes, beta: float | None) -> None:
+    # A pickle of 0.1 has no `all_variables`, and its model ignored a sampling set.
+    def __init__(self, name: str, contents: bytes, beta: float | None, all_variables: bool = True) -> None:
         beta = None if beta is None else real("beta", beta)
-        with tempfile.TemporaryDirectory() as folder:
-            path = pathlib.Path(folder, pathlib.Path(name).name)
-            path.write_bytes(contents)
-            self._adopt(native.Model.read(path, beta), name, contents, beta)
-
-    def _adopt(self, model: native.Model, name: str, contents: bytes, beta: float | None) -> None:
-        self._define(model, Labels(model.labels()), name=name, contents=contents, beta=beta)
+        model = native.Model.read(name, contents, beta, all_variables)
+        name = pathlib.Path(name).name
+        self._define(
+            model,
+            Labels(model.labels()),
+            name=name,
+            contents=contents,
+            beta=beta,
+            all_variables=all_variables,
+        )
 
     def _settings(self) -> Iterable[str]:
         return [repr(self._arguments["name"])]
 
 
-def load(path: Path, *, beta: float | None = None, evidence: Mapping[Any, int] | Path | None = None) -> Model:
+def load(
+    path: Path,
+    *,
+    beta: float | None = None,
+    evidence: Mapping[Any, int] | Path | None = None,
+    all_variables: bool = False,
+) -> Model:
     """Read a UAI network, a DIMACS formula or dimod's JSON, each also gzipped.
 
     Args:
         path: The file.
         beta: For a dimod model, the inverse temperature in `exp(-beta * energy)`. The default is 1.
         evidence: What `Model.given` takes.
+        all_variables: Ignore a formula's sampling set, which is otherwise an error.
     """
-    file, beta = pathlib.Path(path), None if beta is None else real("beta", beta)
-    if file.is_fifo():
-        model = FileModel(file.name, file.read_bytes(), beta)
-    else:
-        # Reading the file where it is lets messages name it.
-        model = object.__new__(FileModel)
-        model._adopt(native.Model.read(file, beta), file.name, file.read_bytes(), beta)
+    file = pathlib.Path(path)
+    try:
+        contents = file.read_bytes()
+    except OSError as error:
+        kind = MissingFileError if isinstance(error, FileNotFoundError) else FileError
+        raise kind(f"{file}: {error.strerror}") from None
+    model = FileModel(str(file), contents, beta, bool(all_variables))
     return model if evidence is None else model.given(evidence)

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use perfecta::window::Lattice;
 use perfecta::{BlumeCapel, Ising, LabelledGraph, Model, PerVertex, Potts, Spins};
-use perfecta_io::{Diagonal, Error, Reader, Result};
+use perfecta_io::{Diagonal, Error, ReadOptions, Reader, Result};
 
 use crate::terminal;
 
@@ -18,7 +18,7 @@ const MODELS: [(&str, &str); 9] = [
     ("two-spin", "--graph G --beta B --gamma C --lambda L"),
     ("matching", "--graph G --fugacity L"),
     ("sink-free", "--graph G"),
-    ("file", "PATH [--beta B]"),
+    ("file", "PATH [--beta B] [--all-variables]"),
 ];
 
 fn models_help() -> String {
@@ -86,6 +86,9 @@ pub struct ModelArgs {
     /// Condition on a file of UAI evidence
     #[arg(long, value_name = "FILE")]
     evidence: Option<PathBuf>,
+    /// Ignore a formula's sampling set
+    #[arg(long)]
+    all_variables: bool,
 }
 
 impl ModelArgs {
@@ -101,6 +104,7 @@ impl ModelArgs {
 
     /// Like [`ModelArgs::load`], but one edge stands for an infinite lattice.
     pub(crate) fn load_on_any_graph(&self, reader: &mut Reader) -> Result<Model> {
+        reader.set_options(ReadOptions { all_variables: self.all_variables });
         let mut model = self.build(self.kind()?, reader)?;
         if let Some(path) = &self.evidence {
             model = reader.evidence(path, &model)?;
@@ -172,8 +176,9 @@ impl ModelArgs {
             ("--quadratic", self.quadratic.is_some()),
             ("--gamma", self.gamma.is_some()),
             ("--lambda", self.lambda.is_some()),
+            ("--all-variables", self.all_variables),
         ];
-        let accepts = |option: &str| usage.split([' ', '[', '(']).any(|word| word == option);
+        let accepts = |option: &str| usage.split([' ', '[', ']', '(']).any(|word| word == option);
         match options.into_iter().find(|&(option, is_given)| is_given && !accepts(option)) {
             Some((option, _)) => Err(Error::invalid(format!("{name} has no {option}; it takes {usage}"))),
             None => Ok(()),

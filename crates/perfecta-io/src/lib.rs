@@ -20,11 +20,13 @@
 //! ```
 
 mod error;
+mod foreign;
 mod graph;
 mod label;
 mod limits;
 mod matrix;
 mod model;
+mod options;
 mod reader;
 mod table;
 mod text;
@@ -33,5 +35,6 @@ mod write;
 pub use error::{Error, Result};
 pub use label::match_labels;
 pub use matrix::{Diagonal, Matrix};
+pub use options::ReadOptions;
 pub use reader::Reader;
 pub use write::{Batch, Encoder, Format, OutputFile, Scores, Writer, picture};

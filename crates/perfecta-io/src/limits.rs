@@ -36,13 +36,3 @@ pub(crate) fn check_dense(numbers: u128) -> Result<()> {
 }
 
 pub(crate) const NO_ROOM: &str = "the file's content does not fit in memory";
-
-/// Whether this many more bytes can be had. It goes before work whose allocations would end the process if they
-/// failed, with a size that the work is sure to need.
-pub(crate) fn has_room(bytes: usize) -> bool {
-    let mut probe = Vec::<u8>::new();
-    let has_room = probe.try_reserve_exact(bytes).is_ok();
-    // An allocation that is never used may be optimised away.
-    std::hint::black_box(&probe);
-    has_room
-}

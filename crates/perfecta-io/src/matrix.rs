@@ -49,11 +49,11 @@ impl Reader {
     /// Reads a square matrix from a table, `.npy` or Matrix Market. Unless it has labels, they count from 0, or
     /// from 1 in Matrix Market.
     pub fn matrix(&mut self, path: impl AsRef<Path>) -> Result<Matrix> {
-        let source = self.open(path.as_ref())?;
-        if source.kind == Kind::Npy {
-            return Table::from_npy(source, Need::Square)?.square();
+        let input = self.open(path.as_ref())?;
+        if input.kind == Kind::Npy {
+            return Table::from_npy(input, Need::Square)?.square();
         }
-        let text = Text::new(source)?;
+        let text = Text::new(input)?;
         if market::is_market(&text) {
             market::matrix(text)
         } else {

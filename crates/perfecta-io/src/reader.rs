@@ -5,26 +5,33 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
 use perfecta::Control;
 
-use crate::error::{Error, Origin, Result};
+use crate::error::{Error, Origin, Result, ensure};
+use crate::foreign::{self, SIGNATURE_BYTES};
 use crate::limits::{GZIP_ALLOWANCE, GZIP_RATIO, GZIP_TABLE_ALLOWANCE};
+use crate::options::ReadOptions;
 
 /// Reads inputs, and collects the notes that the user should see, such as how many loops were dropped.
 pub struct Reader {
     pub(crate) control: Control,
+    pub(crate) options: ReadOptions,
     pub(crate) notes: Vec<String>,
     opened: Vec<PathBuf>,
+    /// The files that are held in memory, by name.
+    provided: Vec<(PathBuf, Arc<[u8]>)>,
 }
 
 /// The bytes of a file, unpacked. They are read once, from the start, so a pipe serves as well.
-pub(crate) struct Source {
+pub(crate) struct Input {
     pub origin: Origin,
     pub bytes: Box<dyn Read>,
     pub kind: Kind,
-    pub is_packed: bool,
+    /// Whether the bytes are those of a regular file, as they lie on the disk.
+    pub is_on_disk: bool,
     pub allowance: Allowance,
     pub control: Control,
 }
@@ -51,7 +58,36 @@ impl Allowance {
 impl Reader {
     /// A reader that stops when the control is cancelled.
     pub fn new(control: &Control) -> Self {
-        Self { control: control.clone(), notes: Vec::new(), opened: Vec::new() }
+        Self {
+            control: control.clone(),
+            options: ReadOptions::default(),
+            notes: Vec::new(),
+            opened: Vec::new(),
+            provided: Vec::new(),
+        }
+    }
+
+    /// Sets the options for all that is read from now on.
+    pub fn set_options(&mut self, options: ReadOptions) {
+        self.options = options;
+    }
+
+    /// Makes a name stand for bytes in memory, wherever this reader takes a path. Messages use the name.
+    ///
+    /// ```
+    /// let mut reader = perfecta_io::Reader::new(&perfecta::Control::default());
+    /// reader.provide("friends.csv", &b"source,target\nann,bob\n"[..]);
+    /// assert_eq!(reader.graph("friends.csv")?.labels().len(), 2);
+    /// # Ok::<(), perfecta_io::Error>(())
+    /// ```
+    pub fn provide(&mut self, name: impl Into<PathBuf>, bytes: impl Into<Arc<[u8]>>) {
+        let name = name.into();
+        self.provided.retain(|(known, _)| *known != name);
+        self.provided.push((name, bytes.into()));
+    }
+
+    pub(crate) fn provided(&self, name: &Path) -> Option<Arc<[u8]>> {
+        self.provided.iter().find(|(known, _)| known == name).map(|(_, bytes)| bytes.clone())
     }
 
     /// The notes since the last call.
@@ -64,33 +100,43 @@ impl Reader {
         path.is_file() && path.canonicalize().is_ok_and(|path| self.opened.contains(&path))
     }
 
-    pub(crate) fn open(&mut self, path: &Path) -> Result<Source> {
-        self.opened.extend(path.canonicalize());
-        let open = || {
-            let allowance = Allowance(Rc::new(Cell::new(GZIP_ALLOWANCE)));
-            let (mut start, mut bytes) = peek(BufReader::new(File::open(path)?))?;
-            let is_packed = start.starts_with(b"\x1f\x8b");
-            if is_packed {
-                let decoder = MultiGzDecoder::new(bytes.take(u64::MAX));
-                (start, bytes) = peek(Unpacked { bytes: decoder, total: 0, allowance: allowance.clone() })?;
+    pub(crate) fn open(&mut self, path: &Path) -> Result<Input> {
+        let failure = |error| Error::file(path, error);
+        let provided = self.provided(path);
+        let is_regular = provided.is_none() && path.is_file();
+        let (mut start, mut bytes) = match provided {
+            Some(bytes) => peek(Cursor::new(bytes)),
+            None => {
+                self.opened.extend(path.canonicalize());
+                peek(BufReader::new(File::open(path).map_err(failure)?))
             }
-            let kind = match &start[..] {
-                b"\x93NUMPY" => Kind::Npy,
-                // `PAR1` could begin a label, but not with the control character that begins a page or a footer.
-                [b'P', b'A', b'R', b'1', 0x15, _] => Kind::Parquet,
-                _ => Kind::Text,
-            };
-            let (origin, control) = (Origin(path.into()), self.control.clone());
-            Ok(Source { origin, bytes, kind, is_packed, allowance, control })
+        }
+        .map_err(failure)?;
+        let allowance = Allowance(Rc::new(Cell::new(GZIP_ALLOWANCE)));
+        let is_packed = start.starts_with(b"\x1f\x8b");
+        if is_packed {
+            let decoder = MultiGzDecoder::new(bytes.take(u64::MAX));
+            let unpacked = Unpacked { bytes: decoder, total: 0, allowance: allowance.clone() };
+            (start, bytes) = peek(unpacked).map_err(failure)?;
+        }
+        let origin = Origin(path.into());
+        let foreign = foreign::describe(&start, &origin.extension());
+        ensure!(foreign.is_none(), origin => 0, "this is {}", foreign.unwrap_or_default());
+        let kind = match &start[..] {
+            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Kind::Npy,
+            // `PAR1` could begin a label, but not with the control character that begins a page or a footer.
+            [b'P', b'A', b'R', b'1', 0x15, ..] => Kind::Parquet,
+            _ => Kind::Text,
         };
-        open().map_err(|error| Error::file(path, error))
+        let is_on_disk = is_regular && !is_packed;
+        Ok(Input { origin, bytes, kind, is_on_disk, allowance, control: self.control.clone() })
     }
 }
 
-/// The first six bytes, and a stream that still begins with them.
+/// The first few bytes, and a stream that still begins with them.
 fn peek(mut bytes: impl Read + 'static) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
     let mut start = Vec::new();
-    bytes.by_ref().take(6).read_to_end(&mut start)?;
+    bytes.by_ref().take(SIGNATURE_BYTES as u64).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use perfecta::{BlumeCapel, FactorGraph, Ising, PerVertex, Potts};
-use perfecta_io::{Encoder, Format, OutputFile, Writer};
+use perfecta_io::{Encoder, Format, OutputFile, ReadOptions, Writer};
 use pyo3::prelude::*;
 use pyo3::types::PyFloat;
 
@@ -129,8 +129,18 @@ impl Model {
     }
 
     #[staticmethod]
-    fn read(py: Python<'_>, path: PathBuf, beta: Option<f64>) -> Result<Self> {
-        read(py, |reader| reader.model(path, beta)).map(Self)
+    fn read(
+        py: Python<'_>,
+        name: PathBuf,
+        contents: &[u8],
+        beta: Option<f64>,
+        all_variables: bool,
+    ) -> Result<Self> {
+        read(py, |reader| {
+            reader.set_options(ReadOptions { all_variables });
+            reader.provide(&name, contents);
+            reader.model(&name, beta).map(Self)
+        })
     }
 
     fn read_evidence(&self, py: Python<'_>, path: PathBuf) -> Result<Self> {

@@ -103,7 +103,7 @@ fn published_formulas_have_their_counts() {
     for (name, count) in
         [("s27_3_2", 70), ("blasted_case60", 16), ("blasted_case102", 256), ("blasted_case110", 16384)]
     {
-        assert_count(&format!("file @cnf/{name}.cnf"), count);
+        assert_count(&format!("file @cnf/{name}.cnf --all-variables"), count);
     }
 }
 

@@ -84,7 +84,8 @@ fn competition_models_have_their_published_solutions() {
 fn formulas_show_all_their_solutions() {
     let Some(_) = data() else { return };
     for (name, solutions) in [("s27_3_2", 70), ("blasted_case60", 16), ("blasted_case102", 256)] {
-        let csv = Desk::with(&[]).output(&format!("sample file @cnf/{name}.cnf -n 10000 --seed 1"));
+        let csv =
+            Desk::with(&[]).output(&format!("sample file @cnf/{name}.cnf --all-variables -n 10000 --seed 1"));
         assert_eq!(csv.lines().skip(1).collect::<std::collections::BTreeSet<_>>().len(), solutions);
     }
 }

@@ -29,8 +29,8 @@ impl Declared {
 
     pub fn declare(&mut self, id: &str, edges: &Edges, line: u32) -> Result<()> {
         let index = self.ids.index(id, line)?;
-        let has_room = self.order.try_reserve(1).and(self.labels.try_reserve(1)).is_ok();
-        ensure!(has_room, edges.origin => line, "{NO_ROOM}");
+        let fits = self.order.try_reserve(1).and(self.labels.try_reserve(1)).is_ok();
+        ensure!(fits, edges.origin => line, "{NO_ROOM}");
         self.is_declared.resize(self.ids.len(), false);
         let is_new = !std::mem::replace(&mut self.is_declared[index as usize], true);
         ensure!(is_new, edges.origin => line, "the node {} is declared twice", quote(id));

@@ -14,7 +14,6 @@ use perfecta::EdgeList;
 use perfecta::{LabelledGraph, Labels};
 
 use crate::error::{Origin, Result, ensure};
-use crate::limits::{NO_ROOM, has_room};
 use crate::reader::{Kind, Reader};
 use crate::table::{Need, Table};
 use crate::text::{Records, Text};
@@ -28,7 +27,8 @@ impl Reader {
         if let Some(text) = path.to_str() {
             let is_misspelt =
                 text.find(':').is_some_and(|colon| colon > 1) && !text.contains(['/', '\\', '.']);
-            if LabelledGraph::is_generator(text) || is_misspelt && !path.exists() {
+            let is_file = || path.exists() || self.provided(path).is_some();
+            if LabelledGraph::is_generator(text) || is_misspelt && !is_file() {
                 return Ok(LabelledGraph::generate(text)?);
             }
         }
@@ -37,12 +37,12 @@ impl Reader {
 
     /// Reads DIMACS, Matrix Market, GML, GraphML, an edge list or an adjacency matrix, whichever the file holds.
     pub fn graph_file(&mut self, path: impl AsRef<Path>) -> Result<LabelledGraph> {
-        let source = self.open(path.as_ref())?;
-        let mut edges = Edges::new(&source.origin);
-        let labels = if source.kind == Kind::Npy {
-            Table::from_npy(source, Need::Square)?.square()?.list_edges(&mut edges)?
+        let input = self.open(path.as_ref())?;
+        let mut edges = Edges::new(&input.origin);
+        let labels = if input.kind == Kind::Npy {
+            Table::from_npy(input, Need::Square)?.square()?.list_edges(&mut edges)?
         } else {
-            self.list_edges(Text::new(source)?, &mut edges)?
+            self.list_edges(Text::new(input)?, &mut edges)?
         };
         ensure!(!labels.is_empty(), edges.origin => 0, "the file holds no vertices");
         self.control.check()?;
@@ -102,7 +102,6 @@ impl Edges {
     pub fn finish(self, labels: Labels, notes: &mut Vec<String>) -> Result<LabelledGraph> {
         let Self { origin, list } = self;
         notes.extend(list.note().map(|note| origin.say(0, note)));
-        ensure!(has_room(size_of::<u32>() * labels.len()), origin => 0, "{NO_ROOM}");
         let graph = list.finish(labels, |conflict| match conflict.lines {
             [first, line] if first != line => {
                 origin.say(line, format!("{conflict} (first listed on line {first})"))

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Edges;
 use crate::error::{Origin, Result, ensure};
 use crate::label::canonical;
-use crate::limits::{NO_ROOM, has_room};
+use crate::limits::NO_ROOM;
 
 /// Numbers below this are looked up in a table, whose pages cost nothing until they are touched.
 const SMALL: usize = 1 << 24;
@@ -50,24 +50,13 @@ pub(super) struct Names {
     numbers: Vec<u32>,
     short: FxHashMap<Short, u32>,
     long: FxHashMap<Box<str>, u32>,
-    /// The bytes of long names since memory was last probed.
-    unprobed: usize,
     waiting: Vec<([Key; 2], f64, u32)>,
 }
 
 impl Names {
     pub fn new(origin: &Origin) -> Self {
         let (lines, numbers, short, long, waiting) = Default::default();
-        Self {
-            lines,
-            origin: origin.clone(),
-            small: vec![0; SMALL],
-            numbers,
-            short,
-            long,
-            unprobed: 0,
-            waiting,
-        }
+        Self { lines, origin: origin.clone(), small: vec![0; SMALL], numbers, short, long, waiting }
     }
 
     pub fn len(&self) -> usize {
@@ -106,12 +95,6 @@ impl Names {
         if let Some(&index) = self.long.get(&*name) {
             return Ok(index);
         }
-        const PROBED: usize = 16 << 20;
-        self.unprobed += name.len();
-        if self.unprobed > PROBED {
-            ensure!(has_room(4 * PROBED), self.origin => line, "{NO_ROOM}");
-            self.unprobed = 0;
-        }
         ensure!(self.long.try_reserve(1).is_ok(), self.origin => line, "{NO_ROOM}");
         let index = self.add(u32::MAX, line)?;
         self.long.insert(name.into(), index);
@@ -145,8 +128,8 @@ impl Names {
     fn add(&mut self, number: u32, line: u32) -> Result<u32> {
         let index = self.len() as u32;
         check_graph_size(u128::from(index) + 1, 0).map_err(|error| self.origin.error(line, error))?;
-        let has_room = self.numbers.try_reserve(1).and(self.lines.try_reserve(1)).is_ok();
-        ensure!(has_room, self.origin => line, "{NO_ROOM}");
+        let fits = self.numbers.try_reserve(1).and(self.lines.try_reserve(1)).is_ok();
+        ensure!(fits, self.origin => line, "{NO_ROOM}");
         self.numbers.push(number);
         self.lines.push(line);
         Ok(index)
@@ -159,7 +142,6 @@ impl Names {
 
     /// The names by index, and their lines.
     pub fn into_strings(self) -> Result<(Vec<String>, Vec<u32>)> {
-        ensure!(has_room(2 * size_of::<String>() * self.len()), self.origin => 0, "{NO_ROOM}");
         // The strings are made in the order in which they will be used, so that they lie in that order.
         let mut shorts = vec![None; if self.short.is_empty() { 0 } else { self.len() }];
         self.short.into_iter().for_each(|(short, index)| shorts[index as usize] = Some(short));

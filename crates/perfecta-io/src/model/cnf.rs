@@ -2,8 +2,8 @@
 
 use perfecta::limits::{MAX_TABLE_ENTRIES, check_graph_size};
 use perfecta::{FactorGraph, Labels, Model};
+use rustc_hash::FxHashSet;
 
-use super::fits_in_memory;
 use crate::error::{Result, ensure};
 use crate::limits::NO_ROOM;
 use crate::text::Text;
@@ -26,30 +26,46 @@ fn sizes(text: &Text) -> Result<(usize, usize)> {
     Ok((variables as usize, clauses))
 }
 
-pub(super) fn read(mut text: Text, notes: &mut Vec<String>) -> Result<Model> {
-    let (mut declared, mut projection) = (None, None);
+/// How the lines begin that weight literals, in the dialects of Cachet, c2d and the counting competitions.
+const WEIGHTS: [&[&str]; 5] =
+    [&["w"], &["c", "weights"], &["c", "weight"], &["c", "w"], &["c", "p", "weight"]];
+/// How the lines begin that list a sampling set.
+const SAMPLING_SETS: [&[&str]; 3] = [&["c", "ind"], &["c", "p", "show"], &["vp"]];
+
+/// The numbers after one of the beginnings. Prose that begins in the same way is a plain comment.
+fn directive<'a>(line: &'a str, beginnings: &[&[&str]]) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
+    let words = line.split_ascii_whitespace();
+    let begins = |beginning: &&&[&str]| words.clone().take(beginning.len()).eq(beginning.iter().copied());
+    let rest = words.clone().skip(beginnings.iter().find(begins)?.len());
+    rest.clone()
+        .next()?
+        .starts_with(|first: char| first.is_ascii_digit() || "-+.".contains(first))
+        .then_some(rest)
+}
+
+pub(super) fn read(mut text: Text, all_variables: bool) -> Result<Model> {
+    let mut declared = None;
+    let mut sampling_line = None;
+    let mut sampled = FxHashSet::default();
     // The literals of all clauses, each clause ended by a zero.
     let mut literals: Vec<i32> = Vec::new();
     while text.advance()? {
         let line = text.line().trim();
         let words = line.split_ascii_whitespace();
-        let starts = |prefix: &[&str]| words.clone().take(prefix.len()).eq(prefix.iter().copied());
-        ensure!(
-            !starts(&["w"]) && !starts(&["c", "p", "weight"]),
-            text,
-            "weighted formulas are not read; write a UAI network"
-        );
+        let is_weight = directive(line, &WEIGHTS).is_some();
+        ensure!(!is_weight, text, "weighted formulas are not read; write a UAI network");
         if is_problem_line(line) {
             let sizes = sizes(&text)?;
             ensure!(declared.is_none_or(|known| known == sizes), text, "a second `p` line gives other sizes");
             declared = Some(sizes);
-        } else if starts(&["c", "ind"]) || starts(&["c", "p", "show"]) {
-            projection.get_or_insert(text.number);
+        } else if let Some(variables) = directive(line, &SAMPLING_SETS) {
+            sampling_line.get_or_insert(text.number);
+            sampled.extend(variables.filter_map(|word| word.parse::<usize>().ok()));
         } else if line == "%" && declared.is_some() {
             // SATLIB ends its formulas with `%` and a stray zero.
             break;
         } else if let Some((variables, _)) = declared.filter(|_| !line.starts_with(['c', 'C', '#'])) {
-            ensure!(!line.starts_with('x'), text, "XOR clauses are not read");
+            ensure!(!line.starts_with(['x', 'X']), text, "XOR clauses are not read");
             for word in words {
                 let literal: i32 = text.parse(Some(word), "a literal")?;
                 ensure!(
@@ -72,11 +88,17 @@ pub(super) fn read(mut text: Text, notes: &mut Vec<String>) -> Result<Model> {
     }
     let (variables, expected) =
         declared.ok_or_else(|| text.origin.error(0, "there is no line `p cnf N M`"))?;
+    if let Some(line) = sampling_line {
+        ensure!(
+            all_variables || (1..=variables).all(|variable| sampled.contains(&variable)),
+            text.origin => line,
+            "the formula has a sampling set, but solutions cannot be projected on one; to sample and count the \
+             solutions in all variables, give --all-variables"
+        );
+    }
     let clauses = literals.split_inclusive(|&literal| literal == 0);
     let listed = clauses.clone().count();
     ensure!(listed == expected, text.origin => 0, "the `p` line declares {expected} clauses, but there are {listed}");
-    let arities = clauses.clone().map(|clause| clause.len() - 1);
-    ensure!(fits_in_memory(variables, arities, 0), text.origin => 0, "{NO_ROOM}");
     let mut graph = FactorGraph::new(Labels::numbered(1, variables), &vec![2; variables])?;
     for clause in clauses {
         let clause = clause.iter().filter(|&&literal| literal != 0);
@@ -84,9 +106,5 @@ pub(super) fn read(mut text: Text, notes: &mut Vec<String>) -> Result<Model> {
             &clause.map(|&literal| (literal.unsigned_abs() as usize - 1, literal > 0)).collect::<Vec<_>>(),
         )?;
     }
-    notes.extend(projection.map(|line| {
-        text.origin
-            .say(line, "the sampling set is not used: rows are uniform over the solutions in all variables")
-    }));
     graph.build().map_err(|error| text.origin.error(0, error))
 }

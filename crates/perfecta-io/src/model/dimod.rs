@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Result, ensure};
 use crate::label::canonical_all;
-use crate::limits::{MAX_ITEM, NO_ROOM, has_room};
+use crate::limits::{MAX_ITEM, NO_ROOM};
 use crate::matrix::{Diagonal, Matrix};
 use crate::text::Text;
 
@@ -53,7 +53,6 @@ pub(super) fn read(mut text: Text, beta: f64) -> Result<Model> {
         origin => 0,
         "the quadratic biases, heads and tails differ in number"
     );
-    ensure!(has_room(32 * terms), origin => 0, "{NO_ROOM}");
     model.build(beta).map_err(|error| origin.error(0, error))
 }
 
@@ -99,9 +98,7 @@ fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>, const MOST: usize>(
                         self.0
                     )));
                 }
-                // Labels take memory beside the list, in pieces too small to be refused one by one.
-                let is_probed = list.len() % (1 << 18) == (1 << 18) - 1;
-                if list.try_reserve(1).is_err() || is_probed && !has_room(32 << 20) {
+                if list.try_reserve(1).is_err() {
                     return Err(de::Error::custom(NO_ROOM));
                 }
                 list.push(item);

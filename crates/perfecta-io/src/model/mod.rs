@@ -10,16 +10,8 @@ use perfecta::Model;
 
 use crate::error::{Error, Result, ensure};
 use crate::label::canonical;
-use crate::limits::has_room;
 use crate::reader::Reader;
 use crate::text::Text;
-
-/// Whether there is the memory that building a factor graph is sure to take, given the size of each factor's scope.
-fn fits_in_memory(variables: usize, arities: impl Iterator<Item = usize> + Clone, entries: usize) -> bool {
-    // A factor on one or two variables gives every variable a table of its own.
-    let per_variable = if arities.clone().any(|arity| arity <= 2) { 36 } else { 12 };
-    has_room(per_variable * variables + 100 * arities.count() + 16 * entries)
-}
 
 impl Reader {
     /// Reads a UAI network, a DIMACS formula or dimod's JSON, whichever the file holds.
@@ -35,7 +27,7 @@ impl Reader {
         if extension == "uai" || text.head().take(10).any(uai::is_preamble) {
             uai::read(text)
         } else if extension == "cnf" || text.head().any(cnf::is_problem_line) {
-            cnf::read(text, &mut self.notes)
+            cnf::read(text, self.options.all_variables)
         } else {
             Err(text.origin.error(0, "expected a UAI network, a DIMACS formula or dimod's JSON"))
         }

@@ -3,7 +3,6 @@
 use perfecta::limits::{MAX_TABLE_ENTRIES, check_graph_size};
 use perfecta::{FactorGraph, Labels, Model};
 
-use super::fits_in_memory;
 use crate::error::{Result, ensure};
 use crate::limits::NO_ROOM;
 use crate::text::Text;
@@ -21,7 +20,6 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
     text.word::<String>("the kind of network")?;
     let variables: u128 = text.word("the number of variables")?;
     check_graph_size(variables, 0).map_err(|error| text.error(error))?;
-    ensure!(fits_in_memory(variables as usize, std::iter::empty(), 0), text, "{NO_ROOM}");
     let sizes = (0..variables).map(|_| text.word("a number of values")).collect::<Result<Vec<usize>>>()?;
     let values = sizes.iter().fold(0usize, |sum, &size| sum.saturating_add(size));
     ensure!(values <= MAX_TABLE_ENTRIES, text, "{values} values are past the limit of {MAX_TABLE_ENTRIES}");
@@ -51,8 +49,6 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
         );
         shapes.push([arity as u32, size as u32]);
     }
-    let arities = shapes.iter().map(|&[arity, _]| arity as usize);
-    ensure!(fits_in_memory(sizes.len(), arities, total), text.origin => 0, "{NO_ROOM}");
     text.allowance.expect_table();
     let (mut scopes, mut entries) = (&scopes[..], Vec::new());
     for [arity, size] in shapes {

@@ -15,7 +15,7 @@ use crate::error::{Error, Origin, Result, ensure, quote};
 use crate::label::{are_counters, canonical_all};
 use crate::limits::{NO_ROOM, check_dense};
 use crate::matrix::Matrix;
-use crate::reader::{Kind, Source};
+use crate::reader::{Input, Kind};
 use crate::text::{Decimals, Records, Text, is_number, number};
 
 /// The numbers that a use of a table needs. One that holds far more is refused before it takes their memory.
@@ -68,17 +68,17 @@ pub(crate) struct Table {
 
 impl Table {
     /// Reads a table that should hold `count` numbers, at most `width` of them in a row.
-    fn read(source: Source, count: usize, width: usize) -> Result<Self> {
-        if source.kind == Kind::Npy {
-            Self::from_npy(source, Need::Count(count))
+    fn read(input: Input, count: usize, width: usize) -> Result<Self> {
+        if input.kind == Kind::Npy {
+            Self::from_npy(input, Need::Count(count))
         } else {
-            Self::from_records(Records::new(Text::new(source)?, width)?, Need::Count(count))
+            Self::from_records(Records::new(Text::new(input)?, width)?, Need::Count(count))
         }
     }
 
-    pub fn from_npy(source: Source, need: Need) -> Result<Self> {
-        let mut array = npy::Array::open(source)?;
-        let (origin, len) = (array.source.origin.clone(), array.len);
+    pub fn from_npy(input: Input, need: Need) -> Result<Self> {
+        let mut array = npy::Array::open(input)?;
+        let (origin, len) = (array.input.origin.clone(), array.len);
         ensure!(len > 0, origin => 0, "the array is empty");
         let (shape, width) = (array.shape.clone(), array.shape.last().copied().unwrap_or(1));
         check_dense(len as u128)

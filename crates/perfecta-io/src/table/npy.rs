@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::error::{Error, Result, ensure, quote};
 use crate::limits::{NO_ROOM, check_dense};
-use crate::reader::Source;
+use crate::reader::Input;
 
 /// The header of a plain array takes a small part of this.
 const MAX_HEADER: usize = 4096;
@@ -17,7 +17,7 @@ const PIECE: usize = 1 << 16;
 type Decode = fn(&[u8], &mut Vec<f64>);
 
 pub(super) struct Array {
-    pub source: Source,
+    pub input: Input,
     pub shape: Vec<usize>,
     /// The number of values.
     pub len: usize,
@@ -39,9 +39,9 @@ struct Header {
 
 impl Array {
     /// Reads the header alone.
-    pub fn open(mut source: Source) -> Result<Self> {
-        let Header { descr, fortran_order, shape } = read_header(&mut source)?;
-        let origin = &source.origin;
+    pub fn open(mut input: Input) -> Result<Self> {
+        let Header { descr, fortran_order, shape } = read_header(&mut input)?;
+        let origin = &input.origin;
         let len = shape.iter().try_fold(1usize, |len, &side| len.checked_mul(side));
         let len = len.ok_or_else(|| origin.error(0, format!("the shape {shape:?} is too large")))?;
         let (size, decode) = decoder(&descr).ok_or_else(|| {
@@ -50,17 +50,17 @@ impl Array {
                 .error(0, format!("the type {descr} is not read; save floats of 32 or 64 bits, or integers"))
         })?;
         let is_transposed = fortran_order && shape.iter().filter(|&&side| side > 1).count() > 1;
-        source.allowance.expect_table();
-        Ok(Self { source, shape, len, size, decode, is_transposed, whole: Vec::new(), next: 0 })
+        input.allowance.expect_table();
+        Ok(Self { input, shape, len, size, decode, is_transposed, whole: Vec::new(), next: 0 })
     }
 
     /// The next values, in row-major order. Memory is taken as they arrive, not as the header claims.
     pub fn read(&mut self, count: usize) -> Result<Vec<f64>> {
         if self.is_transposed && self.whole.is_empty() {
             let hint = |error| format!("{error} for Fortran order; save the array in C order");
-            check_dense(self.len as u128).map_err(|error| self.source.origin.error(0, hint(error)))?;
+            check_dense(self.len as u128).map_err(|error| self.input.origin.error(0, hint(error)))?;
             for start in (0..self.len).step_by(PIECE) {
-                append(&mut self.source, PIECE.min(self.len - start) * self.size, &mut self.whole)?;
+                append(&mut self.input, PIECE.min(self.len - start) * self.size, &mut self.whole)?;
             }
         }
         let (mut values, mut bytes) = (Vec::new(), Vec::new());
@@ -68,14 +68,14 @@ impl Array {
             let piece = PIECE.min(count - values.len());
             bytes.clear();
             if self.is_transposed {
-                self.source.control.check()?;
+                self.input.control.check()?;
                 for index in self.next..self.next + piece {
                     bytes.extend_from_slice(&self.whole[self.position(index) * self.size..][..self.size]);
                 }
             } else {
-                append(&mut self.source, piece * self.size, &mut bytes)?;
+                append(&mut self.input, piece * self.size, &mut bytes)?;
             }
-            ensure!(values.try_reserve(piece).is_ok(), self.source.origin => 0, "{NO_ROOM}");
+            ensure!(values.try_reserve(piece).is_ok(), self.input.origin => 0, "{NO_ROOM}");
             (self.decode)(&bytes, &mut values);
             self.next += piece;
         }
@@ -93,24 +93,24 @@ impl Array {
 }
 
 /// Reads exactly `count` more bytes.
-fn append(source: &mut Source, count: usize, bytes: &mut Vec<u8>) -> Result<()> {
-    source.control.check()?;
-    ensure!(bytes.try_reserve(count).is_ok(), source.origin => 0, "{NO_ROOM}");
+fn append(input: &mut Input, count: usize, bytes: &mut Vec<u8>) -> Result<()> {
+    input.control.check()?;
+    ensure!(bytes.try_reserve(count).is_ok(), input.origin => 0, "{NO_ROOM}");
     let start = bytes.len();
     bytes.resize(start + count, 0);
-    source.bytes.read_exact(&mut bytes[start..]).map_err(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => source.origin.error(0, "the file ends before the array does"),
-        _ => Error::file(&source.origin.0, error),
+    input.bytes.read_exact(&mut bytes[start..]).map_err(|error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => input.origin.error(0, "the file ends before the array does"),
+        _ => Error::file(&input.origin.0, error),
     })
 }
 
-fn read_header(source: &mut Source) -> Result<Header> {
+fn read_header(input: &mut Input) -> Result<Header> {
     let (mut start, mut length, mut text) = (Vec::new(), Vec::new(), Vec::new());
-    append(source, 8, &mut start)?;
+    append(input, 8, &mut start)?;
     // The length takes two bytes in version 1, and four in later ones.
-    append(source, if start[6] == 1 { 2 } else { 4 }, &mut length)?;
+    append(input, if start[6] == 1 { 2 } else { 4 }, &mut length)?;
     let length = length.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
-    append(source, length.min(MAX_HEADER), &mut text)?;
+    append(input, length.min(MAX_HEADER), &mut text)?;
     // The header is a Python dictionary, which for a plain array differs from JSON only in spelling.
     let spellings = [
         (" ", ""),
@@ -126,7 +126,7 @@ fn read_header(source: &mut Source) -> Result<Header> {
     let python = String::from_utf8_lossy(&text).into_owned();
     let json = spellings.iter().fold(python, |text, (python, json)| text.replace(python, json));
     let header = serde_json::from_str(&json).ok().filter(|_| length <= MAX_HEADER);
-    header.ok_or_else(|| source.origin.error(0, "this is not a plain NumPy array, or its header is damaged"))
+    header.ok_or_else(|| input.origin.error(0, "this is not a plain NumPy array, or its header is damaged"))
 }
 
 /// The size and the decoder of a type such as `<f8`.

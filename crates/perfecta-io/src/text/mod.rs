@@ -17,8 +17,8 @@ pub(crate) use records::{Records, is_spreadsheet_error};
 pub(crate) use separator::Cells;
 
 use crate::error::{Error, Origin, Result, ensure, quote};
-use crate::limits::{MAX_LINE, NO_ROOM, has_room};
-use crate::reader::{Allowance, Source};
+use crate::limits::MAX_LINE;
+use crate::reader::{Allowance, Input};
 
 const CHUNK: usize = 1 << 18;
 
@@ -40,7 +40,7 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    pub fn new(Source { origin, bytes, allowance, control, .. }: Source) -> Result<Self> {
+    pub fn new(Input { origin, bytes, allowance, control, .. }: Input) -> Result<Self> {
         let bytes =
             Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes));
         let mut text = Self {
@@ -70,8 +70,8 @@ impl Text {
         loop {
             self.control.check()?;
             let start = bytes.len();
-            let has_room = bytes.try_reserve(CHUNK).is_ok();
-            ensure!(has_room, self.origin => self.number.saturating_add(1), "the line does not fit in memory");
+            let fits = bytes.try_reserve(CHUNK).is_ok();
+            ensure!(fits, self.origin => self.number.saturating_add(1), "the line does not fit in memory");
             let count = self.bytes.by_ref().take(CHUNK as u64).read_to_end(&mut bytes);
             let count = count.map_err(|error| Error::file(&self.origin.0, error))?;
             ensure!(memchr(0, &bytes[start..]).is_none(), self.origin => 0, "this is not a text file");
@@ -90,13 +90,8 @@ impl Text {
                 MAX_LINE >> 20
             );
         }
-        self.buffer = match String::from_utf8(bytes) {
-            Ok(text) => text,
-            Err(error) => {
-                ensure!(has_room(4 * error.as_bytes().len()), self.origin => 0, "{NO_ROOM}");
-                String::from_utf8_lossy(error.as_bytes()).into_owned()
-            }
-        };
+        self.buffer = String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         Ok(())
     }
 

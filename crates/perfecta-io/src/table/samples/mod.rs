@@ -66,17 +66,16 @@ impl Reader {
         purpose: Purpose,
         sink: impl FnMut(Rows) -> Result<()>,
     ) -> Result<()> {
-        let source = self.open(path)?;
-        ensure!(source.origin.extension() != "png", source.origin => 0, "samples are read from CSV, .npy, .jsonl and Parquet");
-        let origin = source.origin.clone();
+        let input = self.open(path)?;
+        let origin = input.origin.clone();
         let mut batches =
             Batches { model, origin, cells: Vec::new(), rows: 0, purpose, first_unknown: None, sink };
-        if source.kind == Kind::Npy {
-            batches.read_array(Array::open(source)?)?;
-        } else if source.kind == Kind::Parquet {
-            batches.read_parquet(source)?;
+        if input.kind == Kind::Npy {
+            batches.read_array(Array::open(input)?)?;
+        } else if input.kind == Kind::Parquet {
+            batches.read_parquet(input)?;
         } else {
-            let text = Text::new(source)?;
+            let text = Text::new(input)?;
             if text.origin.extension() == "jsonl"
                 || text.head().next().is_some_and(|line| line.starts_with(['{', '[']))
             {

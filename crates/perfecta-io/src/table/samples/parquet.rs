@@ -17,19 +17,19 @@ use super::{BATCH_CELLS, Batches};
 use crate::error::{Error, Origin, Result, ensure, quote};
 use crate::label::Finder;
 use crate::limits::NO_ROOM;
-use crate::reader::Source;
+use crate::reader::Input;
 
 /// The fewest rows that are read together. A group of no more needs only one column open at a time.
 const SLAB_ROWS: usize = 1024;
 
 impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
-    pub(super) fn read_parquet(&mut self, mut source: Source) -> Result<()> {
-        let file = seekable(&mut source)?;
+    pub(super) fn read_parquet(&mut self, mut input: Input) -> Result<()> {
+        let file = seekable(&mut input)?;
         let file = decode(&self.origin, || SerializedFileReader::new(file))?;
         let columns = self.find_columns(file.metadata().file_metadata().schema_descr())?;
         for group in 0..file.num_row_groups() {
             let group = decode(&self.origin, || file.get_row_group(group))?;
-            self.read_group(&*group, &columns, &source)?;
+            self.read_group(&*group, &columns, &input)?;
         }
         Ok(())
     }
@@ -55,8 +55,8 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
         Ok(columns)
     }
 
-    fn read_group(&mut self, group: &dyn RowGroupReader, columns: &[usize], source: &Source) -> Result<()> {
-        let (origin, width) = (&source.origin, columns.len());
+    fn read_group(&mut self, group: &dyn RowGroupReader, columns: &[usize], input: &Input) -> Result<()> {
+        let (origin, width) = (&input.origin, columns.len());
         for chunk in columns.iter().filter_map(|&column| group.metadata().columns().get(column)) {
             let is_read = matches!(chunk.compression(), Compression::SNAPPY | Compression::UNCOMPRESSED);
             ensure!(is_read, origin => 0, "only Snappy compression is read; save it with compression=\"snappy\"");
@@ -70,7 +70,7 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
             left -= height;
             slab.clear();
             for (variable, &column) in columns.iter().enumerate() {
-                source.control.check()?;
+                input.control.check()?;
                 decode(origin, || {
                     let mut reader = match open[variable].take() {
                         Some(reader) => reader,
@@ -97,16 +97,16 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
     }
 }
 
-/// The file itself, or a temporary copy of a pipe or a gzip file, since Parquet is read from its end.
-fn seekable(source: &mut Source) -> Result<File> {
-    let path = &source.origin.0;
+/// The file itself, or a temporary copy of any other input, since Parquet is read from its end.
+fn seekable(input: &mut Input) -> Result<File> {
+    let path = &input.origin.0;
     let failure = |error| Error::file(path, error);
-    if path.is_file() && !source.is_packed {
+    if input.is_on_disk {
         return File::open(path).map_err(failure);
     }
     let mut copy = tempfile::tempfile().map_err(failure)?;
-    while io::copy(&mut source.bytes.by_ref().take(1 << 20), &mut copy).map_err(failure)? > 0 {
-        source.control.check()?;
+    while io::copy(&mut input.bytes.by_ref().take(1 << 20), &mut copy).map_err(failure)? > 0 {
+        input.control.check()?;
     }
     Ok(copy)
 }
