@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use perfecta::{Control, LabelledGraph, Model};
-use perfecta_io::{Diagonal, Error, Reader};
+use perfecta_io::{Error, Reader};
 
 /// Calls `read` on a file that holds the bytes. The extension leads the reader to one parser.
 fn check(extension: &str, bytes: &[u8], read: impl FnOnce(&mut Reader, &Path) -> Vec<Option<Error>>) {
@@ -11,10 +11,11 @@ fn check(extension: &str, bytes: &[u8], read: impl FnOnce(&mut Reader, &Path) ->
     if bytes.split(|byte| !byte.is_ascii_digit()).any(|digits| (5..=8).contains(&significant(digits))) {
         return;
     }
-    let file = tempfile::Builder::new().suffix(extension).tempfile().unwrap();
-    std::fs::write(file.path(), bytes).unwrap();
-    for error in read(&mut Reader::new(&Control::default()), file.path()).into_iter().flatten() {
-        assert!(error.to_string().starts_with(file.path().to_str().unwrap()), "{error}");
+    let name = format!("input{extension}");
+    let mut reader = Reader::new(&Control::default());
+    reader.provide(&name, bytes);
+    for error in read(&mut reader, Path::new(&name)).into_iter().flatten() {
+        assert!(error.to_string().starts_with(&name), "{error}");
     }
 }
 
@@ -38,9 +39,8 @@ pub fn graph(extension: &str, bytes: &[u8]) {
 
 /// Reads a matrix, as couplings and as a chain.
 pub fn matrix(extension: &str, bytes: &[u8]) {
-    check(extension, bytes, |reader, path| match reader.matrix(path) {
-        Ok(matrix) => vec![matrix.couplings(Diagonal::Zero).err(), matrix.transitions().err()],
-        Err(error) => vec![Some(error)],
+    check(extension, bytes, |reader, path| {
+        vec![reader.couplings(path).err(), reader.transitions(path).and_then(|matrix| matrix.transitions()).err()]
     });
 }
 
@@ -48,9 +48,13 @@ pub fn matrix(extension: &str, bytes: &[u8]) {
 pub fn fields(extension: &str, bytes: &[u8]) {
     let (graph, _) = square();
     check(extension, bytes, |reader, path| {
+        // A field may add vertices to an edge list.
+        reader.provide("edges", &b"0 1\n1 2\n"[..]);
+        let listed = reader.graph_file("edges").unwrap();
         vec![
             reader.per_vertex(path, graph.labels(), graph.shape()).err(),
-            reader.potts_field(path, &graph, 2).err(),
+            reader.field(path, &mut listed.clone()).err(),
+            reader.potts_field(path, &mut graph.clone(), 2).err(),
             reader.color_lists(path, graph.labels()).err(),
         ]
     });

@@ -1,7 +1,7 @@
 """Mixing times and couplings of Markov chains."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from ._errors import InputError
 from ._graph import as_matrix
 from ._labels import Labels
 from ._model import Model, check_model
+from ._reading import TableOptions, keywords
 from ._report import Figure, Report
 from ._states import States, as_state
 from ._work import Work, seed_or_fresh
@@ -109,6 +110,8 @@ def mixing(
     floor: float | None = None,
     steps: int = 0,
     threads: int | None = None,
+    weight: str = "weight",
+    **table: Unpack[TableOptions],
 ) -> Mixing:
     """Find a chain's classes, stationary laws, spectral gap, distance curve and mixing time.
 
@@ -121,7 +124,10 @@ def mixing(
         floor: Follow the curve past the mixing time until it is at most this. 0.01 suits a chart.
         steps: Follow the curve for at least this many steps.
         threads: The default is one per core.
+        weight: For a file with a row per step, the column of its chance, if several hold numbers.
+        table: `delimiter` and `header`, for a file that could be read in two ways.
     """
+    packed = keywords(table, weight)
     tv, steps, work = real("tv", tv), whole("steps", steps), Work(threads, False).packed
     floor = None if floor is None else real("floor", floor)
     if isinstance(source, Model):
@@ -131,7 +137,7 @@ def mixing(
     if chain is not None:
         raise InputError("a matrix is its own chain, so it takes no chain=")
     if isinstance(source, PATHS):
-        matrix = native.Matrix.read(source)
+        matrix = native.Matrix.read_transitions(source, packed)
         labels = Labels(matrix.labels())
     else:
         matrix, labels = as_matrix(source)

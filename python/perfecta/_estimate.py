@@ -12,6 +12,7 @@ from ._convert import PATHS, Floats, is_a, optional_whole, real
 from ._draws import index
 from ._errors import InputError
 from ._model import Model, check_model
+from ._reading import keywords
 from ._report import Figure, Report
 from ._states import States, as_states
 from ._work import Options, Progress, Work, plan_options, seed_or_fresh
@@ -206,6 +207,8 @@ def audit(
     false_alarm: float = 0.001,
     exact_rows: int | None = None,
     ordered: bool | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
     seed: int | None = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -223,9 +226,12 @@ def audit(
         ordered: Whether the rows are in the order in which they were drawn, so that neighbours can be tested
             for dependence. The default is yes, except for a sample set that is aggregated or sorted by
             energy.
+        delimiter: What separates the cells of a file, if that is in doubt.
+        header: Whether a file's first row names the columns, if that is in doubt.
         seed: As for `sample`, like the remaining keywords.
     """
     inner = check_model(model)
+    table = keywords({"delimiter": delimiter, "header": header})
     cells = samples if isinstance(samples, PATHS) else as_states(model, samples)
     if isinstance(cells, np.ndarray):
         if is_a(samples, "dimod", "SampleSet"):
@@ -237,4 +243,4 @@ def audit(
     rate, size = real("false_alarm", false_alarm), optional_whole("exact_rows", exact_rows)
     with Work(threads, progress) as work:
         means = seed_or_fresh(seed), plan_options(**options), work.packed
-        return Audit(native.audit(inner, cells, rate, size, ordered is None or bool(ordered), means))
+        return Audit(native.audit(inner, cells, rate, size, ordered is None or bool(ordered), means, table))

@@ -83,6 +83,9 @@ class FileModel(Model):
             all_variables=all_variables,
         )
 
+    def _provenance(self) -> list[str]:
+        return list(filter(None, [self._native.coding()]))
+
     def _settings(self) -> Iterable[str]:
         return [repr(self._arguments["name"])]
 
@@ -94,7 +97,7 @@ def load(
     evidence: Mapping[Any, int] | Path | None = None,
     all_variables: bool = False,
 ) -> Model:
-    """Read a UAI network, a DIMACS formula or dimod's JSON, each also gzipped.
+    """Read a UAI network, a DIMACS formula, or dimod's JSON or COO text, each also gzipped.
 
     Args:
         path: The file.

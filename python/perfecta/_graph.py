@@ -2,9 +2,10 @@
 
 import itertools
 import math
+import numbers
 from collections.abc import Hashable, Iterable, Sequence
 from enum import Enum
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,14 +14,21 @@ from . import _perfecta as native
 from ._convert import PATHS, Floats, floats, integers, is_a, whole
 from ._errors import InputError
 from ._labels import Labels
+from ._reading import TableOptions, keywords
 
 #: A generator such as `torus:64x64`, a path, a NetworkX graph, a square NumPy or SciPy sparse matrix, a
 #: labelled pandas frame, or a `Graph`. Most of these classes are optional, so the type cannot name them.
 GraphLike: TypeAlias = Any
+#: Where the weights came from, why they cannot be used, whether they are the cells of a matrix, and whether
+#: only the edges name the vertices.
+Origin: TypeAlias = tuple[str | None, str | None, bool, bool]
 
 
 class Reading(Enum):
-    """How a matrix is read: as edges wherever it is not zero, or as couplings with such a diagonal."""
+    """How a matrix is read: as edges wherever it is not zero, or as couplings with such a diagonal.
+
+    A diagonal that must be zero may be anything once the keyword `diagonal` says what it means.
+    """
 
     ADJACENCY = 1
     ANY_DIAGONAL = 2
@@ -33,7 +41,8 @@ class Graph:
     Args:
         source: A generator such as `"torus:64x64"`, a path, a NetworkX graph, or an adjacency matrix: NumPy,
             SciPy sparse, or a labelled pandas frame.
-        weight: The attribute that holds a NetworkX edge's weight, or `None` to make every weight 1.
+        weight: The attribute or the column that holds an edge's weight, or `None` to make every weight 1.
+        table: `delimiter` and `header`, for a file that could be read in two ways.
     """
 
     _native: native.Graph
@@ -48,8 +57,10 @@ class Graph:
     #: The name of the infinite lattice of which this is one edge, and for which it stands.
     _lattice: str | None = None
 
-    def __init__(self, source: GraphLike, weight: str | None = "weight") -> None:
-        vars(self).update(vars(as_graph(source, Reading.ADJACENCY, weight)))
+    def __init__(
+        self, source: GraphLike, weight: str | None = "weight", **table: Unpack[TableOptions]
+    ) -> None:
+        vars(self).update(vars(as_graph(source, Reading.ADJACENCY, weight, table)))
 
     @classmethod
     def from_edges(
@@ -121,25 +132,42 @@ class Graph:
 
     def __repr__(self) -> str:
         size = f"{len(self._labels)} vertices, {self._native.edge_count()} edges"
-        return f"<Graph: {self._lattice or size}>"
+        return f"<Graph: {', '.join([self._lattice or size, *self._describe_weights()])}>"
+
+    def _describe_weights(self) -> list[str]:
+        source = self._native.origin()[0]
+        return [] if source is None else [f"weights from {source}"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._generator is not None:
             return Graph, (self._generator,)
-        try:
-            weights = self._native.weights()
-        except InputError:
-            # Weights that disagree belong to a model that ignores them, since any other refuses the graph.
-            weights = None
+        origin, diagonal = self._native.origin(), self._native.diagonal()
+        ends = self._native.ends()
+        # Weights that cannot be used travel as their fault.
+        weights = None if origin[1] else self._native.weights()
+        if diagonal:
+            vertices, loops = zip(*diagonal, strict=True)
+            weights = np.append(np.ones(len(ends) // 2) if weights is None else weights, loops)
+            ends = np.append(ends, np.repeat(vertices, 2))
         state = {"_is_reordered": self._is_reordered, "_is_weighted_matrix": self._is_weighted_matrix}
-        return _listed, (self._labels, self._native.ends(), weights, self.shape), state
+        return _listed, (self._labels, ends, weights, self.shape, origin, False), state
 
 
-def _listed(labels: Labels, ends: NDArray[Any], weights: Any, shape: Sequence[int] | None = None) -> Graph:
+def _listed(
+    labels: Labels,
+    ends: NDArray[Any],
+    weights: Any,
+    shape: Sequence[int] | None = None,
+    origin: Origin | None = None,
+    notes_loops: bool = True,
+) -> Graph:
+    origin = origin or (None if weights is None else "an array", None, False, False)
     ends = np.ascontiguousarray(ends, dtype=np.uint32).reshape(-1, 2)
     if weights is not None and (weights := floats("the edge weights", weights)).shape != (len(ends),):
         raise InputError(f"the edge weights have the shape {weights.shape}, but there are {len(ends)} edges")
-    graph = Graph._wrap(native.Graph.from_edges(labels.native, ends.ravel(), weights, shape), labels)
+    graph = Graph._wrap(
+        native.Graph.from_edges(labels.native, ends.ravel(), weights, shape, origin, notes_loops), labels
+    )
     graph._is_reordered = not np.array_equal(np.sort(ends).ravel(), graph._native.ends())
     return graph
 
@@ -149,51 +177,105 @@ def is_matrix(source: GraphLike) -> bool:
     return not isinstance(source, (Graph, *PATHS)) and not is_a(source, "networkx", "Graph")
 
 
-def as_graph(source: GraphLike, reading: Reading, weight: str | None) -> Graph:
+def as_graph(
+    source: GraphLike,
+    reading: Reading,
+    weight: str | None,
+    table: TableOptions | None = None,
+    diagonal: str | None = None,
+) -> Graph:
     """Make a `Graph` of anything that stands for one."""
-    if isinstance(source, Graph):
-        graph = source
-    elif is_a(source, "networkx", "Graph"):
-        return _from_networkx(source, weight)
+    packed = keywords(table or {}, weight, diagonal)
+    if is_a(source, "networkx", "Graph"):
+        graph = _from_networkx(source, weight, diagonal)
     elif isinstance(source, str) and (edge := native.Graph.lattice_edge(source)):
+        _check_unnamed(weight)
         graph = Graph._wrap(edge)
         graph._generator = graph._lattice = source
     elif isinstance(source, PATHS):
-        graph = Graph._wrap(native.Graph.read(source))
+        graph = Graph._wrap(native.Graph.read(source, packed))
         if isinstance(source, str) and native.Graph.is_generator(source):
+            _check_unnamed(weight)
             graph._generator = source
     else:
-        matrix, labels = as_matrix(source)
-        edges = (
-            matrix.adjacency()
-            if reading is Reading.ADJACENCY
-            else matrix.couplings(reading is Reading.ANY_DIAGONAL)
-        )
-        graph = Graph._wrap(edges, labels)
+        _check_unnamed(weight)
+        graph = source if isinstance(source, Graph) else _from_matrix(source, reading)
+        if weight is None and graph._lattice is None:
+            graph = graph._with_weights(None)
+    if reading is Reading.ZERO_DIAGONAL:
+        graph._native.add_diagonal(0.0, 1.0, diagonal, None)
+    return graph
+
+
+def _check_unnamed(weight: str | None) -> None:
     if weight not in ("weight", None):
-        raise InputError(f"only a NetworkX graph has edge attributes such as {weight!r}")
-    return graph._with_weights(None) if weight is None and graph._lattice is None else graph
+        raise InputError(f"only a file or a NetworkX graph has edge attributes such as {weight!r}")
 
 
-def as_unweighted(source: GraphLike) -> Graph:
+def as_unweighted(source: GraphLike, table: TableOptions | None = None) -> Graph:
     """Make a `Graph` for a model that ignores weights, whatever a NetworkX graph keeps under that name."""
-    return as_graph(source, Reading.ADJACENCY, None if is_a(source, "networkx", "Graph") else "weight")
+    return as_graph(source, Reading.ADJACENCY, None if is_a(source, "networkx", "Graph") else "weight", table)
 
 
-def _from_networkx(graph: Any, weight: str | None) -> Graph:
+def with_field(graph: Graph, field: Any, table: TableOptions, q: int | None = None) -> tuple[Graph, Any]:
+    """Add the isolated vertices that a labelled field declares to the graph of an edge list.
+
+    A file comes back as its numbers, with `q` of them per vertex for a Potts model.
+    """
+    if isinstance(field, PATHS):
+        graph._check_finite()
+        wider, field = graph._native.read_field(field, q, keywords(table))
+        field = field if q is None else np.reshape(field, (-1, q))
+    elif hasattr(field, "keys") and graph._native.origin()[3]:
+        names = field.index if is_a(field, "pandas", "DataFrame") else field.keys()
+        wider = graph._native.declare(list(map(str, names)))
+    else:
+        return graph, field
+    return graph if len(wider.labels()) == len(graph._labels) else Graph._wrap(wider), field
+
+
+def _from_matrix(source: Any, reading: Reading) -> Graph:
+    matrix, labels = as_matrix(source)
+    return Graph._wrap(matrix.adjacency() if reading is Reading.ADJACENCY else matrix.couplings(), labels)
+
+
+def _from_networkx(graph: Any, weight: str | None, diagonal: str | None) -> Graph:
     labels = Labels.of(graph)
     columns = {vertex: column for column, vertex in enumerate(labels.objects)}
     ends = np.fromiter(map(columns.__getitem__, itertools.chain.from_iterable(graph.edges())), np.uint32)
-    weights = None
-    if weight is not None:
-        if (
-            weight != "weight"
-            and ends.size
-            and not any(weight in data for *_, data in graph.edges(data=True))
-        ):
-            raise InputError(f"no edge has the attribute {weight!r}")
-        weights = [value for *_, value in graph.edges(data=weight, default=1.0)]
-    return _listed(labels, ends, weights, _sides(labels.objects))
+    weights, source, fault = None, None, None
+    try:
+        if weight is not None and ends.size:
+            weights, source = _weights_of(graph, weight)
+    except InputError as error:
+        if weight != "weight":
+            raise
+        # Only a model that uses weights will meet this.
+        fault = str(error)
+    notes_loops = diagonal is None or source is None
+    return _listed(labels, ends, weights, _sides(labels.objects), (source, fault, False, False), notes_loops)
+
+
+def _weights_of(graph: Any, weight: str) -> tuple[Floats | None, str | None]:
+    """Find the weights of a NetworkX graph's edges, and say where they are."""
+    edges = list(graph.edges(data=True))
+    examples: dict[Any, Any] = {}
+    for *_, data in edges:
+        examples |= data
+    kinds = [
+        (str(name), isinstance(value, numbers.Real) and not isinstance(value, bool))
+        for name, value in examples.items()
+    ]
+    place = native.Graph.choose_weight(weight, kinds)
+    if place is None:
+        return None, None
+    name = list(examples)[place]
+    for u, v, data in edges:
+        if name not in data:
+            raise InputError(
+                f"the edge {u!r} - {v!r} has no {name!r}, but others have; give it one, or give weight=None"
+            )
+    return floats("the edge weights", [data[name] for *_, data in edges]), f'the attribute "{name}"'
 
 
 def _sides(labels: Sequence[Hashable]) -> list[int] | None:

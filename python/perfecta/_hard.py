@@ -1,15 +1,16 @@
 """Models given by constraints and plain weights."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Unpack
 
 from . import _perfecta as native
 from ._convert import PATHS, Path, real, whole
 from ._errors import InputError
-from ._graph import Graph, GraphLike, as_unweighted
+from ._graph import Graph, GraphLike, as_unweighted, with_field
 from ._labels import EdgeLabels, Labels
 from ._model import GraphModel
 from ._parameters import InEdgeOrder, Numbers, per_edge, per_vertex
+from ._reading import TableOptions
 
 
 class Coloring(GraphModel):
@@ -20,6 +21,7 @@ class Coloring(GraphModel):
         q: The number of colours.
         lists: The colours that some vertices may take: a mapping from labels, a file, or a list in column
             order with `None` for a vertex that may take any.
+        table: `delimiter` and `header`, for a file that could be read in two ways. Every model takes them.
     """
 
     def __init__(
@@ -27,8 +29,9 @@ class Coloring(GraphModel):
         graph: GraphLike,
         q: int,
         lists: Mapping[Any, Iterable[int]] | Iterable[Iterable[int] | None] | Path | None = None,
+        **table: Unpack[TableOptions],
     ) -> None:
-        graph, q = as_unweighted(graph), whole("q", q)
+        graph, q = as_unweighted(graph, table), whole("q", q)
         own = None if lists is None else _lists(lists, graph)
         self._define(native.Model.coloring(graph._native, q, own), graph._labels, graph=graph, q=q, lists=own)
 
@@ -55,8 +58,9 @@ class HardCore(GraphModel):
         fugacity: A number, or one per vertex: an array, a mapping or a series by label, or a file.
     """
 
-    def __init__(self, graph: GraphLike, fugacity: Numbers) -> None:
-        graph = as_unweighted(graph)
+    def __init__(self, graph: GraphLike, fugacity: Numbers, **table: Unpack[TableOptions]) -> None:
+        graph = as_unweighted(graph, table)
+        graph, fugacity = with_field(graph, fugacity, table)
         fugacity = per_vertex("the fugacity", fugacity, graph)
         self._define(
             native.Model.hard_core(graph._native, fugacity), graph._labels, graph=graph, fugacity=fugacity
@@ -69,8 +73,11 @@ class TwoSpin(GraphModel):
     `graph` is as for `Coloring`. `lam` is a number, or one per vertex.
     """
 
-    def __init__(self, graph: GraphLike, beta: float, gamma: float, lam: Numbers) -> None:
-        graph, beta, gamma = as_unweighted(graph), real("beta", beta), real("gamma", gamma)
+    def __init__(
+        self, graph: GraphLike, beta: float, gamma: float, lam: Numbers, **table: Unpack[TableOptions]
+    ) -> None:
+        graph, beta, gamma = as_unweighted(graph, table), real("beta", beta), real("gamma", gamma)
+        graph, lam = with_field(graph, lam, table)
         lam = per_vertex("lam", lam, graph)
         model = native.Model.two_spin(graph._native, beta, gamma, lam)
         self._define(model, graph._labels, graph=graph, beta=beta, gamma=gamma, lam=lam)
@@ -85,8 +92,8 @@ class Matching(GraphModel):
             file.
     """
 
-    def __init__(self, graph: GraphLike, fugacity: Numbers) -> None:
-        graph = as_unweighted(graph)
+    def __init__(self, graph: GraphLike, fugacity: Numbers, **table: Unpack[TableOptions]) -> None:
+        graph = as_unweighted(graph, table)
         if isinstance(fugacity, PATHS):
             # A file names the edges by the labels that the model gives them.
             read = native.Model.matching(graph._native, 1.0).labels().read_numbers(fugacity, None)
@@ -105,7 +112,7 @@ class SinkFree(GraphModel):
     for `Coloring`.
     """
 
-    def __init__(self, graph: GraphLike) -> None:
-        graph = as_unweighted(graph)
+    def __init__(self, graph: GraphLike, **table: Unpack[TableOptions]) -> None:
+        graph = as_unweighted(graph, table)
         edges, model = graph._edge_labels(), native.Model.sink_free(graph._native)
         self._define(model, Labels(model.labels(), edges), graph=graph)

@@ -2,13 +2,14 @@
 
 import reprlib
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from . import _perfecta as native
 from ._convert import PATHS, Floats, Path, whole
 from ._errors import InputError
 from ._graph import Graph
 from ._labels import Labels
+from ._reading import TableOptions, keywords
 from ._states import States, as_states
 
 
@@ -74,28 +75,30 @@ class Model:
         clamps = self._native.clamps()
         return model._with(model._native.given(clamps)) if clamps else model
 
-    def log_weight(self, states: States) -> Any:
+    def log_weight(self, states: States, **table: Unpack[TableOptions]) -> Any:
         """Compute the logarithm of each state's weight, or minus infinity where it is infeasible.
 
         `states` is `Draws`, an array, a frame, a dimod sample set or a file, and gives an array with a number
-        per row. A single state, as a flat array, a lattice or a mapping, gives a float.
+        per row. A single state, as a flat array, a lattice or a mapping, gives a float. `table` is
+        `delimiter` and `header`, for a file that could be read in two ways.
         """
-        return self._observe(states, "log-weight")
+        return self._observe(states, "log-weight", table)
 
-    def energy(self, states: States) -> Any:
+    def energy(self, states: States, **table: Unpack[TableOptions]) -> Any:
         """Compute minus the log-weight at beta = 1, for the same inputs as `log_weight`."""
-        return self._observe(states, "energy")
+        return self._observe(states, "energy", table)
 
-    def magnetization(self, states: States) -> Any:
+    def magnetization(self, states: States, **table: Unpack[TableOptions]) -> Any:
         """Compute the mean value, or for Potts models and colourings the lead of the commonest one."""
-        return self._observe(states, "magnetization")
+        return self._observe(states, "magnetization", table)
 
-    def _observe(self, states: States, observable: str) -> Floats | float:
+    def _observe(self, states: States, observable: str, table: TableOptions) -> Floats | float:
         check_model(self)
+        packed = keywords(table)
         if isinstance(states, PATHS):
-            return self._native.observe(states, [observable])
+            return self._native.observe(states, [observable], packed)
         cells = as_states(self, states)
-        numbers = self._native.observe(cells.ravel(), [observable])
+        numbers = self._native.observe(cells.ravel(), [observable], packed)
         return float(numbers[0]) if cells.ndim == 1 else numbers
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -103,7 +106,12 @@ class Model:
 
     def __repr__(self) -> str:
         size = self._lattice or self._native.describe().partition(": ")[2]
+        size = ", ".join([size, *self._provenance()])
         return f"<{type(self).__name__}: {'; '.join(filter(None, [size, ', '.join(self._settings())]))}>"
+
+    def _provenance(self) -> list[str]:
+        """Say what was read that the settings do not show."""
+        return []
 
     def _settings(self) -> Iterable[str]:
         for name, value in self._arguments.items():
@@ -125,6 +133,9 @@ class GraphModel(Model):
     @property
     def _lattice(self) -> str | None:
         return self.graph._lattice
+
+    def _provenance(self) -> list[str]:
+        return self.graph._describe_weights() if isinstance(self._arguments.get("coupling"), float) else []
 
 
 def _restore(kind: type[Any], arguments: dict[str, Any], clamps: list[tuple[int, int]]) -> Any:

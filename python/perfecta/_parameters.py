@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ._convert import PATHS, Floats, floats, is_a, real
+from ._convert import Floats, floats, is_a, real
 from ._errors import InputError
 from ._graph import Graph
 from ._labels import EdgeLabels, Labels
@@ -33,8 +33,6 @@ def per_vertex(name: str, value: Numbers, graph: Graph, default: float | None = 
     # The case of a loop that redraws with new fields skips the tests for other kinds of input.
     if type(value) is np.ndarray and value.ndim > 0:
         return _flat(name, floats(name, value), graph, ())
-    if isinstance(value, PATHS):
-        return graph._labels.native.read_numbers(value, graph.shape)
     if is_a(value, "pandas", "DataFrame") and 1 in value.shape:
         value = value.squeeze(axis=1 if value.shape[1] == 1 else 0)
     numbers = _by_label(name, value, graph._labels, (), default)
@@ -44,8 +42,6 @@ def per_vertex(name: str, value: Numbers, graph: Graph, default: float | None = 
 def per_value(name: str, value: Any, graph: Graph, q: int) -> Floats:
     """Convert `q` numbers per vertex."""
     graph._check_finite()
-    if isinstance(value, PATHS):
-        return graph._native.read_potts_field(value, q).reshape(-1, q)
     if is_a(value, "pandas", "DataFrame"):
         if set(map(str, value.columns)) == set(map(str, range(q))):
             value = value.iloc[:, Labels.numbered(q).order(name, value.columns)]

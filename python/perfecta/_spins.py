@@ -1,7 +1,7 @@
 """Models given by an energy."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from . import _perfecta as native
 from ._convert import Floats, floats, integers, real, whole
 from ._errors import InputError
-from ._graph import Graph, GraphLike, Reading, as_graph, is_matrix
+from ._graph import Graph, GraphLike, Reading, as_graph, is_matrix, with_field
 from ._labels import Labels
 from ._model import GraphModel, Model
 from ._parameters import InEdgeOrder, Numbers, per_edge, per_value, per_vertex
+from ._reading import TableOptions
 
 #: `"pm1"` or `"01"`, or the two values themselves in either order.
 Spins: TypeAlias = str | Iterable[int]
@@ -36,6 +37,18 @@ def _bonds(graph: Graph, coupling: float | InEdgeOrder) -> tuple[native.Graph, f
     return graph._with_weights(coupling.numbers)._native, 1.0
 
 
+def _terms(
+    graph: Graph,
+    coupling: float | InEdgeOrder,
+    field: float | Floats,
+    diagonal: str | None,
+    coding: str | None,
+) -> tuple[native.Graph, float, float | Floats]:
+    """Give the bonds, their multiplier, and the field with what the graph's diagonal adds to it."""
+    bonds, scale = _bonds(graph, coupling)
+    return bonds, scale, graph._native.add_diagonal(field, scale, diagonal, coding)
+
+
 class Ising(GraphModel):
     """The weight `exp(beta * (coupling * sum of w x x' over edges + sum of field * x))`, each edge once.
 
@@ -48,7 +61,10 @@ class Ising(GraphModel):
         beta: The inverse temperature.
         spins: `"pm1"` for -1 and 1, or `"01"`. The default is `"pm1"`, but an array or a frame needs it
             said, and so does a file or a `Graph` of a matrix with weights other than 1.
-        weight: The attribute that holds a NetworkX edge's w, or `None` to make every w 1.
+        weight: The attribute or the column that holds an edge's w, or `None` to make every w 1.
+        diagonal: What a weighted self-loop or a diagonal cell means: `"field"` adds it to the field, times
+            `coupling`, and `"ignore"` drops it.
+        table: `delimiter` and `header`, for a file that could be read in two ways.
     """
 
     def __init__(
@@ -59,18 +75,29 @@ class Ising(GraphModel):
         beta: float = 1.0,
         spins: Spins | None = None,
         weight: str | None = "weight",
+        *,
+        diagonal: str | None = None,
+        **table: Unpack[TableOptions],
     ) -> None:
         coding, source = "pm1" if spins is None else _coding(spins), graph
-        graph = as_graph(source, Reading.ANY_DIAGONAL if coding == "pm1" else Reading.ZERO_DIAGONAL, weight)
+        graph = as_graph(source, Reading.ANY_DIAGONAL, weight, table, diagonal)
         if spins is None and (is_matrix(source) or graph._is_weighted_matrix):
             raise InputError(
                 'a matrix needs spins="pm1" or spins="01", since networks are fitted in both codings'
             )
+        graph, field = with_field(graph, field, table)
         coupling, beta = per_edge("the coupling", coupling, graph), real("beta", beta)
         field = per_vertex("the field", field, graph, 0.0)
-        model = native.Model.ising(*_bonds(graph, coupling), field, beta, coding)
+        model = native.Model.ising(*_terms(graph, coupling, field, diagonal, coding), beta, coding)
         self._define(
-            model, graph._labels, graph=graph, coupling=coupling, field=field, beta=beta, spins=coding
+            model,
+            graph._labels,
+            graph=graph,
+            coupling=coupling,
+            field=field,
+            beta=beta,
+            spins=coding,
+            diagonal=diagonal,
         )
 
 
@@ -89,12 +116,14 @@ class Potts(GraphModel):
         field: Any = None,
         beta: float = 1.0,
         weight: str | None = "weight",
+        **table: Unpack[TableOptions],
     ) -> None:
         graph, q, beta = (
-            as_graph(graph, Reading.ANY_DIAGONAL, weight),
+            as_graph(graph, Reading.ANY_DIAGONAL, weight, table),
             whole("q", q, 1, native.MAX_VALUES),
             real("beta", beta),
         )
+        graph, field = with_field(graph, field, table, q)
         coupling = per_edge("the coupling", coupling, graph)
         bonds, scale = _bonds(graph, coupling)
         if field is not None:
@@ -118,8 +147,13 @@ class BlumeCapel(GraphModel):
         quadratic: Numbers = 0.0,
         coupling: Numbers = 1.0,
         weight: str | None = "weight",
+        *,
+        diagonal: str | None = None,
+        **table: Unpack[TableOptions],
     ) -> None:
-        graph = as_graph(graph, Reading.ZERO_DIAGONAL, weight)
+        graph = as_graph(graph, Reading.ZERO_DIAGONAL, weight, table, diagonal)
+        graph, field = with_field(graph, field, table)
+        graph, quadratic = with_field(graph, quadratic, table)
         if not isinstance(values, Iterable):
             raise InputError(f"values must list the values of a variable, such as [-1, 0, 1], not {values!r}")
         own = integers("the values", list(values)).ravel().tolist()
@@ -128,9 +162,17 @@ class BlumeCapel(GraphModel):
             per_vertex("the field", field, graph, 0.0),
             per_vertex("quadratic", quadratic, graph, 0.0),
         )
-        model = native.Model.blume_capel(*_bonds(graph, coupling), own, field, quadratic)
+        bonds, scale, linear = _terms(graph, coupling, field, diagonal, None)
+        model = native.Model.blume_capel(bonds, scale, own, linear, quadratic)
         self._define(
-            model, graph._labels, graph=graph, values=own, field=field, quadratic=quadratic, coupling=coupling
+            model,
+            graph._labels,
+            graph=graph,
+            values=own,
+            field=field,
+            quadratic=quadratic,
+            coupling=coupling,
+            diagonal=diagonal,
         )
 
 
@@ -173,9 +215,7 @@ class RBM(Model):
         matrix = native.Matrix.sparse(
             labels.native, rows, columns + np.uint32(visible), weights[rows, columns]
         )
-        model = native.Model.ising(
-            matrix.couplings(False), 1.0, np.concatenate([*biases.values()]), beta, spins
-        )
+        model = native.Model.ising(matrix.couplings(), 1.0, np.concatenate([*biases.values()]), beta, spins)
         self._define(model, labels, weights=weights, **biases, spins=spins, beta=beta)
 
 

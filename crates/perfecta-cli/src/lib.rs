@@ -6,6 +6,7 @@ mod model;
 mod options;
 mod output;
 mod plot;
+mod reading;
 mod terminal;
 mod window;
 

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use perfecta::window::Lattice;
 use perfecta::{BlumeCapel, Ising, LabelledGraph, Model, PerVertex, Potts, Spins};
-use perfecta_io::{Diagonal, Error, ReadOptions, Reader, Result};
+use perfecta_io::{Diagonal, Error, Matrix, Reader, Result};
 
+use crate::reading::ReadArgs;
 use crate::terminal;
 
 /// Each model with its arguments. This is both the help and the list of the options that a model accepts.
@@ -20,6 +21,11 @@ const MODELS: [(&str, &str); 9] = [
     ("sink-free", "--graph G"),
     ("file", "PATH [--beta B] [--all-variables]"),
 ];
+
+/// Whether the model with these arguments uses the weights of a graph's edges.
+fn uses_weights(usage: &str) -> bool {
+    usage.contains("--coupling")
+}
 
 fn models_help() -> String {
     let lines = MODELS.iter().map(|(name, usage)| format!("\n  {name:12} {usage}"));
@@ -37,7 +43,7 @@ pub struct ModelArgs {
     /// The model's name, as typed.
     #[arg(value_name = "MODEL", help = models_help())]
     pub name: String,
-    /// For `file`: a UAI network, a DIMACS formula or dimod's JSON
+    /// For `file`: a UAI network, a DIMACS formula, or dimod's JSON or COO text
     pub path: Option<PathBuf>,
     /// A graph file, or torus:AxB, grid:AxB, triangular:AxB, path:N, cycle:N, complete:N, petersen,
     /// regular:N,D[,SEED] or gnp:N,P[,SEED]
@@ -86,9 +92,8 @@ pub struct ModelArgs {
     /// Condition on a file of UAI evidence
     #[arg(long, value_name = "FILE")]
     evidence: Option<PathBuf>,
-    /// Ignore a formula's sampling set
-    #[arg(long)]
-    all_variables: bool,
+    #[command(flatten)]
+    reading: ReadArgs,
 }
 
 impl ModelArgs {
@@ -104,8 +109,10 @@ impl ModelArgs {
 
     /// Like [`ModelArgs::load`], but one edge stands for an infinite lattice.
     pub(crate) fn load_on_any_graph(&self, reader: &mut Reader) -> Result<Model> {
-        reader.set_options(ReadOptions { all_variables: self.all_variables });
-        let mut model = self.build(self.kind()?, reader)?;
+        let kind = self.kind()?;
+        reader.set_options(self.reading.options());
+        let mut model = self.build(kind, reader)?;
+        reader.summarize(&model, MODELS.iter().any(|&(name, usage)| name == kind && uses_weights(usage)));
         if let Some(path) = &self.evidence {
             model = reader.evidence(path, &model)?;
         }
@@ -133,8 +140,8 @@ impl ModelArgs {
         Ok(Some(lattice))
     }
 
-    /// The file of `matrix FILE`, which `mixing` takes in place of a model.
-    pub(crate) fn transition_file(&self) -> Result<Option<&Path>> {
+    /// Reads `matrix FILE`, which `mixing` takes in place of a model.
+    pub(crate) fn load_transitions(&self, reader: &mut Reader) -> Result<Option<Matrix>> {
         if !self.name.eq_ignore_ascii_case("matrix") {
             return Ok(None);
         }
@@ -142,7 +149,11 @@ impl ModelArgs {
         if self.is_conditioned() {
             return Err(Error::invalid("a transition matrix has no variables to condition on"));
         }
-        self.path.as_deref().map(Some).ok_or_else(|| Error::invalid("matrix needs a PATH"))
+        reader.set_options(self.reading.options());
+        let matrix =
+            reader.transitions(self.path.as_ref().ok_or_else(|| Error::invalid("matrix needs a PATH"))?)?;
+        terminal::say_notes(&reader.take_notes());
+        Ok(Some(matrix))
     }
 
     fn is_conditioned(&self) -> bool {
@@ -176,13 +187,28 @@ impl ModelArgs {
             ("--quadratic", self.quadratic.is_some()),
             ("--gamma", self.gamma.is_some()),
             ("--lambda", self.lambda.is_some()),
-            ("--all-variables", self.all_variables),
+            ("--all-variables", self.reading.all_variables),
+            ("--weight", self.reading.weight.is_some()),
+            ("--diagonal", self.reading.diagonal.is_some()),
         ];
-        let accepts = |option: &str| usage.split([' ', '[', ']', '(']).any(|word| word == option);
+        let accepts = |option: &str| match option {
+            "--weight" => usage.contains("--graph") || name == "matrix",
+            "--diagonal" => usage.contains("--matrix"),
+            _ => usage.split([' ', '[', ']', '(']).any(|word| word == option),
+        };
         match options.into_iter().find(|&(option, is_given)| is_given && !accepts(option)) {
             Some((option, _)) => Err(Error::invalid(format!("{name} has no {option}; it takes {usage}"))),
             None => Ok(()),
         }
+    }
+
+    /// What the diagonal of the network means.
+    fn diagonal(&self, graph: &LabelledGraph, spins: Option<Spins>) -> Result<Diagonal> {
+        // A fault of the weights names its file itself.
+        graph.weights()?;
+        let file = self.matrix.as_deref().or(self.graph.as_deref()).unwrap_or(Path::new("")).display();
+        Diagonal::settle(self.reading.diagonal, graph, spins)
+            .map_err(|fault| Error::invalid(format!("{file}: {fault}")))
     }
 
     fn build(&self, kind: &'static str, reader: &mut Reader) -> Result<Model> {
@@ -191,8 +217,8 @@ impl ModelArgs {
             Some(lattice) => Ok(lattice.edge()),
             None => reader.graph(self.graph.as_ref().ok_or_else(|| missing("--graph"))?),
         };
-        let network = |reader: &mut Reader, diagonal: Diagonal| match (&self.matrix, &self.graph) {
-            (Some(path), _) => reader.matrix(path)?.couplings(diagonal),
+        let network = |reader: &mut Reader| match (&self.matrix, &self.graph) {
+            (Some(path), _) => reader.couplings(path),
             (None, Some(_)) => graph(reader),
             (None, None) => Err(missing("--graph or --matrix")),
         };
@@ -210,45 +236,49 @@ impl ModelArgs {
                 }
             }
             "hardcore" => {
-                let (fugacity, graph) = (fugacity()?, graph(reader)?);
-                Model::hard_core(&graph, per_vertex(reader, Some(fugacity), &graph)?)?
+                let (fugacity, mut graph) = (fugacity()?, graph(reader)?);
+                let fugacity = per_vertex(reader, Some(fugacity), &mut graph)?;
+                Model::hard_core(&graph, fugacity)?
             }
             "ising" => {
                 let spins = self.spins.unwrap_or_default();
-                let graph = network(reader, spins.into())?;
+                let mut graph = network(reader)?;
                 if self.spins.is_none() && (self.matrix.is_some() || graph.is_weighted_matrix()) {
                     return Err(missing(
                         "--spins pm1 or --spins 01 with a matrix, since networks are fitted in both codings",
                     ));
                 }
-                let field = per_vertex(reader, self.field.as_deref(), &graph)?;
+                let field = per_vertex(reader, self.field.as_deref(), &mut graph)?;
+                let field = self.diagonal(&graph, Some(spins))?.add_to(field, &graph, coupling)?;
                 Model::ising(&graph, &Ising { coupling, field, beta, spins })?
             }
             "potts" => {
                 let coupling = self.coupling.ok_or_else(|| missing("--coupling"))?;
-                let (q, graph) = (q()?, graph(reader)?);
+                let (q, mut graph) = (q()?, graph(reader)?);
                 if let Some(numbers) = self.field.as_deref().and_then(typed_numbers) {
                     return Err(Error::invalid(format!(
                         "the field of potts is a file with {q} numbers per vertex, not {numbers}"
                     )));
                 }
                 let field =
-                    self.field.as_ref().map(|path| reader.potts_field(path, &graph, q)).transpose()?;
+                    self.field.as_ref().map(|path| reader.potts_field(path, &mut graph, q)).transpose()?;
                 Model::potts(&graph, &Potts { q, coupling, field, beta })?
             }
             "blume-capel" => {
                 let values = self.values.clone().ok_or_else(|| missing("--values"))?;
-                let graph = network(reader, Diagonal::Zero)?;
-                let field = per_vertex(reader, self.field.as_deref(), &graph)?;
-                let quadratic = per_vertex(reader, self.quadratic.as_deref(), &graph)?;
+                let mut graph = network(reader)?;
+                let field = per_vertex(reader, self.field.as_deref(), &mut graph)?;
+                let quadratic = per_vertex(reader, self.quadratic.as_deref(), &mut graph)?;
+                let field = self.diagonal(&graph, None)?.add_to(field, &graph, coupling)?;
                 Model::blume_capel(&graph, &BlumeCapel { values, coupling, field, quadratic })?
             }
             "two-spin" => {
                 let beta = self.beta.ok_or_else(|| missing("--beta"))?;
                 let gamma = self.gamma.ok_or_else(|| missing("--gamma"))?;
-                let (lambda, graph) =
+                let (lambda, mut graph) =
                     (self.lambda.as_deref().ok_or_else(|| missing("--lambda"))?, graph(reader)?);
-                Model::two_spin(&graph, beta, gamma, per_vertex(reader, Some(lambda), &graph)?)?
+                let lambda = per_vertex(reader, Some(lambda), &mut graph)?;
+                Model::two_spin(&graph, beta, gamma, lambda)?
             }
             "matching" => {
                 let (fugacity, graph) = (fugacity()?, graph(reader)?);
@@ -270,10 +300,9 @@ impl ModelArgs {
 fn per_vertex(
     reader: &mut Reader,
     number_or_path: Option<&Path>,
-    graph: &LabelledGraph,
+    graph: &mut LabelledGraph,
 ) -> Result<PerVertex> {
-    number_or_path
-        .map_or(Ok(0.0.into()), |text| reader.per_vertex(no_list(text)?, graph.labels(), graph.shape()))
+    number_or_path.map_or(Ok(0.0.into()), |text| reader.field(no_list(text)?, graph))
 }
 
 /// The text, if it is one or more numbers where a file's name could stand, and no file has that name.

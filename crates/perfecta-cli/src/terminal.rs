@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use clap::error::{ContextKind, ErrorKind};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use perfecta_io::{Error, Result};
+use perfecta_io::{Error, Reader, Result};
 use serde::Serialize;
 
 use crate::status;
@@ -30,10 +30,12 @@ pub(crate) fn say_notes(notes: &[String]) {
     notes.iter().for_each(|note| say(&format!("note: {note}")));
 }
 
-/// Writes the closing line: what was done, with which seed if it took one, and how long it took.
-pub(crate) fn say_done(what: impl Display, seed: Option<u64>, start: Instant) {
+/// Writes the closing line: what was done, with which seed if it took one, how long it took, and what
+/// was read.
+pub(crate) fn say_done(what: impl Display, seed: Option<u64>, start: Instant, reader: &Reader) {
     let seed = seed.map_or(String::new(), |seed| format!(", seed {seed}"));
-    say(&format!("{what}{seed}, {:.2} s", start.elapsed().as_secs_f64()));
+    let read = reader.summary().map_or(String::new(), |summary| format!(" (read {summary})"));
+    say(&format!("{what}{seed}, {:.2} s{read}", start.elapsed().as_secs_f64()));
 }
 
 /// A number of rows in words, such as `3 exact rows`.

@@ -55,6 +55,11 @@ impl Origin {
         Error::invalid(self.say(line, message))
     }
 
+    /// The error for a first row that could be a header, or `data` such as "an edge".
+    pub fn header_in_doubt(&self, line: u32, data: &str) -> Error {
+        self.error(line, format!("this line could be a header or {data}; give --header yes or --header no"))
+    }
+
     /// The extension in lower case, under any `.gz`.
     pub fn extension(&self) -> String {
         let name = self.0.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

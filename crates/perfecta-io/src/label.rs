@@ -165,3 +165,28 @@ fn repeated(label: &str) -> Error {
 fn missing(label: &str) -> Error {
     Error::invalid(format!("the label {} is missing", quote(label)))
 }
+
+/// A label for a message: in quotes, unless the labels count.
+pub(crate) fn show(labels: &Labels, column: usize) -> String {
+    let label = labels.get(column);
+    if labels.first_number().is_some() { label.into() } else { quote(&label) }
+}
+
+/// Whether two names have the same letters and digits, in any case.
+pub(crate) fn is_spelling_of(name: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|symbol| symbol.is_alphanumeric()).map(|symbol| symbol.to_ascii_lowercase())
+    }
+    letters(name).eq(letters(other))
+}
+
+/// Whether names that do not match the labels stand for them in order. They must only count, and must not name any
+/// of the labels, unless they `may_be_shifted` and the labels count too, from another start.
+pub(crate) fn stand_for_positions<S: AsRef<str>>(names: &[S], labels: &Labels, may_be_shifted: bool) -> bool {
+    let finder = Finder::new(labels);
+    // R puts an X before a name that is a number.
+    let is_label = |name: &str| finder.find(name).or_else(|| finder.find(name.strip_prefix('X')?)).is_some();
+    let labels_count = || labels.first_number().is_some() || are_counters(&labels.iter().collect::<Vec<_>>());
+    are_counters(names)
+        && (may_be_shifted && labels_count() || !names.iter().any(|name| is_label(name.as_ref())))
+}

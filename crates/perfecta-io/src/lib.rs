@@ -19,22 +19,31 @@
 //! # Ok::<(), perfecta_io::Error>(())
 //! ```
 
+mod diagonal;
+mod edges;
 mod error;
 mod foreign;
 mod graph;
 mod label;
 mod limits;
+mod market;
 mod matrix;
 mod model;
 mod options;
 mod reader;
+mod summary;
 mod table;
 mod text;
+mod transitions;
+mod weight;
 mod write;
 
+pub use diagonal::Diagonal;
 pub use error::{Error, Result};
 pub use label::match_labels;
-pub use matrix::{Diagonal, Matrix};
-pub use options::ReadOptions;
+pub use matrix::Matrix;
+pub use options::{Delimiter, ReadOptions};
 pub use reader::Reader;
+pub use summary::coding;
+pub use weight::Weight;
 pub use write::{Batch, Encoder, Format, OutputFile, Scores, Writer, picture};

@@ -1,18 +1,20 @@
 //! Square matrices, from files or from memory, and the rules that make them graphs or chains.
 
-use std::path::Path;
-
 use perfecta::analysis::TransitionMatrix;
 use perfecta::limits::check_graph_size;
-use perfecta::{LabelledGraph, Labels, Spins};
+use perfecta::{LabelledGraph, Labels};
 
-use crate::error::{Error, Origin, Result, ensure, quote};
-use crate::graph::{Edges, market};
-use crate::label::{are_counters, match_labels};
+use crate::edges::Edges;
+use crate::error::{Error, Origin, Result, ensure};
+use crate::label::{match_labels, show, stand_for_positions};
 use crate::limits::NO_ROOM;
-use crate::reader::{Kind, Reader};
-use crate::table::{Need, Table};
-use crate::text::{Records, Text};
+use crate::options::ReadOptions;
+use crate::reader::Reader;
+
+/// Mirrored cells that differ by no more than this share of their size, or by [`CANCELLATION`] times the largest
+/// cell, differ only by the order in which floats were added.
+const ROUNDING: f64 = 1e-12;
+const CANCELLATION: f64 = 4.0 * f64::EPSILON;
 
 /// A square matrix of finite numbers whose rows and columns share their labels.
 #[derive(Clone, Debug)]
@@ -30,38 +32,6 @@ pub(crate) struct Entry {
     pub line: u32,
 }
 
-/// What a coupling matrix may have on its diagonal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Diagonal {
-    /// Anything, since the square of a spin is constant.
-    Ignored,
-    /// Only zeros, since anything else could be meant as a field or a quadratic term.
-    Zero,
-}
-
-impl From<Spins> for Diagonal {
-    fn from(spins: Spins) -> Self {
-        if spins == Spins::PlusMinus { Self::Ignored } else { Self::Zero }
-    }
-}
-
-impl Reader {
-    /// Reads a square matrix from a table, `.npy` or Matrix Market. Unless it has labels, they count from 0, or
-    /// from 1 in Matrix Market.
-    pub fn matrix(&mut self, path: impl AsRef<Path>) -> Result<Matrix> {
-        let input = self.open(path.as_ref())?;
-        if input.kind == Kind::Npy {
-            return Table::from_npy(input, Need::Square)?.square();
-        }
-        let text = Text::new(input)?;
-        if market::is_market(&text) {
-            market::matrix(text)
-        } else {
-            Table::from_records(Records::new(text, 0)?, Need::Square)?.square()
-        }
-    }
-}
-
 impl Matrix {
     /// The matrix with a row and a column per label, whose cells are given row by row.
     pub fn dense(labels: Labels, cells: &[f64]) -> Result<Self> {
@@ -76,14 +46,19 @@ impl Matrix {
             ensure!(row.max(column) < size, Origin::default() => 0, "there is no cell ({row}, {column}) in {size} x {size}");
             Ok(Entry { cell: [row as u32, column as u32], value, line: 0 })
         };
-        let mut entries = triplets.into_iter().map(entry).collect::<Result<Vec<_>>>()?;
+        let entries = triplets.into_iter().map(entry).collect::<Result<Vec<_>>>()?;
+        Self::summed(Origin::default(), labels, entries)
+    }
+
+    /// The matrix in which the entries of one cell are added.
+    pub(crate) fn summed(origin: Origin, labels: Labels, mut entries: Vec<Entry>) -> Result<Self> {
         entries.sort_by_key(|entry| entry.cell);
         entries.dedup_by(|later, first| {
             first.value += if later.cell == first.cell { later.value } else { 0.0 };
             later.cell == first.cell
         });
         entries.retain(|entry| entry.value != 0.0);
-        Self::listed(Origin::default(), labels, entries)
+        Self::listed(origin, labels, entries)
     }
 
     /// The matrix of a data frame. Rows are matched to columns by name, unless one side's names only count.
@@ -108,8 +83,11 @@ impl Matrix {
         };
         let arranged = named(columns).and_then(|labels| match match_labels(&labels, rows) {
             Ok(order) => Ok((labels, Some(order))),
-            Err(_) if are_counters(rows) => Ok((labels, None)),
-            Err(_) if are_counters(columns) || rows.iter().zip(columns).all(is_rewritten) => {
+            Err(_) if stand_for_positions(rows, &labels, false) => Ok((labels, None)),
+            Err(_)
+                if rows.iter().zip(columns).all(is_rewritten)
+                    || named(rows).is_ok_and(|rows| stand_for_positions(columns, &rows, false)) =>
+            {
                 Ok((named(rows)?, None))
             }
             Err(error) => Err(Error::invalid(format!("the rows' labels differ from the columns': {error}"))),
@@ -141,28 +119,26 @@ impl Matrix {
         Self::listed(origin, labels, entries)
     }
 
-    /// The matrix of entries that are not zero, among which a cell may be repeated with the same value.
+    /// The matrix of entries that are not zero, one for each cell.
     pub(crate) fn listed(origin: Origin, labels: Labels, mut entries: Vec<Entry>) -> Result<Self> {
         ensure!(!labels.is_empty(), origin => 0, "the matrix is empty");
         entries.sort_unstable_by_key(|entry| (entry.cell, entry.line));
-        entries.dedup_by_key(|entry| (entry.cell, entry.value));
         let matrix = Self { origin, labels, entries };
         if let Some(entry) = matrix.entries.iter().find(|entry| !entry.value.is_finite()) {
             let what = if entry.value.is_nan() { "missing (NA or NaN)" } else { "infinite" };
             return Err(matrix.error(entry, format!("is {what}")));
         }
         if let Some([first, later]) = matrix.entries.array_windows().find(|[a, b]| a.cell == b.cell) {
-            return Err(matrix.error(later, format!("is both {} and {}", first.value, later.value)));
+            return Err(
+                matrix.error(later, format!("is listed twice, as {} and {}", first.value, later.value))
+            );
         }
         Ok(matrix)
     }
 
     fn name(&self, cell: [u32; 2]) -> String {
-        let [row, column] = cell.map(|index| self.labels.get(index as usize));
-        match self.labels.first_number() {
-            Some(_) => format!("the cell ({row}, {column})"),
-            None => format!("the cell ({}, {})", quote(&row), quote(&column)),
-        }
+        let [row, column] = cell.map(|index| show(&self.labels, index as usize));
+        format!("the cell ({row}, {column})")
     }
 
     fn error(&self, entry: &Entry, fault: String) -> Error {
@@ -185,62 +161,83 @@ impl Matrix {
             .map_err(|error| self.origin.error(0, error))
     }
 
-    /// The graph with one bond per pair. The matrix must be symmetric, or have one triangle empty.
-    pub fn couplings(&self, diagonal: Diagonal) -> Result<LabelledGraph> {
-        let is_upper = |entry: &&Entry| entry.cell[0] < entry.cell[1];
-        let is_lower = |entry: &&Entry| entry.cell[0] > entry.cell[1];
-        let is_full = self.entries.iter().any(|entry| is_upper(&entry))
-            && self.entries.iter().any(|entry| is_lower(&entry));
-        let mut edges = Edges::new(&self.origin);
-        edges.mark_as_matrix();
-        // The mirrors that are sought in one row come in ascending order, so a cursor per row finds them all.
-        let mut cursors = vec![0u32; if is_full { self.labels.len() } else { 0 }];
-        for (index, entry) in self.entries.iter().enumerate().rev().filter(|_| is_full) {
-            cursors[entry.cell[0] as usize] = index as u32;
-        }
-        for entry in &self.entries {
-            let ([row, column], value) = (entry.cell, entry.value);
-            if row == column && diagonal == Diagonal::Zero {
-                let fault =
-                    format!("is {value}, but the diagonal must be zero; give fields apart from the matrix");
-                return Err(self.error(entry, fault));
+    /// The graph with one bond per pair, which keeps the [diagonal](crate::Diagonal) apart. The matrix must be
+    /// symmetric up to the rounding of floats, or have one triangle empty.
+    pub fn couplings(&self) -> Result<LabelledGraph> {
+        self.couplings_under(&ReadOptions::default())
+    }
+
+    pub(crate) fn couplings_under(&self, options: &ReadOptions) -> Result<LabelledGraph> {
+        let has_upper = self.entries.iter().any(|entry| entry.cell[0] < entry.cell[1]);
+        let is_full = has_upper && self.entries.iter().any(|entry| entry.cell[0] > entry.cell[1]);
+        let mut edges = Edges::new(&self.origin, options);
+        mark_as_matrix(&mut edges);
+        for (entry, mirror) in self.evened() {
+            let [row, column] = entry.cell;
+            if is_full && mirror != entry.value {
+                let (value, other) = (entry.value, self.name([column, row]));
+                // Single precision leaves differences of about 1e-7.
+                let is_close = (mirror - value).abs() <= 1e-6 * value.abs();
+                let hint = if is_close { ", so average it with its transpose" } else { "" };
+                let fault = format!(
+                    "is {value}, but {other} is {mirror}; the matrix must be symmetric or triangular{hint}"
+                );
+                return Err(self.error(&entry, fault));
             }
-            if is_full {
-                let cursor = &mut cursors[column as usize];
-                let passed =
-                    self.entries[*cursor as usize..].iter().take_while(|own| own.cell < [column, row]);
-                *cursor += passed.count() as u32;
-                let mirror = self.entries.get(*cursor as usize).filter(|own| own.cell == [column, row]);
-                let mirror = mirror.map_or(0.0, |own| own.value);
-                if mirror != value {
-                    let other = self.name([column, row]);
-                    // Single precision leaves differences of about 1e-7.
-                    let is_rounding = (mirror - value).abs() <= 1e-6 * value.abs();
-                    let hint = if is_rounding { ", so average it with its transpose" } else { "" };
-                    let fault = format!(
-                        "is {value}, but {other} is {mirror}; the matrix must be symmetric or triangular{hint}"
-                    );
-                    return Err(self.error(entry, fault));
-                }
-            }
-            if is_upper(&entry) || is_lower(&entry) && !is_full {
-                edges.push(entry.cell, value, entry.line)?;
+            if (row <= column || !is_full) && entry.value != 0.0 {
+                edges.push(entry.cell, entry.value, entry.line)?;
             }
         }
         edges.finish(self.labels.clone(), &mut Vec::new())
     }
 
+    /// Each entry with the value of its mirrored cell. Two that differ only by rounding both become their mean.
+    fn evened(&self) -> impl Iterator<Item = (Entry, f64)> {
+        let bonds = self.entries.iter().filter(|entry| entry.cell[0] != entry.cell[1]);
+        let largest = bonds.fold(0.0, |largest: f64, entry| largest.max(entry.value.abs()));
+        // The mirrors that are sought in one row come in ascending order, so a cursor per row finds them all.
+        let mut cursors = vec![self.entries.len() as u32; self.labels.len()];
+        for (index, entry) in self.entries.iter().enumerate().rev() {
+            cursors[entry.cell[0] as usize] = index as u32;
+        }
+        self.entries.iter().map(move |&entry| {
+            let [row, column] = entry.cell;
+            let cursor = &mut cursors[column as usize];
+            let passed = self.entries[*cursor as usize..].iter().take_while(|own| own.cell < [column, row]);
+            *cursor += passed.count() as u32;
+            match self.entries.get(*cursor as usize).filter(|own| own.cell == [column, row]) {
+                Some(mirror) if differ_by_rounding([entry.value, mirror.value], largest) => {
+                    let mean = entry.value.midpoint(mirror.value);
+                    (Entry { value: mean, ..entry }, mean)
+                }
+                mirror => (entry, mirror.map_or(0.0, |mirror| mirror.value)),
+            }
+        })
+    }
+
     /// The graph with an edge wherever either of two mirrored cells is not zero, under the rules of graph files.
     /// A dropped diagonal is added to the reader's notes.
     pub fn adjacency(&self, reader: &mut Reader) -> Result<LabelledGraph> {
-        let mut edges = Edges::new(&self.origin);
+        let mut edges = Edges::new(&self.origin, &reader.options);
         let labels = self.list_edges(&mut edges)?;
         edges.finish(labels, &mut reader.notes)
     }
 
     pub(crate) fn list_edges(&self, edges: &mut Edges) -> Result<Labels> {
-        edges.mark_as_matrix();
-        self.entries.iter().try_for_each(|entry| edges.push(entry.cell, entry.value, entry.line))?;
+        mark_as_matrix(edges);
+        self.evened().try_for_each(|(entry, _)| edges.push(entry.cell, entry.value, entry.line))?;
         Ok(self.labels.clone())
     }
+}
+
+fn mark_as_matrix(edges: &mut Edges) {
+    edges.list.provenance.is_matrix = true;
+    edges.take_unnamed_weights(Some("the cells of a matrix"));
+}
+
+fn differ_by_rounding(pair: [f64; 2], largest: f64) -> bool {
+    let size = pair[0].abs().max(pair[1].abs());
+    let is_single = pair.iter().all(|&value| f64::from(value as f32) == value && value.fract() != 0.0);
+    let share = if is_single { 2.0 * f64::from(f32::EPSILON) } else { ROUNDING };
+    (pair[0] - pair[1]).abs() <= share * size + CANCELLATION * largest
 }

@@ -14,12 +14,17 @@ use crate::error::{Error, Origin, Result, ensure};
 use crate::foreign::{self, SIGNATURE_BYTES};
 use crate::limits::{GZIP_ALLOWANCE, GZIP_RATIO, GZIP_TABLE_ALLOWANCE};
 use crate::options::ReadOptions;
+use crate::summary::Content;
 
 /// Reads inputs, and collects the notes that the user should see, such as how many loops were dropped.
 pub struct Reader {
     pub(crate) control: Control,
     pub(crate) options: ReadOptions,
     pub(crate) notes: Vec<String>,
+    pub(crate) content: Option<Content>,
+    pub(crate) summary: Option<String>,
+    /// Whether the option `header` is kept for a file of samples.
+    expects_samples: bool,
     opened: Vec<PathBuf>,
     /// The files that are held in memory, by name.
     provided: Vec<(PathBuf, Arc<[u8]>)>,
@@ -31,9 +36,13 @@ pub(crate) struct Input {
     pub bytes: Box<dyn Read>,
     pub kind: Kind,
     /// Whether the bytes are those of a regular file, as they lie on the disk.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     pub is_on_disk: bool,
     pub allowance: Allowance,
     pub control: Control,
+    pub options: ReadOptions,
+    /// Whether the option `header` may be meant for another file, and so only settles a doubt in this one.
+    pub shares_header: bool,
 }
 
 /// What a file's first bytes show it to be.
@@ -62,6 +71,9 @@ impl Reader {
             control: control.clone(),
             options: ReadOptions::default(),
             notes: Vec::new(),
+            content: None,
+            summary: None,
+            expects_samples: false,
             opened: Vec::new(),
             provided: Vec::new(),
         }
@@ -70,6 +82,12 @@ impl Reader {
     /// Sets the options for all that is read from now on.
     pub fn set_options(&mut self, options: ReadOptions) {
         self.options = options;
+    }
+
+    /// Says that samples will be read after a model. The option `header` then describes the samples, and in the
+    /// model's edge list it only settles a doubt.
+    pub fn expect_samples(&mut self) {
+        self.expects_samples = true;
     }
 
     /// Makes a name stand for bytes in memory, wherever this reader takes a path. Messages use the name.
@@ -129,7 +147,16 @@ impl Reader {
             _ => Kind::Text,
         };
         let is_on_disk = is_regular && !is_packed;
-        Ok(Input { origin, bytes, kind, is_on_disk, allowance, control: self.control.clone() })
+        Ok(Input {
+            origin,
+            bytes,
+            kind,
+            is_on_disk,
+            allowance,
+            control: self.control.clone(),
+            options: self.options.clone(),
+            shares_header: self.expects_samples,
+        })
     }
 }
 

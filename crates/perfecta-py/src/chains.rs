@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::graph::Matrix;
 use crate::model::Model;
 use crate::report::{Content, Report};
-use crate::work::Work;
+use crate::work::{Work, warn};
 
 /// The fields of [`MixingOptions`], in order.
 #[derive(FromPyObject)]
@@ -22,9 +22,9 @@ impl From<Curve> for MixingOptions {
 
 #[pyfunction]
 pub(crate) fn matrix_mixing(py: Python<'_>, matrix: &Matrix, curve: Curve, work: Work) -> Result<Report> {
-    work.run(py, |control, _| {
-        Ok(Report(Content::Mixing(matrix.0.transitions()?.mixing(&curve.into(), control)?.into())))
-    })
+    let chain = py.detach(|| matrix.0.transitions())?;
+    chain.notes().iter().try_for_each(|note| warn(py, note))?;
+    work.run(py, |control, _| Ok(Report(Content::Mixing(chain.mixing(&curve.into(), control)?.into()))))
 }
 
 #[pyfunction]

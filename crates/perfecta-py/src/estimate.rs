@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 
 use crate::error::Result;
 use crate::model::Model;
+use crate::reading::Keywords;
 use crate::report::{Content, Report};
 use crate::run::Options;
 use crate::states::{Source, States};
@@ -60,6 +61,7 @@ pub(crate) fn marginals(
 }
 
 #[pyfunction]
+#[expect(clippy::too_many_arguments)]
 pub(crate) fn audit(
     py: Python<'_>,
     model: &Model,
@@ -68,10 +70,12 @@ pub(crate) fn audit(
     exact_rows: Option<u64>,
     ordered: bool,
     means: Means,
+    keywords: Keywords,
 ) -> Result<Report> {
     let (states, settings) = (states.open()?, AuditSettings { false_alarm, exact_rows, ordered });
     means.run(py, |estimator, reader, progress| {
         if let States::File(path) = states {
+            keywords.apply(reader)?;
             return Ok(Content::Audit(reader.audit(path, &model.0, estimator, settings, progress)?.into()));
         }
         let feed = |take: &mut dyn FnMut(&perfecta::Rows) -> perfecta::Result<()>| {

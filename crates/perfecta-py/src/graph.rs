@@ -4,13 +4,18 @@ use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use perfecta::window::Lattice;
-use perfecta::{EdgeList, LabelledGraph};
+use perfecta::{EdgeList, LabelledGraph, PerVertex, Provenance};
 use perfecta_io::Diagonal;
 use pyo3::prelude::*;
 
 use crate::error::Result;
 use crate::labels::Labels;
+use crate::model::{per_vertex, per_vertex_object};
+use crate::reading::{Keywords, named_weight};
 use crate::work::{read, warn};
+
+/// Where the weights came from, why they cannot be used, and the two flags of a [`Provenance`].
+type Origin = (Option<String>, Option<String>, bool, bool);
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
 pub(crate) struct Graph(pub LabelledGraph);
@@ -30,8 +35,16 @@ impl Graph {
     }
 
     #[staticmethod]
-    fn read(py: Python<'_>, name: PathBuf) -> Result<Self> {
-        read(py, |reader| reader.graph(name)).map(Self)
+    fn read(py: Python<'_>, name: PathBuf, keywords: Keywords) -> Result<Self> {
+        keywords.read(py, |reader| reader.graph(name)).map(Self)
+    }
+
+    /// The place of the weights among the edges' attributes, each given with whether it holds numbers.
+    #[staticmethod]
+    fn choose_weight(weight: &str, attributes: Vec<(String, bool)>) -> Result<Option<usize>> {
+        let attributes: Vec<_> =
+            attributes.iter().map(|(name, is_number)| (name.as_str(), *is_number)).collect();
+        Ok(named_weight(weight).choose(&attributes)?)
     }
 
     /// `ends` holds two columns per edge.
@@ -42,15 +55,20 @@ impl Graph {
         ends: PyReadonlyArray1<'_, u32>,
         weights: Option<PyReadonlyArray1<'_, f64>>,
         shape: Option<Vec<usize>>,
+        origin: Origin,
+        notes_loops: bool,
     ) -> Result<Self> {
+        let (source, refusal, is_matrix, has_implied_vertices) = origin;
         let (ends, weights) = (ends.as_slice()?, weights.as_ref().map(|own| own.as_slice()).transpose()?);
         let (graph, note) = py.detach(|| -> Result<_> {
             let mut list = EdgeList::default();
+            list.provenance = Provenance { weights: source, is_matrix, has_implied_vertices };
+            refusal.into_iter().for_each(|reason| list.refuse_weights(reason));
             let weights = weights.unwrap_or_default().iter().copied().chain(std::iter::repeat(1.0));
             for (&[u, v], weight) in ends.as_chunks().0.iter().zip(weights) {
                 list.push(u as usize, v as usize, weight, 0)?;
             }
-            let note = list.note();
+            let note = list.note().filter(|_| notes_loops);
             Ok((list.finish(labels.0.clone(), |conflict| conflict.to_string())?, note))
         })?;
         if let Some(note) = note {
@@ -71,6 +89,38 @@ impl Graph {
         self.0.is_weighted_matrix()
     }
 
+    fn origin(&self) -> Origin {
+        let Provenance { weights, is_matrix, has_implied_vertices } = self.0.provenance().clone();
+        (weights, self.0.weights().err().map(|fault| fault.to_string()), is_matrix, has_implied_vertices)
+    }
+
+    fn diagonal(&self) -> Vec<(usize, f64)> {
+        self.0.diagonal().to_vec()
+    }
+
+    /// The field with what the diagonal adds to it. `spins` is `None` for variables of other values.
+    fn add_diagonal(
+        &self,
+        field: &Bound<'_, PyAny>,
+        coupling: f64,
+        diagonal: Option<&str>,
+        spins: Option<&str>,
+    ) -> Result<Py<PyAny>> {
+        let chosen = diagonal.map(str::parse).transpose()?;
+        let diagonal = Diagonal::settle(chosen, &self.0, spins.map(str::parse).transpose()?)?;
+        if diagonal == Diagonal::Ignore {
+            return Ok(field.clone().unbind());
+        }
+        per_vertex_object(field.py(), diagonal.add_to(per_vertex(field)?, &self.0, coupling)?)
+    }
+
+    /// The graph with the isolated vertices that these names declare.
+    fn declare(&self, py: Python<'_>, names: Vec<String>) -> Result<Self> {
+        let mut graph = self.0.clone();
+        read(py, |reader| reader.declare_vertices(&mut graph, &names))?;
+        Ok(Self(graph))
+    }
+
     fn edge_count(&self) -> usize {
         self.0.graph().edge_count()
     }
@@ -83,13 +133,20 @@ impl Graph {
         Ok(self.0.weights()?.map(|weights| PyArray1::from_slice(py, weights)))
     }
 
-    fn read_potts_field<'py>(
+    /// Reads a number per vertex, or `q` for a Potts model. The file may add isolated vertices to the graph.
+    fn read_field(
         &self,
-        py: Python<'py>,
+        py: Python<'_>,
         path: PathBuf,
-        q: usize,
-    ) -> Result<Bound<'py, PyArray1<f64>>> {
-        Ok(read(py, |reader| reader.potts_field(path, &self.0, q))?.into_pyarray(py))
+        q: Option<usize>,
+        keywords: Keywords,
+    ) -> Result<(Self, Py<PyAny>)> {
+        let mut graph = self.0.clone();
+        let field = keywords.read(py, |reader| match q {
+            Some(q) => reader.potts_field(path, &mut graph, q).map(PerVertex::Each),
+            None => reader.field(path, &mut graph),
+        })?;
+        Ok((Self(graph), per_vertex_object(py, field)?))
     }
 }
 
@@ -99,8 +156,8 @@ pub(crate) struct Matrix(pub perfecta_io::Matrix);
 #[pymethods]
 impl Matrix {
     #[staticmethod]
-    fn read(py: Python<'_>, path: PathBuf) -> Result<Self> {
-        read(py, |reader| reader.matrix(path)).map(Self)
+    fn read_transitions(py: Python<'_>, path: PathBuf, keywords: Keywords) -> Result<Self> {
+        keywords.read(py, |reader| reader.transitions(path)).map(Self)
     }
 
     #[staticmethod]
@@ -137,9 +194,8 @@ impl Matrix {
         Labels(self.0.labels().clone())
     }
 
-    fn couplings(&self, py: Python<'_>, ignore_diagonal: bool) -> Result<Graph> {
-        let diagonal = if ignore_diagonal { Diagonal::Ignored } else { Diagonal::Zero };
-        Ok(Graph(py.detach(|| self.0.couplings(diagonal))?))
+    fn couplings(&self, py: Python<'_>) -> Result<Graph> {
+        Ok(Graph(py.detach(|| self.0.couplings())?))
     }
 
     fn adjacency(&self, py: Python<'_>) -> Result<Graph> {

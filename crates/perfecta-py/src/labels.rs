@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1};
-use perfecta::PerVertex;
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::error::Result;
+use crate::model::per_vertex_object;
 use crate::work::read;
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
@@ -51,10 +50,7 @@ impl Labels {
     }
 
     fn read_numbers(&self, py: Python<'_>, path: PathBuf, shape: Option<Vec<usize>>) -> Result<Py<PyAny>> {
-        Ok(match read(py, |reader| reader.per_vertex(path, &self.0, shape.as_deref()))? {
-            PerVertex::Uniform(number) => number.into_py_any(py),
-            PerVertex::Each(numbers) => numbers.into_pyarray(py).into_py_any(py),
-        }?)
+        per_vertex_object(py, read(py, |reader| reader.per_vertex(path, &self.0, shape.as_deref()))?)
     }
 
     fn read_lists(&self, py: Python<'_>, path: PathBuf) -> Result<Vec<Option<Vec<usize>>>> {

@@ -13,6 +13,7 @@ mod labels;
 mod mcmc;
 mod model;
 mod plan;
+mod reading;
 mod report;
 mod run;
 mod states;

@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use perfecta::{BlumeCapel, FactorGraph, Ising, PerVertex, Potts};
 use perfecta_io::{Encoder, Format, OutputFile, ReadOptions, Writer};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyFloat;
 
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::labels::Labels;
+use crate::reading::Keywords;
 use crate::states::{Source, States};
 use crate::work::{Work, read, read_with};
 
@@ -19,11 +21,19 @@ use crate::work::{Work, read, read_with};
 pub(crate) struct Model(pub perfecta::Model);
 
 /// A float, or an array with one per variable.
-fn per_vertex(numbers: &Bound<'_, PyAny>) -> Result<PerVertex> {
+pub(crate) fn per_vertex(numbers: &Bound<'_, PyAny>) -> Result<PerVertex> {
     if let Ok(number) = numbers.cast::<PyFloat>() {
         return Ok(number.value().into());
     }
     Ok(numbers.extract::<PyReadonlyArray1<'_, f64>>()?.to_vec()?.into())
+}
+
+/// The reverse of [`per_vertex`].
+pub(crate) fn per_vertex_object(py: Python<'_>, numbers: PerVertex) -> Result<Py<PyAny>> {
+    Ok(match numbers {
+        PerVertex::Uniform(number) => number.into_py_any(py),
+        PerVertex::Each(numbers) => numbers.into_pyarray(py).into_py_any(py),
+    }?)
 }
 
 fn build(py: Python<'_>, model: impl FnOnce() -> perfecta::Result<perfecta::Model> + Send) -> Result<Model> {
@@ -137,7 +147,7 @@ impl Model {
         all_variables: bool,
     ) -> Result<Self> {
         read(py, |reader| {
-            reader.set_options(ReadOptions { all_variables });
+            reader.set_options(ReadOptions { all_variables, ..ReadOptions::default() });
             reader.provide(&name, contents);
             reader.model(&name, beta).map(Self)
         })
@@ -163,6 +173,11 @@ impl Model {
         self.0.shape()
     }
 
+    /// The values of the variables in words, if all have the same.
+    fn coding(&self) -> Option<String> {
+        perfecta_io::coding(&self.0)
+    }
+
     fn describe(&self) -> String {
         self.0.to_string()
     }
@@ -172,9 +187,11 @@ impl Model {
         py: Python<'py>,
         states: Source<'_>,
         observables: Vec<String>,
+        keywords: Keywords,
     ) -> Result<Bound<'py, PyArray1<f64>>> {
         let (states, observables) = (states.open()?, crate::run::observables(&observables)?);
         let table = read_with(py, Work::default(), |reader, control, _| {
+            keywords.apply(reader)?;
             let (observer, mut table) = (self.0.observer(&observables), Vec::new());
             states.feed(&self.0, reader, control, |rows| {
                 table.extend(observer.observe(&rows)?);

@@ -99,7 +99,7 @@ mod layers;
 pub use chain::chain_names;
 pub use control::Control;
 pub use error::{Advice, Assessment, Error, Refusal, Result, Spelling, Standing};
-pub use graph::{EdgeList, Graph, LabelledGraph, Labels, WeightConflict};
+pub use graph::{EdgeList, Graph, LabelledGraph, Labels, Provenance, WeightConflict};
 pub use method::{Epsilon, Method, Options, Tally};
 pub use model::{
     BlumeCapel, FactorGraph, Ising, Model, Observable, Observer, PerVertex, Potts, Rows, Spins, Values,

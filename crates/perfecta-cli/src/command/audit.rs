@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use perfecta::estimate::AuditSettings;
-use perfecta_io::{Error, Result};
+use perfecta_io::{Error, Reader, Result};
 use perfecta_plot::Chart;
 
 use crate::estimate::EstimateArgs;
@@ -39,7 +39,7 @@ impl Audit {
         let (start, Self { false_alarm, exact_rows, unordered, .. }) = (Instant::now(), &self);
         let settings =
             AuditSettings { false_alarm: *false_alarm, exact_rows: *exact_rows, ordered: !unordered };
-        let (model, mut reader, estimator) = self.estimate.load()?;
+        let (model, mut reader, estimator) = self.estimate.load_after(Reader::expect_samples)?;
         let plot = self.plot.open(&reader)?;
         let audit = reader.audit(
             &self.samples,
@@ -56,7 +56,7 @@ impl Audit {
             printed => printed?,
         }
         let rows = terminal::rows(audit.exact_rows, "exact");
-        terminal::say_done(format_args!("audit against {rows}"), Some(audit.seed), start);
+        terminal::say_done(format_args!("audit against {rows}"), Some(audit.seed), start, &reader);
         Ok(if audit.passed { status::DONE } else { status::BIAS })
     }
 }

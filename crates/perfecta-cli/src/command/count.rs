@@ -23,11 +23,11 @@ pub(crate) struct Count {
 impl Count {
     pub fn run(self) -> Result<u8> {
         let (start, accuracy) = (Instant::now(), Accuracy { error: self.error, confidence: self.confidence });
-        let (model, _, estimator) = self.estimate.load()?;
+        let (model, reader, estimator) = self.estimate.load()?;
         let count = estimator.count(&model, accuracy, terminal::share_progress("counting"))?;
         terminal::print(&count, self.estimate.json.then_some(&count))?;
         let kind = if count.exact { "exact" } else { "estimated" };
-        terminal::say_done(format_args!("{kind} count by {}", count.method), count.seed, start);
+        terminal::say_done(format_args!("{kind} count by {}", count.method), count.seed, start, &reader);
         Ok(status::DONE)
     }
 }

@@ -43,7 +43,7 @@ impl Marginals {
         mar.map_or(Ok(()), |file| output::fill(file, laws.to_mar().as_bytes()))?;
         terminal::print(&laws, self.estimate.json.then_some(&laws))?;
         let estimated = |rows| format!("marginals estimated from {}", terminal::rows(rows, "exact"));
-        terminal::say_done(laws.rows.map_or("exact marginals".into(), estimated), laws.seed, start);
+        terminal::say_done(laws.rows.map_or("exact marginals".into(), estimated), laws.seed, start, &reader);
         Ok(status::DONE)
     }
 }

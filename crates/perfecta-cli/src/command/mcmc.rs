@@ -83,6 +83,7 @@ impl Mcmc {
             format_args!("{} {how}", terminal::rows(self.rows, "approximate")),
             Some(seed),
             began,
+            &reader,
         );
         Ok(status::DONE)
     }

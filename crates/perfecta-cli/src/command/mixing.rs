@@ -51,11 +51,11 @@ impl Mixing {
         let options =
             MixingOptions { tv: self.tv, start: self.start.clone(), floor, steps: self.steps.unwrap_or(0) };
         let (report, plot, model);
-        if let Some(path) = self.model.transition_file()? {
+        if let Some(matrix) = self.model.load_transitions(&mut reader)? {
             if self.chain.is_some() {
                 return Err(Error::invalid("a transition matrix is a chain already, so it takes no --chain"));
             }
-            let matrix = reader.matrix(path)?.transitions()?;
+            let matrix = matrix.transitions()?;
             plot = self.plot.open(&reader)?;
             report = terminal::while_busy("analysing", || matrix.mixing(&options, &control))?;
             model = None;

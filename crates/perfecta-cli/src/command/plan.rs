@@ -35,13 +35,18 @@ pub(crate) struct Survey {
 impl Survey {
     pub fn run(self) -> Result<u8> {
         let (control, options) = (self.control.control()?, self.plan.options()?);
-        let model = self.model.load_on_any_graph(&mut Reader::new(&control))?;
+        let mut reader = Reader::new(&control);
+        let model = self.model.load_on_any_graph(&mut reader)?;
         if let Some(window) = self.window.plan(&self.model, &model, self.rows, &options, &control)? {
             terminal::print(&window, self.json.then(|| window.to_json()).as_ref())?;
             return Ok(status::DONE);
         }
         let plan = terminal::while_busy("planning", || Plan::survey(&model, self.rows, &options, &control))?;
         let (mut text, mut json) = (plan.to_string(), plan.to_json());
+        if let Some(summary) = reader.summary() {
+            text = format!("{}\nRead {summary}.\n", text.trim_end());
+            json["read"] = json!(summary);
+        }
         if self.compare {
             let speeds = terminal::while_busy("comparing", || perfecta::compare(&model, &options, &control))?;
             text += &format!("\nMeasured on one core:\n{speeds}");

@@ -70,7 +70,7 @@ impl Sample {
             methods => format!("by {methods}"),
         };
         let rows = terminal::rows(range.end - range.start, "exact");
-        terminal::say_done(format_args!("{rows} {how}"), Some(receipt.seed), start);
+        terminal::say_done(format_args!("{rows} {how}"), Some(receipt.seed), start, &reader);
         Ok(status::DONE)
     }
 

@@ -26,6 +26,7 @@ pub(crate) struct Score {
 impl Score {
     pub fn run(self) -> Result<u8> {
         let mut reader = Reader::new(&self.control.control()?);
+        reader.expect_samples();
         let model = self.model.load(&mut reader)?;
         let mut output = self.output.open(&model, &[Observable::LogWeight], None, &reader)?;
         output.encoder.check(1)?;

@@ -7,6 +7,7 @@ mod laws;
 mod manual;
 mod pinned;
 mod published;
+mod reading;
 mod truth;
 mod usage;
 mod windows;

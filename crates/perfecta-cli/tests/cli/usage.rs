@@ -124,10 +124,11 @@ fn a_matrix_of_couplings_needs_its_coding_however_it_comes() {
     ]);
     desk.assert_refused("sample ising --graph fitted.csv", 2, "needs --spins");
     desk.assert_refused("sample ising --matrix signs.mtx", 2, "needs --spins");
+    desk.assert_refused("sample ising --graph signs.mtx", 2, "needs --spins");
     let [graph, matrix] =
         ["graph", "matrix"].map(|option| desk.sample(50, &format!("ising --{option} fitted.csv --spins 01")));
     assert_eq!(graph, matrix);
-    for file in ["plain.csv", "edges.txt", "signs.mtx"] {
+    for file in ["plain.csv", "edges.txt"] {
         let [default, named] =
             ["", "--spins pm1"].map(|spins| desk.sample(50, &format!("ising --graph {file} {spins}")));
         assert_eq!(default, named);
@@ -136,7 +137,7 @@ fn a_matrix_of_couplings_needs_its_coding_however_it_comes() {
 
 #[test]
 fn a_fitted_network_gets_hints() {
-    let desk = Desk::with(&[("w.csv", ",a,b\na,0,0.3\nb,0.30000000000001,0\n"), ("d.csv", "0,1\n1,NA\n")]);
+    let desk = Desk::with(&[("w.csv", ",a,b\na,0,0.3\nb,0.3000001,0\n"), ("d.csv", "0,1\n1,NA\n")]);
     desk.assert_refused("sample ising --matrix w.csv --spins 01", 2, "average it with its transpose");
     desk.assert_refused("score ising --graph path:2 --samples d.csv", 2, "is missing");
 }

@@ -2,8 +2,8 @@
 
 use perfecta::Labels;
 
-use super::Edges;
 use super::names::{Names, arrange, compact};
+use crate::edges::Edges;
 use crate::error::{Result, ensure, quote};
 use crate::label::canonical_all;
 use crate::limits::NO_ROOM;

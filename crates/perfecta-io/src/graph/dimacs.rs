@@ -2,7 +2,7 @@
 
 use perfecta::Labels;
 
-use super::{Edges, check_declared, numbered_vertex};
+use crate::edges::{Edges, check_declared, numbered_vertex};
 use crate::error::{Result, ensure, quote};
 use crate::text::{Decimals, Text};
 
@@ -13,14 +13,18 @@ pub(super) fn is_problem_line(line: &str) -> bool {
 
 pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
     let (mut declared, mut listed, mut decimals) = (None, 0u128, Decimals::default());
+    let mut is_weighted = None;
     while text.advance()? {
         let mut words = text.line().split_ascii_whitespace();
         match (words.next(), declared) {
             (Some("e" | "E" | "a"), Some((vertices, _))) => {
                 let mut end = || numbered_vertex(&text, words.next(), vertices as usize);
                 let ends = [end()?, end()?];
-                let weight =
-                    words.next().map_or(Ok(1.0), |word| decimals.read(word, &text.origin, text.number))?;
+                let word = words.next();
+                let weight = word.map_or(Ok(1.0), |word| decimals.read(word, &text.origin, text.number))?;
+                if *is_weighted.get_or_insert(word.is_some()) != word.is_some() {
+                    edges.refuse_weights(text.number, "some edges have a weight and others have none");
+                }
                 ensure!(words.next().is_none(), text, "an edge has two vertices and at most a weight");
                 edges.push(ends, weight, text.number)?;
                 listed += 1;
@@ -41,8 +45,8 @@ pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
                 );
                 declared = Some(sizes);
             }
-            // Titles, and the weights of vertices.
-            (None, _) | (_, None) | (Some("n" | "N"), _) => {}
+            // Titles, the weights of vertices, and the points and parameters that a geometric graph was made from.
+            (None, _) | (_, None) | (Some("n" | "N" | "d" | "v" | "x"), _) => {}
             (Some(word), _) => {
                 let is_comment = word.starts_with(['c', 'C', '#', '%']);
                 ensure!(is_comment, text, "expected `e U V`, but found {}", quote(text.line()));
@@ -50,6 +54,7 @@ pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
         }
     }
     decimals.finish(&text.origin)?;
+    edges.take_unnamed_weights((is_weighted == Some(true)).then_some("the `e` lines"));
     let (vertices, expected) =
         declared.ok_or_else(|| text.origin.error(0, "there is no line `p edge N M`"))?;
     // Some published files count both directions of an edge that they list once.

@@ -2,8 +2,9 @@
 
 use perfecta::Labels;
 
-use super::Edges;
+use super::attributes::Attributes;
 use super::declared::Declared;
+use crate::edges::Edges;
 use crate::error::{Result, ensure, quote};
 use crate::limits::MAX_ITEM;
 use crate::text::Text;
@@ -60,13 +61,14 @@ fn next(text: &mut Text, word: &mut String) -> Result<Token> {
     Ok(Token::Word)
 }
 
-/// The keys of a node or an edge that matter. Newman's collection calls an edge's weight its `value`.
-const KEYS: [&str; 7] = ["id", "label", "name", "source", "target", "weight", "value"];
+/// The keys that identify a node or an edge.
+const KEYS: [&str; 5] = ["id", "label", "name", "source", "target"];
 
 pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
     let (mut key, mut value, mut item) = (String::new(), String::new(), String::new());
     let (mut nodes, mut found) = (Declared::new(edges), <[String; KEYS.len()]>::default());
     let (mut depth, mut graphs, mut in_graph, mut line) = (0usize, 0, false, 0);
+    let mut attributes = Attributes::default();
     loop {
         match next(&mut text, &mut key)? {
             Token::End => break,
@@ -75,11 +77,11 @@ pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
                 ensure!(depth > 0, text, "a `]` closes nothing");
                 depth -= 1;
                 if depth == 1 && in_graph {
-                    add(&item, &found, line, &mut nodes, edges)?;
+                    add(&item, &found, line, &mut nodes, &mut attributes, edges)?;
                 }
                 continue;
             }
-            Token::Word => key.make_ascii_lowercase(),
+            Token::Word => {}
         }
         match next(&mut text, &mut value)? {
             // A title may stand above the graph.
@@ -93,11 +95,16 @@ pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
                 (depth, in_graph, graphs) = (1, true, graphs + 1);
             }
             Token::Word => {
-                if let Some(slot) = KEYS.iter().position(|known| depth == 2 && *known == key) {
+                if let Some(slot) =
+                    KEYS.iter().position(|known| depth == 2 && key.eq_ignore_ascii_case(known))
+                {
                     found[slot].clone_from(&value);
+                } else if depth == 2 && in_graph && item == "edge" {
+                    attributes.add(&key, &value, line, edges);
                 }
             }
             Token::Open => {
+                key.make_ascii_lowercase();
                 if depth == 0 {
                     in_graph = key == "graph";
                     graphs += usize::from(in_graph);
@@ -115,6 +122,7 @@ pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
         ensure!(graphs < 2, text, "the file holds more than one graph");
     }
     ensure!(depth == 0, text, "the file ends before its last `]`");
+    attributes.finish(edges);
     nodes.finish(edges)
 }
 
@@ -123,9 +131,10 @@ fn add(
     found: &[String; KEYS.len()],
     line: u32,
     nodes: &mut Declared,
+    attributes: &mut Attributes,
     edges: &mut Edges,
 ) -> Result<()> {
-    let [id, label, name, source, target, weight, value] = found;
+    let [id, label, name, source, target] = found;
     if item == "node" {
         ensure!(!id.is_empty(), edges.origin => line, "a node has no id");
         nodes.declare(id, edges, line)?;
@@ -134,12 +143,7 @@ fn add(
         }
     } else if item == "edge" {
         ensure!(!source.is_empty() && !target.is_empty(), edges.origin => line, "an edge lacks its source or target");
-        let weight = match [weight, value].into_iter().find(|weight| !weight.is_empty()) {
-            None => 1.0,
-            Some(weight) => weight.parse().map_err(|_| {
-                edges.origin.error(line, format!("the weight {} is not a number", quote(weight)))
-            })?,
-        };
+        let weight = attributes.end_edge(line);
         nodes.ids.join([source, target], weight, line, edges)?;
     }
     Ok(())

@@ -1,20 +1,22 @@
 //! Graph files.
 
+mod attributes;
 mod declared;
 mod dimacs;
-mod edge_list;
+pub(crate) mod edge_list;
 mod gml;
-mod graphml;
-pub(crate) mod market;
 mod names;
+mod xml;
 
 use std::path::Path;
 
-use perfecta::EdgeList;
 use perfecta::{LabelledGraph, Labels};
 
-use crate::error::{Origin, Result, ensure};
+use crate::edges::Edges;
+use crate::error::{Result, ensure};
+use crate::market;
 use crate::reader::{Kind, Reader};
+use crate::summary::Content;
 use crate::table::{Need, Table};
 use crate::text::{Records, Text};
 
@@ -35,10 +37,10 @@ impl Reader {
         self.graph_file(path)
     }
 
-    /// Reads DIMACS, Matrix Market, GML, GraphML, an edge list or an adjacency matrix, whichever the file holds.
+    /// Reads DIMACS, Matrix Market, GML, GraphML, GEXF, an edge list or an adjacency matrix, whichever the file holds.
     pub fn graph_file(&mut self, path: impl AsRef<Path>) -> Result<LabelledGraph> {
         let input = self.open(path.as_ref())?;
-        let mut edges = Edges::new(&input.origin);
+        let mut edges = Edges::new(&input.origin, &self.options);
         let labels = if input.kind == Kind::Npy {
             Table::from_npy(input, Need::Square)?.square()?.list_edges(&mut edges)?
         } else {
@@ -46,7 +48,9 @@ impl Reader {
         };
         ensure!(!labels.is_empty(), edges.origin => 0, "the file holds no vertices");
         self.control.check()?;
-        edges.finish(labels, &mut self.notes)
+        let graph = edges.finish(labels, &mut self.notes)?;
+        self.content = Some(Content::Graph(graph.clone()));
+        Ok(graph)
     }
 
     fn list_edges(&mut self, text: Text, edges: &mut Edges) -> Result<Labels> {
@@ -61,15 +65,21 @@ impl Reader {
         );
         if market::is_market(&text) {
             market::list_edges(text, edges)
-        } else if extension == "graphml" || ["<?xml", "<graphml", "<!"].into_iter().any(starts) {
-            graphml::list_edges(text, edges)
+        } else if extension == "graphml" || ["<?xml", "<graphml", "<gexf", "<!"].into_iter().any(starts) {
+            xml::list_edges(text, edges)
         } else if extension == "gml" || gml::is_gml(&text) {
             gml::list_edges(text, edges)
         } else if extension == "col" || text.head().any(dimacs::is_problem_line) {
             dimacs::list_edges(text, edges)
         } else {
+            if text.head().any(|line| crate::model::coo::vartype(line).is_some()) {
+                let fault =
+                    "this is a model of dimod, with linear terms and a coding; read it as a model file";
+                edges.refuse_weights(0, fault);
+            }
+            let is_terms = extension == "coo" || edges.list.refusal().is_some();
             let records = Records::new(text, 0)?;
-            if edge_list::is_matrix(&records) {
+            if !is_terms && edge_list::is_matrix(&records)? {
                 let matrix = Table::from_records(records, Need::Square).and_then(Table::square);
                 matrix.map_err(edge_list::explain_matrix)?.list_edges(edges)
             } else {
@@ -77,51 +87,4 @@ impl Reader {
             }
         }
     }
-}
-
-/// The edges of a file, with messages that name their lines.
-pub(crate) struct Edges {
-    origin: Origin,
-    list: EdgeList,
-}
-
-impl Edges {
-    pub fn new(origin: &Origin) -> Self {
-        Self { origin: origin.clone(), list: EdgeList::default() }
-    }
-
-    #[inline]
-    pub fn push(&mut self, [u, v]: [u32; 2], weight: f64, line: u32) -> Result<()> {
-        self.list.push(u as usize, v as usize, weight, line).map_err(|error| self.origin.error(line, error))
-    }
-
-    pub fn mark_as_matrix(&mut self) {
-        self.list.mark_as_matrix();
-    }
-
-    pub fn finish(self, labels: Labels, notes: &mut Vec<String>) -> Result<LabelledGraph> {
-        let Self { origin, list } = self;
-        notes.extend(list.note().map(|note| origin.say(0, note)));
-        let graph = list.finish(labels, |conflict| match conflict.lines {
-            [first, line] if first != line => {
-                origin.say(line, format!("{conflict} (first listed on line {first})"))
-            }
-            [_, line] => origin.say(line, conflict),
-        });
-        graph.map_err(|error| origin.error(0, error))
-    }
-}
-
-/// The column of a vertex that is numbered from 1 among `count`.
-#[inline]
-fn numbered_vertex(text: &Text, word: Option<&str>, count: usize) -> Result<u32> {
-    let vertex: usize = text.parse(word, "a vertex number")?;
-    ensure!((1..=count).contains(&vertex), text, "vertex {vertex} is not among the declared 1 to {count}");
-    Ok(vertex as u32 - 1)
-}
-
-/// Checks the sizes that a header claims. Many files list each edge in both directions.
-fn check_declared(vertices: u128, listings: u128) -> perfecta::Result<()> {
-    let most = perfecta::limits::MAX_EDGES as u128;
-    perfecta::limits::check_graph_size(vertices, if listings <= 2 * most { 0 } else { listings })
 }

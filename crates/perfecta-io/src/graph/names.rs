@@ -4,7 +4,7 @@ use perfecta::Labels;
 use perfecta::limits::check_graph_size;
 use rustc_hash::FxHashMap;
 
-use super::Edges;
+use crate::edges::Edges;
 use crate::error::{Origin, Result, ensure};
 use crate::label::canonical;
 use crate::limits::NO_ROOM;

@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::error::{Error, Result, ensure};
 use crate::label::canonical_all;
 use crate::limits::{MAX_ITEM, NO_ROOM};
-use crate::matrix::{Diagonal, Matrix};
+use crate::matrix::Matrix;
 use crate::text::Text;
 
 #[derive(Deserialize)]
@@ -63,17 +63,26 @@ impl Serialized {
         if let Some((index, _)) = pairs.clone().find(|(head, tail)| head == tail) {
             return Err(Error::invalid(format!("variable {index} interacts with itself")));
         }
-        // dimod adds the biases of (a, b) and (b, a).
-        let terms = pairs
-            .zip(&self.quadratic_biases)
-            .map(|((&a, &b), &bias)| (a.min(b) as usize, a.max(b) as usize, bias));
-        let graph = Matrix::sparse(Labels::named(names)?, terms)?.couplings(Diagonal::Zero)?;
+        let terms = pairs.zip(&self.quadratic_biases).map(|((&a, &b), &bias)| (a as usize, b as usize, bias));
         let spins = match self.variable_type {
             Vartype::Spin => Spins::PlusMinus,
             Vartype::Binary => Spins::ZeroOne,
         };
-        Ok(Model::quadratic(&graph, &self.linear_biases, self.offset, spins, beta)?)
+        quadratic_model(Labels::named(names)?, &self.linear_biases, terms, self.offset, spins, beta)
     }
+}
+
+/// The model of dimod's terms, in which the biases of (a, b) and (b, a) are added.
+pub(super) fn quadratic_model(
+    labels: Labels,
+    linear: &[f64],
+    pairs: impl Iterator<Item = (usize, usize, f64)>,
+    offset: f64,
+    spins: Spins,
+    beta: f64,
+) -> Result<Model> {
+    let graph = Matrix::sparse(labels, pairs.map(|(a, b, bias)| (a.min(b), a.max(b), bias)))?.couplings()?;
+    Ok(Model::quadratic(&graph, linear, offset, spins, beta)?)
 }
 
 /// Reads a list, and stops as soon as it has more than `MOST` items or outgrows memory.
@@ -110,8 +119,8 @@ fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>, const MOST: usize>(
 }
 
 /// A label as Python prints it. dimod writes a tuple as a list.
-struct Label {
-    name: String,
+pub(crate) struct Label {
+    pub name: String,
 }
 
 impl<'de> Deserialize<'de> for Label {

@@ -1,7 +1,8 @@
 //! Files that hold a whole model.
 
 mod cnf;
-mod dimod;
+pub(crate) mod coo;
+pub(crate) mod dimod;
 mod uai;
 
 use std::path::Path;
@@ -11,25 +12,33 @@ use perfecta::Model;
 use crate::error::{Error, Result, ensure};
 use crate::label::canonical;
 use crate::reader::Reader;
+use crate::summary::Content;
 use crate::text::Text;
 
 impl Reader {
-    /// Reads a UAI network, a DIMACS formula or dimod's JSON, whichever the file holds.
+    /// Reads a UAI network, a DIMACS formula, or dimod's JSON or COO text, whichever the file holds.
     ///
     /// `beta` is the inverse temperature of a dimod model, 1 by default. The others have none.
     pub fn model(&mut self, path: impl AsRef<Path>, beta: Option<f64>) -> Result<Model> {
         let text = Text::new(self.open(path.as_ref())?)?;
         let extension = text.origin.extension();
         if extension == "json" || text.head().next().is_some_and(|line| line.starts_with('{')) {
+            self.content = Some(Content::Model("a model of dimod"));
             return dimod::read(text, beta.unwrap_or(1.0));
+        }
+        if extension == "coo" || text.head().any(|line| coo::vartype(line).is_some()) {
+            self.content = Some(Content::Model("a model of dimod"));
+            return coo::read(text, beta.unwrap_or(1.0));
         }
         ensure!(beta.is_none(), text.origin => 0, "only a dimod model has a beta");
         if extension == "uai" || text.head().take(10).any(uai::is_preamble) {
+            self.content = Some(Content::Model("a UAI network"));
             uai::read(text)
         } else if extension == "cnf" || text.head().any(cnf::is_problem_line) {
+            self.content = Some(Content::Model("a formula"));
             cnf::read(text, self.options.all_variables)
         } else {
-            Err(text.origin.error(0, "expected a UAI network, a DIMACS formula or dimod's JSON"))
+            Err(text.origin.error(0, "expected a UAI network, a DIMACS formula, or dimod's JSON or COO text"))
         }
     }
 

@@ -17,8 +17,10 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
     while !is_preamble(text.line()) {
         ensure!(text.advance()?, text.origin => 0, "a UAI network begins with MARKOV or BAYES");
     }
-    text.word::<String>("the kind of network")?;
+    text.comment_word = Some("c");
+    let is_bayesian = text.word::<String>("the kind of network")?.eq_ignore_ascii_case("bayes");
     let variables: u128 = text.word("the number of variables")?;
+    let has_pyagrum_header = text.line().contains("# nbr Nodes");
     check_graph_size(variables, 0).map_err(|error| text.error(error))?;
     let sizes = (0..variables).map(|_| text.word("a number of values")).collect::<Result<Vec<usize>>>()?;
     let values = sizes.iter().fold(0usize, |sum, &size| sum.saturating_add(size));
@@ -33,6 +35,7 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
     );
     // The scopes lie end to end, and each factor keeps its scope's length and its table's size.
     let (mut scopes, mut shapes, mut total) = (Vec::new(), Vec::new(), 0);
+    let mut named_scopes = 0;
     for _ in 0..factors {
         let arity: usize = text.word("the size of a scope")?;
         ensure!(arity <= sizes.len(), text, "a scope holds {arity} variables, but there are {variables}");
@@ -40,6 +43,7 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
         for _ in 0..arity {
             scopes.push(text.word("a variable")?);
         }
+        named_scopes += usize::from(text.line().trim_start().starts_with('#'));
         let size = graph.table_size(&scopes[scopes.len() - arity..]).map_err(|error| text.error(error))?;
         total += size;
         ensure!(
@@ -49,6 +53,14 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
         );
         shapes.push([arity as u32, size as u32]);
     }
+    // In pyAgrum's tables, the first parent or variable changes fastest. With only one, the two orders agree.
+    let is_from_pyagrum = has_pyagrum_header || is_bayesian && named_scopes == factors;
+    ensure!(
+        !is_from_pyagrum || shapes.iter().all(|&[arity, _]| arity <= 1 + u32::from(is_bayesian)),
+        text.origin => 0,
+        "the comments after `#` mark this as pyAgrum's file, whose tables have the first variable changing fastest, \
+         while the format has the last; if these tables follow the format, remove the comments"
+    );
     text.allowance.expect_table();
     let (mut scopes, mut entries) = (&scopes[..], Vec::new());
     for [arity, size] in shapes {
@@ -62,6 +74,9 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
         for _ in 0..size {
             entries.push(entry(&mut text)?);
         }
+        if is_bayesian && let Some(&child) = scopes[..arity as usize].last() {
+            check_conditional(&entries, sizes[child]).map_err(|error| text.origin.error(line, error))?;
+        }
         graph
             .add_table(&scopes[..arity as usize], &entries)
             .map_err(|error| text.origin.error(line, error))?;
@@ -69,6 +84,21 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
     }
     ensure!(!text.find_word()?, text, "there is more after the last of the {factors} tables");
     graph.build().map_err(|error| text.origin.error(0, error))
+}
+
+/// Checks that a table of a Bayesian network holds a law of its last variable for each state of the others.
+fn check_conditional(entries: &[f64], values: usize) -> Result<(), String> {
+    // Published tables are rounded, and have zeros for states of the parents that cannot occur.
+    let tolerance = (0.005 * values as f64).min(0.05);
+    let mut sums = entries.chunks(values).map(|law| law.iter().sum::<f64>());
+    match sums.find(|&sum| sum != 0.0 && (sum - 1.0).abs() > tolerance) {
+        Some(sum) => Err(format!(
+            "a BAYES table sums to {} over its last variable, not to 1. pgmpy writes the axes of a table in \
+             reverse; if the product of the tables is meant as it stands, write MARKOV",
+            (sum * 1e6).round() / 1e6
+        )),
+        None => Ok(()),
+    }
 }
 
 fn entry(text: &mut Text) -> Result<f64> {
@@ -87,6 +117,7 @@ fn entry(text: &mut Text) -> Result<f64> {
 
 pub(super) fn condition(mut text: Text, model: &Model) -> Result<Model> {
     let (variables, mut numbers) = (model.labels().len(), Vec::<(usize, u32)>::new());
+    text.comment_word = Some("c");
     while text.find_word()? {
         numbers.push((text.word("a whole number")?, text.number));
         ensure!(numbers.len() <= 4 * variables + 2, text, "there is more evidence than there are variables");

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use perfecta::limits::{MAX_VALUES, MAX_VARIABLES};
 use perfecta::{LabelledGraph, Labels, PerVertex};
 
 use super::Table;
 use crate::error::{Result, ensure, quote};
-use crate::label::{are_counters, match_labels};
+use crate::label::{are_counters, match_labels, stand_for_positions};
 use crate::reader::Reader;
 
 impl Reader {
@@ -19,11 +20,32 @@ impl Reader {
         shape: Option<&[usize]>,
     ) -> Result<PerVertex> {
         let path = number_or_path.as_ref();
-        if let Some(value) = path.to_str().and_then(|text| text.trim().parse().ok()) {
+        if let Some(value) = as_number(path) {
             return Ok(PerVertex::Uniform(value));
         }
+        let table = Table::read(self.open(path)?, labels.len(), labels.len())?;
+        self.one_each(table, labels, shape)
+    }
+
+    /// Like [`Reader::per_vertex`] for the vertices of a graph, to which the labels of a file may
+    /// [add isolated ones](Reader::declare_vertices).
+    pub fn field(
+        &mut self,
+        number_or_path: impl AsRef<Path>,
+        graph: &mut LabelledGraph,
+    ) -> Result<PerVertex> {
+        let path = number_or_path.as_ref();
+        if let Some(value) = as_number(path) {
+            return Ok(PerVertex::Uniform(value));
+        }
+        let most = most_vertices(graph);
+        let mut table = Table::read(self.open(path)?, most, most)?;
+        self.declare_from(&mut table, graph, 1)?;
+        self.one_each(table, graph.labels(), graph.shape())
+    }
+
+    fn one_each(&mut self, mut table: Table, labels: &Labels, shape: Option<&[usize]>) -> Result<PerVertex> {
         let count = labels.len();
-        let mut table = Table::read(self.open(path)?, count, count)?;
         if let Some(own) = &table.shape {
             let fits = table.values.len() == count
                 && (own.contains(&count) || shape.is_none_or(|shape| shape == own));
@@ -45,22 +67,25 @@ impl Reader {
             ensure!(table.height() == 1, table.origin => 0, "expected one row or one column of {count} values");
             table.lines = vec![table.lines[0]; table.width];
             (table.width, table.names) = (1, table.header.take());
+            table.has_unnamed_index = false;
         } else {
             table.strip_to(count, 1, &mut self.notes);
         }
         table.by_vertex(labels, 1).map(PerVertex::Each)
     }
 
-    /// The field of a Potts model: a row of `q` numbers per vertex, or an array of height x width x `q`.
+    /// The field of a Potts model: a row of `q` numbers per vertex, or an array of height x width x `q`. Its labels may
+    /// [add isolated vertices](Reader::declare_vertices).
     pub fn potts_field(
         &mut self,
         path: impl AsRef<Path>,
-        graph: &LabelledGraph,
+        graph: &mut LabelledGraph,
         q: usize,
     ) -> Result<Vec<f64>> {
+        let mut table = Table::read(self.open(path.as_ref())?, most_vertices(graph).saturating_mul(q), q)?;
+        ensure!((1..=MAX_VALUES).contains(&q), table.origin => 0, "a field needs q to be between 1 and {MAX_VALUES}");
+        self.declare_from(&mut table, graph, q)?;
         let count = graph.labels().len();
-        let mut table = Table::read(self.open(path.as_ref())?, count.saturating_mul(q), q)?;
-        ensure!(q > 0, table.origin => 0, "a field needs q to be at least 1");
         if let Some(own) = &table.shape {
             let sides = own.split_last().map_or(&[][..], |(_, sides)| sides);
             let fits = table.width == q
@@ -77,9 +102,21 @@ impl Reader {
                 .values
                 .chunks_mut(q)
                 .for_each(|row| row.to_vec().iter().zip(&order).for_each(|(&value, &to)| row[to] = value));
+        } else if let Some(header) =
+            header.filter(|header| header.iter().all(|name| name.parse::<i64>().is_ok()))
+        {
+            ensure!(are_counters(header), table.origin => 0, "the columns are named by numbers other than the values 0 to {}", q - 1);
         }
         table.by_vertex(graph.labels(), q)
     }
+}
+
+fn as_number(text: &Path) -> Option<f64> {
+    text.to_str()?.trim().parse().ok()
+}
+
+fn most_vertices(graph: &LabelledGraph) -> usize {
+    if graph.provenance().has_implied_vertices { MAX_VARIABLES } else { graph.labels().len() }
 }
 
 fn or_lattice(shape: Option<&[usize]>, more: &[usize]) -> String {
@@ -116,7 +153,7 @@ impl Table {
         ensure!(self.width == width, origin => 0, "a row has {} numbers, but it needs {width}", self.width);
         let order = match self.names.as_ref().map(|names| (names, match_labels(labels, names))) {
             Some((_, Ok(order))) => Some(order),
-            Some((names, Err(error))) if !are_counters(names) => {
+            Some((names, Err(error))) if !stand_for_positions(names, labels, self.has_unnamed_index) => {
                 let are_numbers = names.iter().all(|name| name.parse::<i64>().is_ok());
                 return Err(
                     origin.error(0, format!("{error}{}", self.comma_advice(width == 1 && are_numbers)))

@@ -5,16 +5,16 @@
 
 mod fields;
 mod header;
+mod isolated;
 mod lists;
 mod npy;
 mod samples;
+mod square;
 
 use perfecta::Labels;
 
 use crate::error::{Error, Origin, Result, ensure, quote};
-use crate::label::{are_counters, canonical_all};
 use crate::limits::{NO_ROOM, check_dense};
-use crate::matrix::Matrix;
 use crate::reader::{Input, Kind};
 use crate::text::{Decimals, Records, Text, is_number, number};
 
@@ -64,6 +64,8 @@ pub(crate) struct Table {
     /// The line and the text of the first cell in the first column that is not a number.
     first_word: Option<(u32, String)>,
     separator: u8,
+    /// Whether the rows' names stand under no name of their own, as those that R and pandas make up do.
+    has_unnamed_index: bool,
 }
 
 impl Table {
@@ -136,6 +138,7 @@ impl Table {
             // The line above two columns is as likely to be a title as to be R's header.
             if is_short && width > 2 || has_corner && width > 1 {
                 table.take_first_column();
+                table.has_unnamed_index = true;
                 table.header = Some(header[usize::from(has_corner)..].to_vec());
             } else if !is_short {
                 table.header = Some(header);
@@ -187,39 +190,6 @@ impl Table {
         match &self.first_word {
             Some((line, word)) => Err(self.origin.error(*line, format!("{} is not a number", quote(word)))),
             None => Ok(()),
-        }
-    }
-
-    /// The table as a square matrix, with labels on either side or both.
-    pub fn square(mut self) -> Result<Matrix> {
-        if self.shape.is_none() {
-            let has_names = self.first_word.is_some();
-            if self.height() + usize::from(has_names) == self.width + 1 && self.may_have_numbered_header() {
-                self.take_first_row();
-            }
-            let counters: Vec<&str> = self.first_column.split_terminator('\0').collect();
-            let is_named =
-                has_names || self.header.is_some() || counters.len() > 2 && are_counters(&counters);
-            if self.names.is_none() && self.width == self.height() + 1 && is_named {
-                self.take_first_column();
-            }
-        }
-        // A column of words holds labels, while one word among numbers is a bad cell.
-        let is_labelled = self.first_word.is_some()
-            && (self.width != self.height()
-                || self.values.iter().step_by(self.width).all(|value| value.is_nan()));
-        let (height, width) = (self.height(), self.width - usize::from(is_labelled));
-        ensure!(height == width, self.origin => 0, "the matrix is {height} x {width}, but it must be square");
-        self.check_numbers()?;
-        let Self { origin, header, names, values, lines, .. } = self;
-        let canonical =
-            |names: Option<_>| names.map(canonical_all).transpose().map_err(|error| origin.error(0, error));
-        let (header, names) = (canonical(header)?, canonical(names)?);
-        match (names.as_ref().or(header.as_ref()), header.as_ref().or(names.as_ref())) {
-            (Some(rows), Some(columns)) => Matrix::from_frame(origin, rows, columns, &values, &lines),
-            _ => Matrix::from_cells(origin, Labels::numbered(0, width), &values, |row| {
-                (row, lines.get(row).copied().unwrap_or(0))
-            }),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use serde::Deserialize;
+use npyz::{DType, Deserialize, NpyHeader, Order, TypeRead};
 
 use crate::error::{Error, Result, ensure, quote};
 use crate::limits::{NO_ROOM, check_dense};
@@ -14,7 +14,7 @@ const MAX_HEADER: usize = 4096;
 const PIECE: usize = 1 << 16;
 
 /// Appends the values that some bytes hold.
-type Decode = fn(&[u8], &mut Vec<f64>);
+type Decode = Box<dyn Fn(&[u8], &mut Vec<f64>) -> io::Result<()>>;
 
 pub(super) struct Array {
     pub input: Input,
@@ -30,26 +30,22 @@ pub(super) struct Array {
     next: usize,
 }
 
-#[derive(Deserialize)]
-struct Header {
-    descr: String,
-    fortran_order: bool,
-    shape: Vec<usize>,
-}
-
 impl Array {
     /// Reads the header alone.
     pub fn open(mut input: Input) -> Result<Self> {
-        let Header { descr, fortran_order, shape } = read_header(&mut input)?;
+        let header = read_header(&mut input)?;
+        let shape: Vec<usize> =
+            header.shape().iter().map(|&side| side.try_into().unwrap_or(usize::MAX)).collect();
         let origin = &input.origin;
         let len = shape.iter().try_fold(1usize, |len, &side| len.checked_mul(side));
         let len = len.ok_or_else(|| origin.error(0, format!("the shape {shape:?} is too large")))?;
-        let (size, decode) = decoder(&descr).ok_or_else(|| {
-            let descr = quote(&descr);
+        let (size, decode) = decoder(&header.dtype()).ok_or_else(|| {
+            let descr = quote(header.dtype().descr().trim_matches('\''));
             origin
                 .error(0, format!("the type {descr} is not read; save floats of 32 or 64 bits, or integers"))
         })?;
-        let is_transposed = fortran_order && shape.iter().filter(|&&side| side > 1).count() > 1;
+        let is_transposed =
+            header.order() == Order::Fortran && shape.iter().filter(|&&side| side > 1).count() > 1;
         input.allowance.expect_table();
         Ok(Self { input, shape, len, size, decode, is_transposed, whole: Vec::new(), next: 0 })
     }
@@ -76,7 +72,7 @@ impl Array {
                 append(&mut self.input, piece * self.size, &mut bytes)?;
             }
             ensure!(values.try_reserve(piece).is_ok(), self.input.origin => 0, "{NO_ROOM}");
-            (self.decode)(&bytes, &mut values);
+            (self.decode)(&bytes, &mut values).map_err(|error| self.input.origin.error(0, error))?;
             self.next += piece;
         }
         Ok(values)
@@ -104,60 +100,44 @@ fn append(input: &mut Input, count: usize, bytes: &mut Vec<u8>) -> Result<()> {
     })
 }
 
-fn read_header(input: &mut Input) -> Result<Header> {
-    let (mut start, mut length, mut text) = (Vec::new(), Vec::new(), Vec::new());
-    append(input, 8, &mut start)?;
+fn read_header(input: &mut Input) -> Result<NpyHeader> {
+    let mut bytes = Vec::new();
+    append(input, 8, &mut bytes)?;
     // The length takes two bytes in version 1, and four in later ones.
-    append(input, if start[6] == 1 { 2 } else { 4 }, &mut length)?;
-    let length = length.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
-    append(input, length.min(MAX_HEADER), &mut text)?;
-    // The header is a Python dictionary, which for a plain array differs from JSON only in spelling.
-    let spellings = [
-        (" ", ""),
-        ("'", "\""),
-        ("(", "["),
-        (")", "]"),
-        (",]", "]"),
-        (",}", "}"),
-        ("L", ""),
-        ("True", "true"),
-        ("False", "false"),
-    ];
-    let python = String::from_utf8_lossy(&text).into_owned();
-    let json = spellings.iter().fold(python, |text, (python, json)| text.replace(python, json));
-    let header = serde_json::from_str(&json).ok().filter(|_| length <= MAX_HEADER);
+    append(input, if bytes[6] == 1 { 2 } else { 4 }, &mut bytes)?;
+    let length = bytes[8..].iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
+    let start = bytes.len();
+    append(input, length.min(MAX_HEADER), &mut bytes)?;
+    // The library takes the memory that a header claims, and its time doubles with each level of brackets.
+    let is_plain =
+        length <= MAX_HEADER && bytes[start..].iter().filter(|byte| b"([{".contains(byte)).count() <= 2;
+    let header = is_plain.then(|| NpyHeader::from_reader(&bytes[..]).ok()).flatten();
     header.ok_or_else(|| input.origin.error(0, "this is not a plain NumPy array, or its header is damaged"))
 }
 
-/// The size and the decoder of a type such as `<f8`.
-fn decoder(descr: &str) -> Option<(usize, Decode)> {
-    let (order, kind) = descr.split_at_checked(1)?;
-    macro_rules! of {
-        ($type:ty) => {
-            match order {
-                "<" | "|" => of!($type, from_le_bytes),
-                ">" => of!($type, from_be_bytes),
-                _ => None,
+/// The size and the decoder of a type of real numbers.
+fn decoder(dtype: &DType) -> Option<(usize, Decode)> {
+    fn of<T: Deserialize + 'static>(dtype: &DType, widen: impl Fn(T) -> f64 + 'static) -> Option<Decode> {
+        let reader = T::reader(dtype).ok()?;
+        Some(Box::new(move |mut bytes, values| {
+            while !bytes.is_empty() {
+                values.push(widen(reader.read_one(&mut bytes)?));
             }
-        };
-        ($type:ty, $from:ident) => {
-            Some((size_of::<$type>(), |bytes, values| {
-                values.extend(bytes.as_chunks().0.iter().map(|&value| <$type>::$from(value) as f64))
-            }))
-        };
+            Ok(())
+        }))
     }
-    match kind {
-        "f8" => of!(f64),
-        "f4" => of!(f32),
-        "i8" => of!(i64),
-        "i4" => of!(i32),
-        "i2" => of!(i16),
-        "i1" => of!(i8),
-        "u8" => of!(u64),
-        "u4" => of!(u32),
-        "u2" => of!(u16),
-        "u1" => of!(u8),
-        "b1" => Some((1, |bytes, values| values.extend(bytes.iter().map(|&byte| f64::from(byte != 0))))),
-        _ => None,
-    }
+    let decode = of::<f64>(dtype, f64::from)
+        .or_else(|| of::<f32>(dtype, f64::from))
+        .or_else(|| of::<i64>(dtype, |value| value as f64))
+        .or_else(|| of::<i32>(dtype, f64::from))
+        .or_else(|| of::<i16>(dtype, f64::from))
+        .or_else(|| of::<i8>(dtype, f64::from))
+        .or_else(|| of::<u64>(dtype, |value| value as f64))
+        .or_else(|| of::<u32>(dtype, f64::from))
+        .or_else(|| of::<u16>(dtype, f64::from))
+        .or_else(|| of::<u8>(dtype, f64::from))
+        .or_else(|| of::<bool>(dtype, f64::from))?;
+    // The library also reads dates and durations as integers.
+    let is_time = dtype.descr().contains('[');
+    Some((dtype.num_bytes().filter(|_| !is_time)?, decode))
 }

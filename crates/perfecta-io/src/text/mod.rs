@@ -1,5 +1,6 @@
 //! Text files as lines, words and records.
 
+mod cells;
 mod number;
 mod records;
 mod separator;
@@ -9,16 +10,17 @@ use std::io::{self, BufRead, Read};
 use std::ops::Range;
 use std::str::FromStr;
 
+pub(crate) use cells::{BLANKS, Cells};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr2, memrchr2};
 pub(crate) use number::{Decimals, is_number, number};
 use perfecta::Control;
 pub(crate) use records::{Records, is_spreadsheet_error};
-pub(crate) use separator::Cells;
 
 use crate::error::{Error, Origin, Result, ensure, quote};
 use crate::limits::MAX_LINE;
-use crate::reader::{Allowance, Input};
+use crate::options::ReadOptions;
+use crate::reader::{Allowance, Input, Kind};
 
 const CHUNK: usize = 1 << 18;
 
@@ -28,6 +30,11 @@ pub(crate) struct Text {
     /// The number of the current line, from 1.
     pub number: u32,
     pub allowance: Allowance,
+    pub options: ReadOptions,
+    /// As in [`Input`].
+    pub shares_header: bool,
+    /// A word that begins a comment, as `#` does.
+    pub comment_word: Option<&'static str>,
     bytes: Box<dyn Read>,
     control: Control,
     /// Whole lines. The start of the line after them waits in `tail`.
@@ -40,13 +47,19 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    pub fn new(Input { origin, bytes, allowance, control, .. }: Input) -> Result<Self> {
+    pub fn new(
+        Input { origin, bytes, allowance, control, options, shares_header, kind, .. }: Input,
+    ) -> Result<Self> {
+        ensure!(kind != Kind::Parquet, origin => 0, "only samples are read from Parquet; export this table as CSV");
         let bytes =
             Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes));
         let mut text = Self {
             origin,
             number: 0,
             allowance,
+            options,
+            shares_header,
+            comment_word: None,
             bytes,
             control,
             buffer: String::new(),
@@ -128,7 +141,10 @@ impl Text {
     pub fn find_word(&mut self) -> Result<bool> {
         loop {
             self.line.start = self.line.end - self.line().trim_start().len();
-            if !self.line.is_empty() && !self.line().starts_with('#') {
+            let after_word = self.comment_word.and_then(|word| self.line().strip_prefix(word));
+            let is_comment = self.line().starts_with('#')
+                || after_word.is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace));
+            if !self.line.is_empty() && !is_comment {
                 return Ok(true);
             }
             if !self.advance()? {

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 
 use super::Text;
-use super::separator::{self, BLANKS, Cells};
+use super::cells::{BLANKS, Cells, ends_in_quotes};
+use super::separator;
 use crate::error::{Error, Origin, Result, ensure};
 use crate::limits::{max_row_bytes, max_row_cells};
 
@@ -59,7 +60,15 @@ impl Records {
             bytes += records.raw.len();
         }
         let lines: Vec<&str> = sample.iter().map(|(_, raw)| raw.as_str()).collect();
-        records.separator = declared.unwrap_or_else(|| separator::detect(&lines));
+        let chosen = records.text.options.delimiter.map(|delimiter| delimiter.0);
+        let chosen = chosen.filter(|&mark| lines.iter().any(|line| line.contains(mark as char)));
+        records.separator =
+            chosen.or(declared).map_or_else(|| separator::detect(&lines), Ok).map_err(|marks| {
+                let [one, other] = marks.map(char::from);
+                let fault =
+                    format!("the cells could be separated by `{one}` or by `{other}`; give --delimiter");
+                records.origin().error(0, fault)
+            })?;
         for (line, raw) in sample {
             let mut cells = Cells::default();
             cells.split(&raw, records.separator);
@@ -96,8 +105,7 @@ impl Records {
             if is_comment(line.trim_start()) {
                 self.last_comment = first;
             } else if !line.bytes().all(|byte| b",;|\t \"".contains(&byte)) {
-                let mut open =
-                    memchr::memchr(b'"', line.as_bytes()).is_some() && separator::ends_in_quotes(line, false);
+                let mut open = memchr::memchr(b'"', line.as_bytes()).is_some() && ends_in_quotes(line, false);
                 self.raw.clear();
                 self.append_line(first)?;
                 while open {
@@ -105,7 +113,7 @@ impl Records {
                     ensure!(more, self.text.origin => first, "a quote is not closed");
                     self.raw.push('\n');
                     self.append_line(first)?;
-                    open = separator::ends_in_quotes(self.text.line(), true);
+                    open = ends_in_quotes(self.text.line(), true);
                 }
                 return Ok(Some(first));
             }
@@ -140,6 +148,16 @@ impl Records {
         let widths = self.ahead.iter().skip(self.ahead.len() / 2).map(Cells::len);
         let votes = |width: &usize| (widths.clone().filter(|other| other == width).count(), *width);
         widths.clone().max_by_key(votes).unwrap_or(0)
+    }
+
+    /// Whether the user has said that this table has a header.
+    pub fn stated_header(&self) -> Option<bool> {
+        self.text.options.header.filter(|_| !self.text.shares_header)
+    }
+
+    /// Whether a first row that could be a header or `data` is a header. Only the user can tell.
+    pub fn settle_header(&self, line: u32, data: &str) -> Result<bool> {
+        self.text.options.header.ok_or_else(|| self.origin().header_in_doubt(line, data))
     }
 
     pub fn origin(&self) -> &Origin {

@@ -1,161 +1,89 @@
-//! Splitting a line into cells, and telling what separates them.
+//! Telling what separates the cells of a table.
 
-use std::ops::Range;
-
+use super::cells::{BLANKS, literal_length};
 use super::is_number;
 
-/// The separator that stands for any run of spaces and tabs.
-pub(super) const BLANKS: u8 = b' ';
-
-/// The cells of one record, without their quotes and padding.
-#[derive(Clone, Default)]
-pub(crate) struct Cells {
-    text: String,
-    /// The limit on a row's length keeps these within 32 bits.
-    ranges: Vec<Range<u32>>,
-    /// The line on which the record starts.
-    pub line: u32,
-    /// Whether the first cell was in quotes.
-    pub starts_quoted: bool,
+/// The line with one letter in place of each quoted text and Python literal.
+fn outline(line: &str) -> String {
+    let unquoted = line.split('"').step_by(2).collect::<Vec<_>>().join("_");
+    let mut rest = unquoted.as_str();
+    let mut outline = String::new();
+    while let Some(start) = rest.find(['{', '(']) {
+        outline.extend([&rest[..start], "_"]);
+        rest = &rest[start + literal_length(&rest.as_bytes()[start..]).max(1)..];
+    }
+    outline + rest
 }
 
-impl Cells {
-    pub fn len(&self) -> usize {
-        self.ranges.len()
+/// The separator of a file that starts with these lines, or two that fit it equally well.
+pub(super) fn detect(lines: &[&str]) -> Result<u8, [u8; 2]> {
+    let lines: Vec<String> = lines.iter().map(|line| outline(line)).collect();
+    // The later lines decide, since titles come first.
+    let body = &lines[lines.len() / 2..];
+    let is_padded =
+        |line: &String| line.contains(",\t") || line.contains(";\t") || !line.trim_end().contains('\t');
+    if is_common(body, b'\t') && !holding(body, b'\t').all(is_padded) {
+        return Ok(if mixes_blanks(&lines, body) { BLANKS } else { b'\t' });
     }
-
-    /// A cell, which is empty past the last.
-    #[inline]
-    pub fn get(&self, column: usize) -> &str {
-        self.ranges.get(column).map_or("", |range| &self.text[range.start as usize..range.end as usize])
+    let mut marks: Vec<u8> = b";,|".iter().copied().filter(|&mark| is_common(body, mark)).collect();
+    let are_decimal = |mark: u8| {
+        let mut cells = body.iter().flat_map(|line| line.split(mark as char));
+        cells.all(|cell| !cell.contains(',') || is_number(cell.trim()))
+    };
+    if holding(body, b',').all(|line| has_decimal_commas(line))
+        || marks.iter().any(|&m| m != b',' && are_decimal(m))
+    {
+        marks.retain(|&mark| mark != b',');
     }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.ranges.iter().map(|range| &self.text[range.start as usize..range.end as usize])
-    }
-
-    /// The number of empty cells at the start.
-    pub(super) fn margin(&self) -> usize {
-        self.ranges.iter().take_while(|range| range.start == range.end).count()
-    }
-
-    pub(super) fn drop_margin(&mut self, most: usize) {
-        if most > 0 {
-            self.ranges.drain(..self.margin().min(most));
-        }
-    }
-
-    /// Keeps only these columns, if any are named and the record reaches them all.
-    #[inline]
-    pub(super) fn select(&mut self, columns: &[usize]) {
-        if columns.iter().max().is_some_and(|&last| last < self.len()) {
-            self.ranges = columns.iter().map(|&column| self.ranges[column].clone()).collect();
-        }
-    }
-
-    /// Splits a line, and drops the empty cells at its end.
-    pub(super) fn split(&mut self, line: &str, separator: u8) {
-        self.text.clear();
-        self.text.push_str(line);
-        self.ranges.clear();
-        self.starts_quoted = line.starts_with('"');
-        let is_blank = |byte: u8| matches!(byte, b' ' | b'\t');
-        let is_padding = |byte: u8| is_blank(byte) && (separator == BLANKS || byte != separator);
-        let is_separator = |byte: u8| byte == separator || separator == BLANKS && byte == b'\t';
-        let (bytes, mut at, mut kept) = (line.as_bytes(), 0, 0);
-        let skip = |mut at: usize, skips: &dyn Fn(u8) -> bool| {
-            while at < bytes.len() && skips(bytes[at]) {
-                at += 1;
-            }
-            at
-        };
-        while at < bytes.len() {
-            at = skip(at, &is_padding);
-            if separator == BLANKS && bytes[at..].starts_with(b"# ") {
-                break;
-            }
-            let quoted = closing_quote(&bytes[at..])
-                .map(|end| at + end)
-                .filter(|&end| bytes.get(end + 1).is_none_or(|&byte| is_blank(byte) || byte == separator));
-            let end = skip(quoted.unwrap_or(at), &|byte| !is_separator(byte));
-            let range = match quoted.filter(|&close| line[close + 1..end].trim().is_empty()) {
-                Some(close) => {
-                    let start = self.text.len();
-                    self.text.push_str(&line[at + 1..close].replace("\"\"", "\""));
-                    start..self.text.len()
-                }
-                None if separator == BLANKS => at..end,
-                None => at..at + line[at..end].trim_end().len(),
-            };
-            if quoted.is_some() || !range.is_empty() {
-                kept = self.ranges.len() + 1;
-            }
-            self.ranges.push(range.start as u32..range.end as u32);
-            at = end + 1;
-        }
-        self.ranges.truncate(kept);
+    // A mark inside cells is missing from the header, or comes in varying numbers.
+    let fit =
+        |mark: u8| (holding(&lines, mark).count(), is_even(body, |line| line.split(mark as char).count()));
+    marks.sort_by_key(|&mark| std::cmp::Reverse(fit(mark)));
+    match marks[..] {
+        [] => Ok(BLANKS),
+        [best, ..] if is_inside_words(&lines, best) => Ok(BLANKS),
+        [best, second, ..] if fit(best) == fit(second) => Err([best, second]),
+        [best, ..] => Ok(best),
     }
 }
 
-/// Where the quoted text ends, if `bytes` begins with one. Inside it, two quotes stand for one.
-#[inline]
-fn closing_quote(bytes: &[u8]) -> Option<usize> {
-    let mut at = 1;
-    while bytes.first() == Some(&b'"') {
-        at += bytes[at..].iter().position(|&byte| byte == b'"')?;
-        if bytes.get(at + 1) != Some(&b'"') {
-            return Some(at);
-        }
-        at += 2;
-    }
-    None
+fn holding(lines: &[String], mark: u8) -> impl Iterator<Item = &String> {
+    lines.iter().filter(move |line| line.contains(mark as char))
 }
 
-/// Whether a line ends inside a quoted cell, given whether it starts inside one.
-pub(super) fn ends_in_quotes(line: &str, mut inside: bool) -> bool {
-    // A quote opens a cell only at its start, so that 5" is plain text.
-    let mut may_open = true;
-    for byte in line.bytes() {
-        if byte == b'"' && (inside || may_open) {
-            (inside, may_open) = (!inside, true);
-        } else {
-            may_open = b",;|\t ".contains(&byte);
-        }
-    }
-    inside
+fn is_common(lines: &[String], mark: u8) -> bool {
+    2 * holding(lines, mark).count() >= lines.len().max(1)
 }
 
-/// The separator of a file that starts with these lines. The later ones decide, since titles come first.
-pub(super) fn detect(lines: &[&str]) -> u8 {
-    let unquoted = |line: &&str| line.split('"').step_by(2).collect::<Vec<_>>().join("_");
-    let body: Vec<String> = lines[lines.len() / 2..].iter().map(unquoted).collect();
-    let holding = |separator: u8| body.iter().filter(move |line| line.contains(separator as char));
-    let is_common = |separator: u8| 2 * holding(separator).count() >= body.len().max(1);
-    // Columns of numbers that are aligned with both tabs and spaces.
+fn is_even(lines: &[String], count: impl Fn(&str) -> usize) -> bool {
+    lines.iter().all(|line| count(line) == count(&lines[0]))
+}
+
+fn words(line: &str) -> usize {
+    line.split_whitespace().count()
+}
+
+/// Whether blanks split every line evenly, while the mark is missing from some and never stands beside a blank.
+fn is_inside_words(lines: &[String], mark: u8) -> bool {
+    let is_padded = |word: &str| word.starts_with(mark as char) || word.ends_with(mark as char);
+    words(&lines[0]) > 2
+        && is_even(lines, words)
+        && holding(lines, mark).count() < lines.len()
+        && !lines.iter().flat_map(|line| line.split_whitespace()).any(is_padded)
+}
+
+/// Whether columns are aligned with both tabs and spaces.
+fn mixes_blanks(lines: &[String], body: &[String]) -> bool {
     let is_aligned = |line: &String| {
         line.split('\t').any(|cell| cell.trim().contains(' ')) && line.split_whitespace().all(is_number)
     };
-    // Blanks between the cells and commas inside them, as in `1 2 0,5`.
-    let has_decimal_commas = |line: &String| {
-        let words = line.split_whitespace();
-        words.clone().all(|word| !word.contains(',') || is_number(word))
-            && (words.clone().count() > 2 || words.filter(|word| is_number(word)).count() == 2)
-    };
-    let is_padded =
-        |line: &String| line.contains(",\t") || line.contains(";\t") || !line.trim_end().contains('\t');
-    if is_common(b'\t') && !holding(b'\t').all(is_padded) {
-        let is_even = |count: fn(&str) -> usize| lines.iter().all(|line| count(line) == count(lines[0]));
-        let is_mixed = body.iter().any(|line| is_aligned(line) || !line.contains('\t') && line.contains(' '))
-            || is_even(|line| line.split_whitespace().count())
-                && !is_even(|line| line.trim().split('\t').count());
-        if is_mixed { BLANKS } else { b'\t' }
-    } else if is_common(b';') {
-        b';'
-    } else if is_common(b',') && !holding(b',').all(has_decimal_commas) {
-        b','
-    } else if is_common(b'|') {
-        b'|'
-    } else {
-        BLANKS
-    }
+    body.iter().any(|line| is_aligned(line) || !line.contains('\t') && line.contains(' '))
+        || is_even(lines, words) && !is_even(lines, |line| line.trim().split('\t').count())
+}
+
+/// Whether there are blanks between the cells and commas inside them, as in `1 2 0,5`.
+fn has_decimal_commas(line: &str) -> bool {
+    let mut cells = line.split_whitespace();
+    cells.clone().all(|cell| !cell.contains(',') || is_number(cell))
+        && (words(line) > 2 || words(line) == 2 && cells.all(is_number))
 }

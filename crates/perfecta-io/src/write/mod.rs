@@ -1,6 +1,7 @@
 //! Writing rows, or their observables, as a stream.
 
 mod file;
+#[cfg(feature = "parquet")]
 mod parquet;
 mod picture;
 mod scores;
@@ -129,7 +130,10 @@ impl<'a> Encoder<'a> {
                 Err(Error::invalid("a picture shows states, not observables"))
             }
             Format::Png => picture::Sheet::new(self.model, rows).map(drop),
+            #[cfg(feature = "parquet")]
             Format::Parquet => parquet::check(self.columns.len()),
+            #[cfg(not(feature = "parquet"))]
+            Format::Parquet => Err(Error::invalid("this build does not write Parquet")),
             _ => Ok(()),
         }
     }
@@ -151,6 +155,7 @@ pub struct Writer<'a, W: Write + Send> {
 
 enum Target<'a, W: Write + Send> {
     Plain(W),
+    #[cfg(feature = "parquet")]
     Parquet(Box<parquet::Groups<W>>),
     Picture(picture::Sheet<'a>, W),
 }
@@ -166,6 +171,7 @@ impl<'a, W: Write + Send> Writer<'a, W> {
         };
         out.write_all(&header).map_err(Error::Write)?;
         let target = match encoder.format {
+            #[cfg(feature = "parquet")]
             Format::Parquet => {
                 Target::Parquet(parquet::Groups::new(&encoder.columns, encoder.integer_size(), out)?.into())
             }
@@ -190,6 +196,7 @@ impl<'a, W: Write + Send> Writer<'a, W> {
                 };
                 out.write_all(bytes).map_err(Error::Write)
             }
+            #[cfg(feature = "parquet")]
             (Target::Parquet(groups), _) => groups.push(batch),
             (Target::Picture(sheet, _), Content::States(rows)) => sheet.push(rows),
             (Target::Picture(..), _) => Err(Error::invalid("the batch comes from another encoder")),
@@ -203,6 +210,7 @@ impl<'a, W: Write + Send> Writer<'a, W> {
         }
         match self.target {
             Target::Plain(mut out) => out.flush().map_err(Error::Write),
+            #[cfg(feature = "parquet")]
             Target::Parquet(groups) => groups.finish(),
             Target::Picture(sheet, mut out) => {
                 out.write_all(&sheet.png()?).and_then(|()| out.flush()).map_err(Error::Write)

@@ -6,7 +6,7 @@ use crate::{assert_refused, npy, read};
 
 /// A chain as `label: chance chance; ...`.
 fn chain(content: impl AsRef<[u8]>) -> Result<String, String> {
-    let chain = read("p", content, |reader, path| reader.matrix(path)?.transitions())?;
+    let chain = read("p", content, |reader, path| reader.transitions(path)?.transitions())?;
     let row = |x: usize| {
         let mut row = vec![0.0; chain.states()];
         chain.row(x).for_each(|(y, chance)| row[y] = chance);
@@ -33,6 +33,39 @@ fn every_layout_gives_the_same_chain() {
         let expected = format!("{first}: [0.0, 1.0] {second}: [0.25, 0.75]");
         assert_eq!(chain(content), Ok(expected), "{}", content.escape_ascii());
     }
+}
+
+#[test]
+fn a_table_may_have_a_row_for_each_step() {
+    let expected = Ok("sun: [0.0, 1.0] rain: [0.25, 0.75]".into());
+    for content in [
+        "sun rain 1\nrain sun 0.25\nrain rain 0.75\n",
+        "p,to,from\n1,rain,sun\n0.25,sun,rain\n0.75,rain,rain\n",
+        "\"\",\"Var1\",\"Var2\",\"Freq\"\n\"1\",\"sun\",\"sun\",0\n\"2\",\"rain\",\"sun\",0.25\n\
+         \"3\",\"sun\",\"rain\",1\n\"4\",\"rain\",\"rain\",0.75\n",
+    ] {
+        assert_eq!(chain(content), expected, "{content}");
+    }
+    assert_eq!(chain("1 1 0.5\n1 2 0.5\n2 1 0.25\n2 2 0.75\n").unwrap(), "1: [0.5, 0.5] 2: [0.25, 0.75]");
+    assert_refused(
+        chain("from,to,p\na,b,0.5\na,b,0.5\nb,a,1\n"),
+        "line 3: the cell (\"a\", \"b\") is listed twice",
+    );
+}
+
+#[test]
+fn rows_and_columns_that_share_some_labels_must_share_all() {
+    assert_refused(chain("from,1,2\n0,0.5,0.5\n1,0.25,0.75\n"), "the rows' labels differ from the columns'");
+}
+
+#[test]
+fn rows_are_rescaled_as_far_as_their_rounding_explains() {
+    let notes = |content| {
+        read("p", content, |reader, path| Ok(reader.transitions(path)?.transitions()?.notes().join("")))
+    };
+    assert!(notes("0.33 0.33 0.33\n0.17 0.17 0.67\n1 0 0\n").unwrap().contains("rescaled 2 rows"));
+    assert_refused(notes("0.331 0.331 0.331\n1 0 0\n1 0 0\n"), "sums to 0.993");
+    assert_refused(notes("0.33 0.33 0.32\n1 0 0\n1 0 0\n"), "sums to 0.98");
 }
 
 #[test]

@@ -1,29 +1,40 @@
 //! Files as users bring them, and as they get them back.
 
+mod accounts;
 mod chains;
 mod graphs;
 mod limits;
 mod models;
 mod mutations;
 mod output;
+#[cfg(feature = "parquet")]
 mod parquet;
 mod tables;
 
 use std::path::{Path, PathBuf};
 
 use perfecta::{Control, LabelledGraph};
-use perfecta_io::{Reader, Result};
+use perfecta_io::{ReadOptions, Reader, Result};
 
-/// Reads a file of this name and content. An error is its message, without the folder.
+/// Reads a file of this name and content. An error is its message.
 fn read<T>(
     name: &str,
     content: impl AsRef<[u8]>,
     how: impl FnOnce(&mut Reader, &Path) -> Result<T>,
 ) -> Result<T, String> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), content).unwrap();
-    let outcome = how(&mut Reader::new(&Control::default()), &folder.path().join(name));
-    outcome.map_err(|error| error.to_string().replace(&format!("{}/", folder.path().display()), ""))
+    read_under(ReadOptions::default(), name, content, how)
+}
+
+fn read_under<T>(
+    options: ReadOptions,
+    name: &str,
+    content: impl AsRef<[u8]>,
+    how: impl FnOnce(&mut Reader, &Path) -> Result<T>,
+) -> Result<T, String> {
+    let mut reader = Reader::new(&Control::default());
+    reader.set_options(options);
+    reader.provide(name, content.as_ref());
+    how(&mut reader, Path::new(name)).map_err(|error| error.to_string())
 }
 
 /// A graph as `a b c: a-b b-c=2`.

@@ -2,7 +2,7 @@ use perfecta::{Model, Rows, Values};
 
 use crate::{assert_refused, read};
 
-pub const UAI: &str = "BAYES\n2\n2 3\n2\n1 0\n2 1 0\n\n2\n0.25 0.75\n6 # a comment\n1 2 3 4 5 0\n";
+pub const UAI: &str = "MARKOV\n2\n2 3\n2\n1 0\n2 1 0\n\n2\n0.25 0.75\n6 # a comment\n1 2 3 4 5 0\n";
 pub const CNF: &str = "c ind 1 2 3 0\np cnf 3 2\n1 -2\n0 2 3 0\n%\n0\n";
 pub const DIMOD: &str = r#"{"variable_labels": ["a", [0, "x"]], "variable_type": "SPIN", "offset": 0.5,
     "linear_biases": [1, 0], "quadratic_biases": [3, -1], "quadratic_head": [0, 1], "quadratic_tail": [1, 0]}"#;

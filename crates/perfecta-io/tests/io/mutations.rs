@@ -1,7 +1,7 @@
 //! Damaged files give a result or an error that names the file, never a panic.
 
 use perfecta::{Control, LabelledGraph, Model};
-use perfecta_io::{Diagonal, Reader};
+use perfecta_io::Reader;
 
 use crate::{graphs, gzip, models, npy, tables};
 
@@ -66,6 +66,9 @@ fn no_reader_panics() {
         b"a;b;c\n1;0;1\n",
         b"{\"a\":1,\"b\":0,\"c\":1}\n[0,1,0]\n",
         b"2 0 1 2 0",
+        b"a,b,{'weight': np.int64(2), 'c': (1, 2)}\nb,c,{'weight': 1}\n",
+        b"# vartype=SPIN\n0 0 1\n0 1 -2\n",
+        b"from\tto\tp\n1\t5\t6\t1\n2\t6\t5\t1\n",
         graphs::GML.as_bytes(),
         graphs::GRAPHML.as_bytes(),
         models::UAI.as_bytes(),
@@ -74,7 +77,7 @@ fn no_reader_panics() {
         &npy("|i1", true, "(3, 3)", &[0, 1, 0, 1, 0, 1, 0, 1, 0]),
         &gzip(b"a b\nb c\n"),
     ];
-    let (folder, mut state) = (tempfile::tempdir().unwrap(), 1);
+    let mut state = 1;
     let graphs = [
         tables::abc(),
         LabelledGraph::generate("grid:2x2").unwrap(),
@@ -82,26 +85,27 @@ fn no_reader_panics() {
     ];
     for (index, original) in originals.into_iter().enumerate() {
         for round in 0..ROUNDS {
-            let (mut bytes, path) = (original.to_vec(), folder.path().join(format!("{index}-{round}")));
+            let (mut bytes, path) =
+                (original.to_vec(), std::path::PathBuf::from(format!("{index}-{round}.in")));
             (0..=round % 4).for_each(|_| damage(&mut bytes, &mut state));
-            std::fs::write(&path, &bytes).unwrap();
             let graph = &graphs[round % graphs.len()];
             let model = Model::hard_core(graph, 1.0).unwrap();
             let read_all = || {
                 let mut reader = Reader::new(&Control::default());
+                reader.provide(&path, &bytes[..]);
                 [
                     reader.graph(&path).err(),
-                    reader.matrix(&path).and_then(|matrix| matrix.couplings(Diagonal::Ignored)).err(),
+                    reader.matrix(&path).and_then(|matrix| matrix.couplings()).err(),
                     reader.per_vertex(&path, graph.labels(), graph.shape()).err(),
-                    reader.potts_field(&path, graph, round % 4).err(),
+                    reader.potts_field(&path, &mut graph.clone(), round % 4).err(),
                     reader.color_lists(&path, graph.labels()).err(),
                     reader.samples(&path, &model, |rows| Ok(model.log_weight(&rows).map(drop)?)).err(),
+                    reader.transitions(&path).err(),
                     reader.model(&path, None).err(),
                     reader.evidence(&path, &model).err(),
                 ]
             };
             let errors = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read_all));
-            std::fs::remove_file(&path).unwrap();
             for error in
                 errors.unwrap_or_else(|_| panic!("on {}", bytes.escape_ascii())).into_iter().flatten()
             {

@@ -1,4 +1,4 @@
-use perfecta::{LabelledGraph, Labels, Model, PerVertex};
+use perfecta::{LabelledGraph, Labels, Model, PerVertex, Spins};
 use perfecta_io::{Diagonal, Matrix};
 
 use crate::{assert_refused, describe, npy, read};
@@ -12,7 +12,11 @@ pub fn abc() -> LabelledGraph {
 }
 
 fn couplings(content: impl AsRef<[u8]>) -> Result<String, String> {
-    read("m", content, |reader, path| describe(&reader.matrix(path)?.couplings(Diagonal::Zero)?))
+    read("m", content, |reader, path| describe_bonds(&reader.couplings(path)?, Spins::ZeroOne))
+}
+
+fn describe_bonds(graph: &LabelledGraph, spins: Spins) -> perfecta_io::Result<String> {
+    Diagonal::settle(None, graph, Some(spins)).and_then(|_| describe(graph))
 }
 
 fn field(graph: &LabelledGraph, content: impl AsRef<[u8]>) -> Result<PerVertex, String> {
@@ -54,7 +58,7 @@ fn bad_matrices_name_the_cell() {
     for (content, words) in [
         ("0,1\n0.5,0\n", "line 1: the cell (0, 1) is 1, but the cell (1, 0) is 0.5"),
         ("0 1 0\n0 0 0\n1 0 0\n", "symmetric or triangular"),
-        ("a,b\n0,1\n1,2\n", "line 3: the cell (\"b\", \"b\") is 2, but the diagonal"),
+        ("a,b\n0,1\n1,2\n", "the cell (\"b\", \"b\") is 2, but the diagonal"),
         ("a,b\n0,NA\n1,0\n", "the cell (\"a\", \"b\") is missing"),
         ("0,0.5,(1.25)\n0.5,0,2\n1.25,2,0\n", "line 1: \"(1.25)\" is not a number"),
         (",0.5,1\n0.5,0,2\n1,2,0\n", "the cell (0, 0) is missing"),
@@ -68,16 +72,16 @@ fn bad_matrices_name_the_cell() {
 
 #[test]
 fn matrices_in_memory_follow_the_same_rules() {
-    let graph = |matrix: Matrix, diagonal| {
-        matrix.couplings(diagonal).and_then(|graph| describe(&graph)).map_err(|error| error.to_string())
+    let graph = |matrix: Matrix, spins| {
+        matrix.couplings().and_then(|graph| describe_bonds(&graph, spins)).map_err(|error| error.to_string())
     };
     let dense = |cells: &[f64]| Matrix::dense(Labels::numbered(0, 2), cells).unwrap();
-    assert_eq!(graph(dense(&[7.0, 2.0, 2.0, 0.0]), Diagonal::Ignored).unwrap(), "0 1: 0-1=2");
-    assert_refused(graph(dense(&[7.0, 2.0, 2.0, 0.0]), Diagonal::Zero), "the cell (0, 0) is 7");
+    assert_eq!(graph(dense(&[7.0, 2.0, 2.0, 0.0]), Spins::PlusMinus).unwrap(), "0 1: 0-1=2");
+    assert_refused(graph(dense(&[7.0, 2.0, 2.0, 0.0]), Spins::ZeroOne), "the cell (0, 0) is 7");
     let sparse = Matrix::sparse(Labels::numbered(0, 2), [(0, 1, 1.5), (1, 0, 2.0), (0, 1, 0.5)]).unwrap();
-    assert_eq!(graph(sparse, Diagonal::Zero).unwrap(), "0 1: 0-1=2");
+    assert_eq!(graph(sparse, Spins::ZeroOne).unwrap(), "0 1: 0-1=2");
     let framed = Matrix::framed(&names("b a"), &names("a b"), &[2.0, 0.0, 0.0, 2.0]).unwrap();
-    assert_eq!(graph(framed, Diagonal::Zero).unwrap(), "a b: a-b=2");
+    assert_eq!(graph(framed, Spins::ZeroOne).unwrap(), "a b: a-b=2");
     assert!(Matrix::sparse(Labels::numbered(0, 2), [(0, 2, 1.0)]).is_err());
     assert!(Matrix::dense(Labels::numbered(0, 2), &[0.0; 3]).is_err());
 }
@@ -131,7 +135,7 @@ fn bad_fields_name_the_vertex() {
 #[test]
 fn potts_fields_are_matched_by_vertex_and_value() {
     let potts = |graph: &LabelledGraph, content: &[u8]| {
-        read("f", content, |reader, path| reader.potts_field(path, graph, 2))
+        read("f", content, |reader, path| reader.potts_field(path, &mut graph.clone(), 2))
     };
     let expected = Ok(vec![1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
     for content in ["1 2\n3 4\n5 6\n", "0,1\n1,2\n3,4\n5,6\n", ",1,0\nc,6,5\na,2,1\nb,4,3\n"] {

@@ -76,7 +76,7 @@ impl TransitionMatrix {
         let miss = |x: usize| (sums[x] - 1.0f64).abs();
         for x in 0..moves.len() {
             require!(
-                miss(x) <= ROUNDING,
+                miss(x) <= ROUNDING || is_rounding_error(miss(x), moves.values(x)),
                 "row {} of the transition matrix sums to {}, not 1{}",
                 name(&labels, x),
                 super::words::number(sums[x]),
@@ -158,4 +158,16 @@ fn remedy(moves: &Sparse, sum: f64) -> &'static str {
     } else {
         ""
     }
+}
+
+/// Whether rounding each entry of a row to two or three places could have moved its sum so far from 1.
+fn is_rounding_error(miss: f64, row: &[f64]) -> bool {
+    /// No row is rescaled by more, however long it is.
+    const MOST: f64 = 0.05;
+    /// Far below any place that is written, and far above the error of a float.
+    const SLACK: f64 = 1e-9;
+    [100.0, 1000.0].into_iter().any(|scale: f64| {
+        let is_rounded = row.iter().all(|p| (p * scale - (p * scale).round()).abs() < SLACK);
+        is_rounded && miss + SLACK < MOST.min(row.len() as f64 * 0.5 / scale)
+    })
 }

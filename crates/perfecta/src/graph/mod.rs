@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod components;
+mod edge_list;
 mod generators;
 mod labelled;
 mod labels;
@@ -9,6 +10,7 @@ mod scan;
 
 pub use adjacency::Graph;
 pub use components::Components;
-pub use labelled::{EdgeList, LabelledGraph, WeightConflict};
+pub use edge_list::{EdgeList, WeightConflict};
+pub use labelled::{LabelledGraph, Provenance};
 pub use labels::Labels;
 pub(crate) use scan::Scan;

@@ -1,7 +1,10 @@
 //! What stands above the edges of an edge list, and which columns hold what.
 
-use crate::error::{Error, Result, ensure, quote};
-use crate::text::{Cells, Records, is_number, number};
+use crate::edges::Edges;
+use crate::error::{Result, ensure, quote};
+use crate::label::is_spelling_of;
+use crate::text::{BLANKS, Cells, Records, is_number, number};
+use crate::weight::{Weight, could_be_weight};
 
 /// Column names that no one gives to a pair of vertices.
 const ENDS: [[&str; 2]; 9] = [
@@ -15,135 +18,128 @@ const ENDS: [[&str; 2]; 9] = [
     ["fromnode", "tonode"],
     ["fromnodeid", "tonodeid"],
 ];
-const WEIGHTS: [&str; 6] = ["weight", "weights", "w", "coupling", "j", "value"];
 
 /// The columns of an edge list.
 pub(super) struct Layout {
     pub ends: [usize; 2],
-    pub weight: Weight,
+    pub weights: Weights,
     /// The most cells of a row.
     pub width: usize,
     pub has_header: bool,
+    /// Whether the first column is taken for R's row names only because it counts from 1, as it then must go on to.
+    pub counts_rows: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Weight {
+pub(super) enum Weights {
     Absent,
     Column(usize),
     /// NetworkX's `{'weight': 2}` after the two ends.
     Dictionary,
 }
 
-impl Weight {
-    /// The text of an edge's weight, if it has one.
-    #[inline]
-    pub fn cell(self, cells: &Cells) -> Option<&str> {
-        match self {
-            Self::Absent => None,
-            Self::Column(column) => Some(cells.get(column)),
-            Self::Dictionary => {
-                let value = cells.iter().skip_while(|cell| !cell.ends_with("'weight':")).nth(1)?;
-                Some(value.trim_start_matches("np.float64(").trim_end_matches([',', '}', ')']))
-            }
-        }
-    }
-}
-
 fn column_named(header: &Cells, wanted: &str) -> Option<usize> {
-    let letters = |cell: &str| cell.replace(|symbol: char| !symbol.is_alphanumeric(), "");
-    header.iter().take(100).position(|cell| letters(cell).eq_ignore_ascii_case(wanted))
+    header.iter().take(100).position(|cell| is_spelling_of(cell, wanted))
 }
 
-fn named_ends(header: &Cells) -> Option<[usize; 2]> {
+pub(super) fn named_ends(header: &Cells) -> Option<[usize; 2]> {
     ENDS.iter()
         .find_map(|[source, target]| Some([column_named(header, source)?, column_named(header, target)?]))
 }
 
-fn has_dictionaries(records: &Records) -> bool {
-    records.ahead.back().is_some_and(|cells| cells.get(2).starts_with('{'))
+pub(super) fn has_dictionaries(records: &Records) -> bool {
+    records.ahead.back().is_some_and(|cells| cells.len() == 3 && cells.get(2).starts_with('{'))
 }
 
-/// Whether the first column only counts the rows under a header that does not name it, as R and pandas write.
-fn has_row_names(header: &Cells, body: &[&Cells], width: usize) -> bool {
-    let is_short = header.len() + 1 == width && body.iter().all(|cells| cells.starts_quoted);
+fn is_whole(cell: &str) -> bool {
+    cell.parse::<i64>().is_ok()
+}
+
+/// Whether the first column only names the rows, under an empty corner or, as R writes it, under none.
+pub(super) fn has_row_names(header: &Cells, body: &[&Cells], width: usize) -> bool {
+    let are_quoted = header.starts_quoted && body.iter().all(|cells| cells.starts_quoted);
+    // Under two names, a third column of fractions is a weight that has none.
+    let count = !header.iter().any(is_number)
+        && body.iter().zip(1usize..).all(|(cells, row)| cells.get(0).parse() == Ok(row))
+        && (width > 3 || named_ends(header).is_some() && body.iter().all(|cells| is_whole(cells.get(2))));
     width > 2
-        && (header.get(0).is_empty() || is_short && header.starts_quoted)
+        && (header.get(0).is_empty() || header.len() + 1 == width && (are_quoted || count))
         && body.iter().all(|cells| is_number(cells.get(0)))
-}
-
-/// Whether the rows are too wide for an edge list, and so those of an adjacency matrix.
-pub(in crate::graph) fn is_matrix(records: &Records) -> bool {
-    let (width, rows) = (records.width(), records.ahead.iter().collect::<Vec<_>>());
-    if has_dictionaries(records) || rows.iter().any(|cells| named_ends(cells).is_some()) || rows.is_empty() {
-        return false;
-    }
-    let (header, body) = (rows[0], &rows[1..]);
-    let is_numeric = body.iter().all(|cells| cells.iter().skip(1).all(is_number));
-    // A row of a matrix has a zero on the diagonal, or the matrix has its labels on both sides.
-    let square = if header.iter().any(is_number) { &rows[..] } else { body };
-    let is_hollow =
-        square.len() == 3 && width == 3 && (0..3).all(|row| number(square[row].get(row)) == Some(0.0));
-    let is_labelled = body.len() + 1 == width
-        && is_numeric
-        && header
-            .iter()
-            .skip(header.len().saturating_sub(body.len()))
-            .eq(body.iter().map(|cells| cells.get(0)));
-    let is_labelled =
-        is_labelled && (header.get(0).is_empty() || header.len() < width && !is_number(header.get(0)));
-    is_hollow || is_labelled || width > 3 + usize::from(has_row_names(header, body, width))
-}
-
-pub(in crate::graph) fn explain_matrix(error: Error) -> Error {
-    match error {
-        Error::Library(perfecta::Error::Invalid(message)) => Error::invalid(format!(
-            "{message} (read as an adjacency matrix; an edge list of more than three columns needs a header that \
-             names `source` and `target`)"
-        )),
-        other => other,
-    }
 }
 
 impl Layout {
     /// Takes the titles and the header off the records, as far as the first rows show them.
-    pub fn take(records: &mut Records, notes: &mut Vec<String>) -> Result<Self> {
-        let (width, weight) = match records.width() {
-            _ if has_dictionaries(records) => (usize::MAX, Weight::Dictionary),
-            3 => (3, Weight::Column(2)),
-            width => (width.max(2), Weight::Absent),
+    pub fn take(records: &mut Records, edges: &mut Edges, notes: &mut Vec<String>) -> Result<Self> {
+        let (width, weights) = match records.width() {
+            _ if has_dictionaries(records) => (3, Weights::Dictionary),
+            3 => (3, Weights::Column(2)),
+            width => (width.max(2), Weights::Absent),
         };
-        let mut layout = Self { ends: [0, 1], weight, width, has_header: false };
-        let (rows, origin) = (records.ahead.iter().collect::<Vec<_>>(), records.origin());
-        let named = rows.iter().take(10).position(|cells| named_ends(cells).is_some());
-        let first = named.map_or_else(|| layout.first_edge(&rows), |row| row + 1);
-        let (above, body) = rows.split_at(first);
-        // An edge that has gone wrong must not pass for a title.
-        let is_vertex = |cell: &str| {
-            is_number(cell) || body.iter().any(|edge| edge.iter().take(2).any(|end| end == cell))
-        };
-        for cells in above.iter().filter(|cells| named.is_none() && !cells.get(0).is_empty()) {
-            let known = cells.iter().take(2).filter(|cell| is_vertex(cell)).count();
-            let is_edge = known == 2 || known == 1 && cells.len() <= 3 && !cells.iter().any(is_number);
-            ensure!(!is_edge, origin => cells.line, "expected two vertices and a weight that is a number");
+        let mut layout = Self { ends: [0, 1], weights, width, has_header: false, counts_rows: false };
+        let rows: Vec<&Cells> = records.ahead.iter().collect();
+        let (header, first) = layout.find_header(&rows, records)?;
+        if let Some(title) = rows[..header.unwrap_or(first)].last() {
+            notes.push(records.origin().say(title.line, "skipped as a title"));
         }
-        if let Some(header) =
-            above.last().filter(|header| named.is_some() || header.len().abs_diff(width) <= 1)
-        {
-            if let Some(name) = layout.follow(header, body) {
-                notes.push(
-                    origin.say(header.line, format!("the column {} is taken as the weight", quote(name))),
-                );
+        match header {
+            Some(row) => layout.follow(rows[row], &rows[first..], records.separator, edges, notes)?,
+            None if weights == Weights::Dictionary => {}
+            None => {
+                if let Some(cells) = rows.get(first).filter(|_| width == 2) {
+                    let is_misnamed = column_named(cells, "weight").is_some();
+                    ensure!(!is_misnamed, edges.origin => cells.line, "the header names a weight, but only one vertex");
+                }
+                edges.take_unnamed_weights((width == 3).then_some("the third column"));
             }
-        } else if let Some(cells) =
-            body.first().filter(|cells| width == 2 && column_named(cells, "weight").is_some())
-        {
-            return Err(origin.error(cells.line, "the header names a weight, but only one vertex"));
-        }
-        if let Some(title) = above[..first.saturating_sub(usize::from(layout.has_header))].last() {
-            notes.push(origin.say(title.line, "skipped as a title"));
         }
         records.ahead.drain(..first);
         Ok(layout)
+    }
+
+    /// The row of the header, if these rows show one, and the first row below it and below any titles.
+    fn find_header(&self, rows: &[&Cells], records: &Records) -> Result<(Option<usize>, usize)> {
+        let header_at = |row: usize| Ok((Some(row), row + 1));
+        let stated = records.stated_header();
+        if let Some(row) = rows.iter().take(10).position(|cells| named_ends(cells).is_some())
+            && stated != Some(false)
+        {
+            return header_at(row);
+        }
+        if let Some(has_header) = stated {
+            let Some(row) = rows.iter().position(|cells| cells.len() >= 2) else { return Ok((None, 0)) };
+            // Two integers may declare the sizes, which only the rest of the file can show.
+            let may_be_sizes =
+                rows[row].len() == 2 && rows[row].iter().all(is_whole) && !rows[row].is_numbering();
+            return if has_header && !may_be_sizes { header_at(row) } else { Ok((None, row)) };
+        }
+        let first = self.first_edge(rows);
+        let (above, body) = rows.split_at(first);
+        check_titles(above, body, records)?;
+        if let Some(header) = above.last()
+            && (header.len() == self.width
+                || header.len() == self.width + 1
+                || has_row_names(header, body, self.width))
+        {
+            return header_at(first - 1);
+        }
+        match body {
+            [header, rest @ ..] if self.is_numbered_header(header, rest, records)? => header_at(first),
+            _ => Ok((None, first)),
+        }
+    }
+
+    /// Whether the first row is the `0,1` or `0,1,2` that pandas writes above columns without names.
+    fn is_numbered_header(&self, first: &Cells, rest: &[&Cells], records: &Records) -> Result<bool> {
+        if rest.is_empty() || first.len() != self.width || !first.is_numbering() {
+            return Ok(false);
+        }
+        if !rest.iter().any(|cells| cells.iter().take(2).any(is_number)) {
+            return Ok(true);
+        }
+        // Lists with blanks seldom come from pandas, unless the 2 is the only weight that is written as an integer.
+        let stands_out = rest.len() > 1 && rest.iter().all(|cells| !is_whole(cells.get(2)));
+        let is_in_doubt = self.width == 3 && (records.separator != BLANKS || stands_out);
+        Ok(is_in_doubt && records.settle_header(first.line, "an edge")?)
     }
 
     /// The first row that looks like the later ones.
@@ -152,40 +148,82 @@ impl Layout {
             |column: usize| rows[rows.len() / 2..].iter().all(|cells| is_number(cells.get(column)));
         let numeric = [0, 1, 2, 3].map(is_numeric);
         let is_edge = |cells: &&Cells| {
-            let fits = cells.len() == self.width
-                || self.weight == Weight::Dictionary && cells.get(2).starts_with('{');
+            let fits = cells.len() == self.width;
             let is_text = |column: usize| numeric[column] && number(cells.get(column)).is_none();
             // One name among numbered vertices does not make a header, but a word in place of a weight does.
-            let is_header =
-                is_text(0) && is_text(1) || self.weight != Weight::Dictionary && (is_text(2) || is_text(3));
+            let is_header = is_text(0) && is_text(1) || is_text(2) || is_text(3);
             !cells.get(0).is_empty() && (cells.iter().all(is_number) || fits && !is_header)
         };
         rows.iter().position(is_edge).unwrap_or(0)
     }
 
-    /// Takes the columns from a header. Returns the name of the weights' column, if that name does not show it.
-    fn follow<'a>(&mut self, header: &'a Cells, body: &[&Cells]) -> Option<&'a str> {
-        let row_names = usize::from(has_row_names(header, body, self.width));
-        let shift = if header.get(0).is_empty() { 0 } else { row_names };
-        let named = named_ends(header);
-        self.ends = named.map_or([row_names, row_names + 1], |ends| ends.map(|end| end + shift));
-        self.has_header = named.is_some() || header.len() + shift == self.width;
-        self.width = self.width.max(header.len() + shift);
-        if self.weight == Weight::Dictionary {
-            return None;
+    /// Takes the columns from a header.
+    fn follow(
+        &mut self,
+        header: &Cells,
+        body: &[&Cells],
+        separator: u8,
+        edges: &mut Edges,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let margin = usize::from(has_row_names(header, body, self.width));
+        let shift = if header.get(0).is_empty() { 0 } else { margin };
+        self.counts_rows = shift == 1 && !header.starts_quoted;
+        if self.counts_rows && separator == b',' && self.width > 3 {
+            let is_split = |cells: &&Cells| cells.iter().skip(self.width - 2).all(is_whole);
+            ensure!(
+                !body.iter().all(is_split),
+                edges.origin => body[0].line,
+                "there are {} cells under {} names, so the first could be a row name or the last could follow a \
+                 decimal comma; save the table without row names and with decimal points",
+                self.width,
+                header.len()
+            );
         }
-        let ends = self.ends;
-        let is_free = |column: &usize| !ends.contains(column);
-        if let Some(column) =
-            WEIGHTS.iter().find_map(|name| Some(column_named(header, name)? + shift).filter(is_free))
-        {
-            self.weight = Weight::Column(column);
-            return None;
+        self.ends = named_ends(header).map_or([margin, margin + 1], |ends| ends.map(|end| end + shift));
+        self.has_header = true;
+        self.width = header.len() + shift;
+        if self.weights == Weights::Dictionary {
+            self.width = self.width.max(3);
+            return Ok(());
         }
-        let holds_numbers = |column: &usize| body.iter().any(|cells| is_number(cells.get(*column)));
-        let mut spare = (ends[0]..self.width).filter(is_free).filter(holds_numbers);
-        let column = spare.next().filter(|_| spare.next().is_none());
-        self.weight = column.map_or(Weight::Absent, Weight::Column);
-        Some(header.get(column? - shift)).filter(|name| self.has_header && !name.is_empty())
+        let others: Vec<usize> = (margin..self.width).filter(|column| !self.ends.contains(column)).collect();
+        let describe = |&column: &usize| {
+            let is_flag = |cell: &str| cell.starts_with(['t', 'T', 'f', 'F']);
+            let mut cells = body.iter().map(|cells| cells.get(column));
+            (header.get(column - shift), cells.any(|cell| is_number(cell) && !is_flag(cell)))
+        };
+        let names: Vec<(&str, bool)> = others.iter().map(describe).collect();
+        let numeric: Vec<usize> = (0..names.len()).filter(|&place| could_be_weight(names[place])).collect();
+        let chosen = match (edges.options.weight.choose(&names), &numeric[..]) {
+            (Ok(place), _) => place,
+            // The one column of numbers after the vertices stands where an edge list has its weights.
+            (Err(_), &[place]) if edges.options.weight == Weight::Usual && others[place] > self.ends[1] => {
+                if !header.is_numbering() {
+                    let note = format!("the column {} is taken as the weight", quote(names[place].0));
+                    notes.push(edges.origin.say(header.line, note));
+                }
+                Some(place)
+            }
+            (Err(fault), _) => {
+                edges.refuse_weights(header.line, fault);
+                None
+            }
+        };
+        self.weights = chosen.map_or(Weights::Absent, |place| Weights::Column(others[place]));
+        edges.list.provenance.weights = chosen.map(|place| format!("the column {}", quote(names[place].0)));
+        Ok(())
     }
+}
+
+/// An edge that has gone wrong must not pass for a title or a header.
+fn check_titles(above: &[&Cells], body: &[&Cells], records: &Records) -> Result<()> {
+    let is_vertex =
+        |cell: &str| is_number(cell) || body.iter().any(|edge| edge.iter().take(2).any(|end| end == cell));
+    for cells in above.iter().filter(|cells| !cells.get(0).is_empty()) {
+        let known = cells.iter().take(2).filter(|cell| is_vertex(cell)).count();
+        let is_edge = known == 2 || known == 1 && cells.len() <= 3 && !cells.iter().any(is_number);
+        ensure!(!is_edge, records.origin() => cells.line, "expected two vertices and a weight that is a number");
+    }
+    Ok(())
 }

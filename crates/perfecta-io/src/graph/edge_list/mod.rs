@@ -2,26 +2,63 @@
 
 mod doubts;
 mod layout;
+mod opening;
+mod shape;
 
 use std::borrow::Cow;
 
 use doubts::Thousands;
-use layout::{Layout, Weight};
-pub(super) use layout::{explain_matrix, is_matrix};
+use layout::{Layout, Weights};
+use opening::{Opening, take_opening};
 use perfecta::Labels;
+pub(super) use shape::{explain_matrix, is_matrix};
+pub(crate) use shape::{is_steps, names_its_columns};
 
+use super::attributes::Attributes;
 use super::names::{Names, arrange, compact};
-use super::{Edges, check_declared};
+use crate::edges::Edges;
 use crate::error::{Result, ensure};
 use crate::label::whole_float;
-use crate::text::{Decimals, Records};
+use crate::text::{BLANKS, Decimals, Records};
 
-/// A first line that may turn out not to be an edge, which only the rest of the file can show.
-struct Opening {
-    cells: [String; 2],
-    line: u32,
-    /// The numbers of vertices and edges, if it can be read as those.
-    sizes: Option<[u128; 2]>,
+pub(crate) fn list_edges(mut records: Records, edges: &mut Edges, notes: &mut Vec<String>) -> Result<Labels> {
+    let layout = Layout::take(&mut records, edges, notes)?;
+    let opening = take_opening(&mut records, &layout)?;
+    let first_line = records.ahead.front().map_or(u32::MAX, |cells| cells.line);
+    let (mut names, listed) = list_body(&mut records, &layout, opening.as_ref(), edges)?;
+    if records.last_comment > first_line {
+        notes.push(records.origin().say(records.last_comment, "a line that begins with # or % is a comment"));
+    }
+    if let Some(opening) = &opening
+        && let Some(labels) = opening.as_sizes(&names, listed, &layout, edges)?
+    {
+        return Ok(labels);
+    }
+    edges.list.provenance.has_implied_vertices = true;
+    let Some(opening) = opening.filter(|_| records.stated_header() != Some(true)) else {
+        return label(names, &[], edges, notes);
+    };
+    // The line's names are new vertices unless it is a header, which is known once they have been looked up.
+    let known = names.len();
+    let [u, v] = opening.cells.each_ref().map(|cell| names.index(&vertex(cell), opening.line));
+    let ends = [u?, v?];
+    let is_new = ends.map(|end| end as usize >= known);
+    let may_be_numbering = opening.cells == ["0", "1"] && is_new[0] && records.separator != BLANKS;
+    let may_be_names = opening.sizes.is_none() && is_new == [true; 2];
+    if listed == 0 || records.stated_header().is_some() || !(may_be_numbering || may_be_names) {
+        edges.push(ends, 1.0, opening.line)?;
+        return label(names, &ends, edges, notes);
+    }
+    let (mut others, lines) = names.into_strings()?;
+    // Where no vertex occurs twice, it is no sign that these two do not.
+    let is_matching = 2 * listed == known as u128;
+    let guess = opening.names_columns(&others[..known]).or(is_matching.then_some(false));
+    if guess.filter(|_| may_be_names).map_or_else(|| records.settle_header(opening.line, "an edge"), Ok)? {
+        others.truncate(known);
+        return label_strings(others, &lines, &[], edges, notes);
+    }
+    edges.push(ends, 1.0, opening.line)?;
+    label_strings(others, &lines, &ends, edges, notes)
 }
 
 /// Lists the edges of all remaining records, and returns their vertices and their number.
@@ -31,20 +68,42 @@ fn list_body(
     opening: Option<&Opening>,
     edges: &mut Edges,
 ) -> Result<(Names, u128)> {
-    let (mut names, mut listed) = (Names::new(records.origin()), 0);
-    let (mut decimals, mut thousands) = (Decimals::new(records.separator), Thousands::default());
+    let mut names = Names::new(records.origin());
+    let mut listed = 0;
+    let mut decimals = Decimals::new(records.separator);
+    let mut thousands = Thousands::default();
+    let mut attributes = Attributes::default();
     if let Some(Opening { cells, line, .. }) = opening {
         cells.iter().for_each(|cell| thousands.watch(cell, *line));
     }
     while records.advance()? {
-        let (cells, width) = (&records.cells, layout.width);
+        let cells = &records.cells;
         let [u, v] = layout.ends.map(|column| cells.get(column));
         ensure!(!u.is_empty() && !v.is_empty(), records, "an edge needs two vertices");
-        ensure!(cells.len() <= width, records, "there are {} cells, but {width} in other rows", cells.len());
-        let weight = match layout.weight.cell(cells) {
-            Some("") => return Err(records.error("this edge has no weight, but others have")),
-            Some(cell) => decimals.read(cell, records.origin(), cells.line)?,
-            None => 1.0,
+        check_width(records, layout, listed)?;
+        let weight = match layout.weights {
+            Weights::Absent => 1.0,
+            Weights::Dictionary => {
+                attributes.add_dictionary(cells.get(2), cells.line, edges);
+                attributes.end_edge(cells.line)
+            }
+            Weights::Column(column) => {
+                let weight = match cells.get(column) {
+                    "" => Err(records.error("this edge has no weight, but others have")),
+                    cell => decimals.read(cell, records.origin(), cells.line),
+                };
+                match weight {
+                    // Under a header and between marks, a bad weight cannot be a vertex that has slipped.
+                    Err(fault)
+                        if layout.has_header
+                            && (records.separator != BLANKS || cells.len() == layout.width) =>
+                    {
+                        edges.list.refuse_weights(fault.to_string());
+                        1.0
+                    }
+                    weight => weight?,
+                }
+            }
         };
         thousands.watch(u, cells.line);
         thousands.watch(v, cells.line);
@@ -53,108 +112,41 @@ fn list_body(
     }
     names.flush(edges)?;
     thousands.finish(records.origin())?;
-    decimals.finish(records.origin())?;
+    if let Err(fault) = decimals.finish(records.origin()) {
+        edges.list.refuse_weights(fault.to_string());
+    }
+    if layout.weights == Weights::Dictionary {
+        attributes.finish(edges);
+    }
     Ok((names, listed))
 }
 
-pub(super) fn list_edges(mut records: Records, edges: &mut Edges, notes: &mut Vec<String>) -> Result<Labels> {
-    let layout = Layout::take(&mut records, notes)?;
-    let opening = take_opening(&mut records, &layout)?;
-    let first_line = records.ahead.front().map_or(u32::MAX, |cells| cells.line);
-    let (mut names, listed) = list_body(&mut records, &layout, opening.as_ref(), edges)?;
-    if records.last_comment > first_line {
-        notes.push(records.origin().say(records.last_comment, "a line that begins with # or % is a comment"));
+/// Checks that the current row, which has so many before it, fits the layout.
+#[inline]
+fn check_width(records: &Records, layout: &Layout, before: u128) -> Result<()> {
+    let found = records.cells.len();
+    if !layout.has_header {
+        ensure!(
+            found <= layout.width,
+            records,
+            "there are {found} cells, but {} in other rows",
+            layout.width
+        );
+        return Ok(());
     }
-    let Some(opening) = opening else { return label(names, &[], edges, notes) };
-    if let Some(labels) = opening.as_sizes(&names, listed, &layout, edges)? {
-        return Ok(labels);
-    }
-    let known = names.len();
-    let [u, v] = opening.cells.each_ref().map(|cell| names.index(&vertex(cell), opening.line));
-    let ends = [u?, v?];
-    if opening.sizes.is_none() && names.len() == known + 2 && listed > 0 {
-        let (mut others, lines) = names.into_strings()?;
-        if opening.is_header(&others[..known]) {
-            others.truncate(known);
-            return label_strings(others, &lines, &[], edges, notes);
-        }
-        if 2 * listed > known as u128 {
-            let message = "read as an edge; if it is a header, name the columns `source` and `target`";
-            notes.push(edges.origin.say(opening.line, message));
-        }
-        edges.push(ends, 1.0, opening.line)?;
-        return label_strings(others, &lines, &ends, edges, notes);
-    }
-    edges.push(ends, 1.0, opening.line)?;
-    label(names, &ends, edges, notes)
+    let is_row_name = !layout.counts_rows || records.cells.get(0).parse() == Ok(before + 1);
+    ensure!(
+        is_row_name && found <= layout.width,
+        records,
+        "there are {found} cells under {} names; name every column, and if commas mark decimals, write points",
+        layout.width - usize::from(layout.counts_rows)
+    );
+    Ok(())
 }
 
 #[inline]
 fn vertex(cell: &str) -> Cow<'_, str> {
     whole_float(cell).map_or(cell.into(), |number| number.to_string().into())
-}
-
-fn take_opening(records: &mut Records, layout: &Layout) -> Result<Option<Opening>> {
-    let Some(first) = records.ahead.front().filter(|first| first.len() == 2 && !layout.has_header) else {
-        return Ok(None);
-    };
-    let sizes = first.get(0).parse().and_then(|vertices| Ok([vertices, first.get(1).parse()?])).ok();
-    if layout.weight != Weight::Absent {
-        let Some([vertices, edges]) = sizes else { return Ok(None) };
-        check_declared(vertices, edges).map_err(|error| records.origin().error(first.line, error))?;
-    }
-    let opening = Opening { cells: [0, 1].map(|column| first.get(column).into()), line: first.line, sizes };
-    records.ahead.pop_front();
-    Ok(Some(opening))
-}
-
-impl Opening {
-    /// The declared vertices, if this is the line `n m` of the Gset format.
-    fn as_sizes(
-        &self,
-        names: &Names,
-        listed: u128,
-        layout: &Layout,
-        edges: &mut Edges,
-    ) -> Result<Option<Labels>> {
-        let Some([vertices, expected]) = self.sizes else { return Ok(None) };
-        let numbers = names.numbers().unwrap_or_default();
-        let first = u32::from(!numbers.contains(&0));
-        let holds_all =
-            numbers.len() == names.len() && numbers.iter().all(|&n| u128::from(n - first) < vertices);
-        if layout.weight == Weight::Absent {
-            if listed != expected || !holds_all || listed == 0 {
-                return Ok(None);
-            }
-            ensure!(
-                expected >= vertices + u128::from(first),
-                edges.origin => self.line,
-                "this line could be an edge, or the numbers of vertices and edges; if it is an edge, put the header \
-                 `source target` above it, and if not, give each edge the weight 1"
-            );
-        }
-        check_declared(vertices, expected).map_err(|error| edges.origin.error(self.line, error))?;
-        ensure!(
-            listed == expected && holds_all,
-            edges.origin => self.line,
-            "this line has no weight, so it declares {vertices} vertices and {expected} edges, but {}",
-            if holds_all { format!("{listed} edges follow") } else { "the edges use other vertices".into() }
-        );
-        edges.list.renumber(|index| numbers[index as usize] - first);
-        Ok(Some(Labels::numbered(first as usize, vertices as usize)))
-    }
-
-    /// Whether two names that no edge uses are those of columns: `u v`, or `node1 node2` with no other `node`.
-    fn is_header(&self, others: &[String]) -> bool {
-        let [a, b] = self.cells.each_ref().map(|cell| cell.to_lowercase());
-        let stem = [("1", "2"), ("0", "1"), ("a", "b"), ("u", "v"), ("i", "j"), ("x", "y")]
-            .iter()
-            .find_map(|(one, two)| a.strip_suffix(one).filter(|&stem| b.strip_suffix(two) == Some(stem)));
-        stem.is_some_and(|stem| match stem {
-            "" => others.iter().all(|other| other.len() > 1),
-            stem => !others.iter().any(|other| other.to_lowercase().starts_with(stem)),
-        })
-    }
 }
 
 /// Orders the columns: ascending if all labels are integers, and otherwise as first seen, from `leading` on.

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use perfecta::{Labels, Rows};
-use serde::de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use perfecta::Labels;
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
@@ -14,11 +14,12 @@ use crate::label::Finder;
 use crate::limits::max_row_bytes;
 use crate::text::Text;
 
-impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
+impl Batches<'_> {
     pub(super) fn read_json(&mut self, mut text: Text) -> Result<()> {
         let labels = self.model.labels();
         let (finder, most) = (Finder::unguarded(labels), max_row_bytes(labels.len()));
-        let mut row = Row { labels, finder, values: vec![0.0; labels.len()], fault: None };
+        let mut row =
+            Row { labels, finder, values: vec![0.0; labels.len()], others: Vec::new(), fault: None };
         while text.advance()? {
             if text.line().trim().is_empty() {
                 continue;
@@ -29,7 +30,11 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
                 let expected = || format!("expected a JSON object, or a list of {} values", labels.len());
                 return Err(text.error(row.fault.unwrap_or_else(expected)));
             }
-            self.push(&row.values, text.number)?;
+            let others = row.others.iter().map(|(name, _)| name.as_str());
+            let count =
+                self.find_count(Vec::new(), others, text.number)?.count.map(|place| row.others[place].1);
+            row.others.clear();
+            self.push(&row.values, count, text.number)?;
             text.allowance.expect_table();
         }
         Ok(())
@@ -42,6 +47,8 @@ struct Row<'a> {
     finder: Finder<'a>,
     /// NaN stands for a variable that the line has not named yet.
     values: Vec<f64>,
+    /// The numbers of the line that belong to no variable.
+    others: Vec<(String, f64)>,
     /// What is wrong with a line that is valid JSON.
     fault: Option<String>,
 }
@@ -88,7 +95,9 @@ impl<'de> Visitor<'de> for &mut Row<'_> {
                     following = variable + 1;
                 }
                 Some(variable) => return Err(self.fail(variable, "appears twice")),
-                None => drop(cells.next_value::<IgnoredAny>()?),
+                None => self
+                    .others
+                    .extend(cells.next_value::<Value>()?.as_f64().map(|number| (key.into(), number))),
             }
         }
         let missing = self.values.iter().position(|value| value.is_nan());

@@ -1,6 +1,9 @@
 //! Files of states, read in batches.
 
+mod delimited;
+mod dimod;
 mod json;
+#[cfg(feature = "parquet")]
 mod parquet;
 
 use std::path::Path;
@@ -11,30 +14,37 @@ use perfecta::{Model, Rows, Values};
 
 use super::npy::Array;
 use crate::error::{Error, Origin, Result, ensure, quote};
-use crate::label::Finder;
+use crate::label::is_spelling_of;
 use crate::limits::NO_ROOM;
 use crate::reader::{Kind, Reader};
-use crate::text::{Cells, Records, Text, is_number, number};
+use crate::text::{Records, Text};
 
 const BATCH_CELLS: usize = 1 << 20;
+/// The names of a column that says how often each row occurred.
+const COUNTS: [&str; 7] =
+    ["num_occurrences", "occurrences", "count", "counts", "freq", "frequency", "multiplicity"];
+/// The names of a column that may do so, or may weight the rows in another way.
+const WEIGHTS: [&str; 3] = ["n", "weight", "weights"];
 
 impl Reader {
-    /// Reads states of a model from a table, `.npy`, JSON Lines or Parquet, and hands them to `sink` in batches.
+    /// Reads states of a model from a table, `.npy`, JSON Lines, Parquet or dimod's JSON, and hands them to
+    /// `sink` in batches.
     ///
-    /// Columns that have labels are matched by them. Every value is one that its variable has.
+    /// Columns that have labels are matched by them. Every value is one that its variable has. Each row of
+    /// the file is handed over once, whatever count it has.
     pub fn samples(
         &mut self,
         path: impl AsRef<Path>,
         model: &Model,
-        sink: impl FnMut(Rows) -> Result<()>,
+        mut sink: impl FnMut(Rows) -> Result<()>,
     ) -> Result<()> {
-        self.read_samples(path.as_ref(), model, Purpose::Samples, sink)
+        self.read_samples(path.as_ref(), model, Purpose::Samples, &mut |rows, _| sink(rows))
     }
 
     /// All the states of a file of [samples](Reader::samples), such as the starts of chains.
     pub fn states(&mut self, path: impl AsRef<Path>, model: &Model) -> Result<Rows> {
         let (origin, mut cells) = (Origin(path.as_ref().into()), Vec::new());
-        self.read_samples(path.as_ref(), model, Purpose::Starts, |rows| {
+        self.read_samples(path.as_ref(), model, Purpose::Starts, &mut |rows, _| {
             ensure!(cells.try_reserve(rows.len() * rows.columns()).is_ok(), origin => 0, "{NO_ROOM}");
             cells.extend((0..rows.len()).flat_map(|row| rows.row(row)));
             ensure!(cells.len() <= MAX_TABLE_ENTRIES, origin => 0, "the states are past the limit of {MAX_TABLE_ENTRIES} values");
@@ -44,7 +54,8 @@ impl Reader {
         Ok(Rows::new(model.labels().len(), Values::I32(cells))?)
     }
 
-    /// Audits a file of [samples](Reader::samples) as it is read. Values in another coding are named as such.
+    /// Audits a file of [samples](Reader::samples) as it is read, with the counts of its rows. Values in another
+    /// coding are named as such.
     pub fn audit(
         &mut self,
         path: impl AsRef<Path>,
@@ -54,29 +65,39 @@ impl Reader {
         progress: impl FnMut(f64),
     ) -> Result<Audit> {
         let feed = |take: &mut dyn FnMut(&Rows) -> perfecta::Result<()>| {
-            self.read_samples(path.as_ref(), model, Purpose::Audit, |rows| Ok(take(&rows)?))
+            self.read_samples(path.as_ref(), model, Purpose::Audit, &mut |rows, counts| {
+                ensure!(counts.is_none(), Origin(path.as_ref().into()) => 0, "rows with counts are not audited");
+                Ok(take(&rows)?)
+            })
         };
         estimator.audit_batches(model, feed, settings, progress)
     }
 
-    fn read_samples(
-        &mut self,
-        path: &Path,
-        model: &Model,
-        purpose: Purpose,
-        sink: impl FnMut(Rows) -> Result<()>,
-    ) -> Result<()> {
+    fn read_samples(&mut self, path: &Path, model: &Model, purpose: Purpose, sink: Sink) -> Result<()> {
         let input = self.open(path)?;
         let origin = input.origin.clone();
-        let mut batches =
-            Batches { model, origin, cells: Vec::new(), rows: 0, purpose, first_unknown: None, sink };
+        let mut batches = Batches {
+            model,
+            origin,
+            cells: Vec::new(),
+            counts: Vec::new(),
+            rows: 0,
+            purpose,
+            first_unknown: None,
+            sink,
+        };
         if input.kind == Kind::Npy {
             batches.read_array(Array::open(input)?)?;
         } else if input.kind == Kind::Parquet {
+            #[cfg(not(feature = "parquet"))]
+            return Err(input.origin.error(0, "this build does not read Parquet"));
+            #[cfg(feature = "parquet")]
             batches.read_parquet(input)?;
         } else {
             let text = Text::new(input)?;
-            if text.origin.extension() == "jsonl"
+            if dimod::is_sample_set(&text) {
+                batches.read_sample_set(text)?;
+            } else if text.origin.extension() == "jsonl"
                 || text.head().next().is_some_and(|line| line.starts_with(['{', '[']))
             {
                 batches.read_json(text)?;
@@ -98,21 +119,69 @@ enum Purpose {
     Audit,
 }
 
-struct Batches<'a, F> {
+/// Takes rows, with how often each occurred if an audit needs that and one of them did not occur once.
+type Sink<'a> = &'a mut dyn FnMut(Rows, Option<&[u64]>) -> Result<()>;
+
+/// The places of what is read among a file's columns.
+struct Columns {
+    variables: Vec<usize>,
+    count: Option<usize>,
+}
+
+struct Batches<'a> {
     model: &'a Model,
     origin: Origin,
     cells: Vec<i32>,
+    /// How often each row of `cells` occurred.
+    counts: Vec<u64>,
     rows: u64,
     purpose: Purpose,
     /// The line and the row of the first value that was left to the sink.
     first_unknown: Option<(u32, u64)>,
-    sink: F,
+    sink: Sink<'a>,
 }
 
-impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
-    fn push<T: Copy + Into<f64>>(&mut self, row: &[T], line: u32) -> Result<()> {
+impl Batches<'_> {
+    /// Whether a column that is no variable holds counts that matter. Only an audit weighs the rows.
+    fn is_count(&self, name: &str, line: u32) -> Result<bool> {
+        let is_among = |names: &[&str]| {
+            self.purpose == Purpose::Audit && names.iter().any(|own| is_spelling_of(name, own))
+        };
+        ensure!(
+            !is_among(&WEIGHTS),
+            self.origin => line,
+            "the column {} could weight the rows; name it num_occurrences if it counts them, or remove it",
+            quote(name)
+        );
+        Ok(is_among(&COUNTS))
+    }
+
+    /// Looks for counts among the columns that the variables leave.
+    fn find_count<'b>(
+        &self,
+        variables: Vec<usize>,
+        names: impl Iterator<Item = &'b str>,
+        line: u32,
+    ) -> Result<Columns> {
+        let mut taken = variables.clone();
+        taken.sort_unstable();
+        let mut count = None;
+        for (column, name) in names.enumerate().filter(|(column, _)| taken.binary_search(column).is_err()) {
+            if self.is_count(name, line)? {
+                ensure!(count.replace(column).is_none(), self.origin => line, "two columns count the rows; keep one");
+            }
+        }
+        Ok(Columns { variables, count })
+    }
+
+    fn push<T: Copy + Into<f64>>(&mut self, row: &[T], count: Option<f64>, line: u32) -> Result<()> {
         let place = (line, self.rows);
         self.rows += 1;
+        let count = count.filter(|_| self.purpose == Purpose::Audit).unwrap_or(1.0);
+        if count as u64 as f64 != count {
+            return Err(self.error(place, format!("the count {count} is not a whole number from 0 up")));
+        }
+        self.counts.push(count as u64);
         for (variable, &cell) in row.iter().enumerate() {
             let (value, known) = (cell.into() as i32, self.model.values(variable));
             if f64::from(value) != cell.into() {
@@ -155,7 +224,9 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
             return Ok(());
         }
         let rows = Rows::new(self.model.labels().len(), Values::I32(std::mem::take(&mut self.cells)))?;
-        match ((self.sink)(rows), self.first_unknown) {
+        let counts = std::mem::take(&mut self.counts);
+        let counts = counts.iter().any(|&count| count != 1).then_some(&counts[..]);
+        match ((self.sink)(rows, counts), self.first_unknown) {
             (Err(Error::Library(perfecta::Error::Invalid(fault))), Some(place)) => {
                 Err(self.error(place, fault))
             }
@@ -170,72 +241,11 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
         ensure!(fits, self.origin => 0, "the array has the shape {shape:?}, but the model has {width} variables");
         let batch = (1usize << 16).next_multiple_of(width);
         for start in (0..array.len).step_by(batch) {
-            array.read(batch.min(array.len - start))?.chunks(width).try_for_each(|row| self.push(row, 0))?;
+            array
+                .read(batch.min(array.len - start))?
+                .chunks(width)
+                .try_for_each(|row| self.push(row, None, 0))?;
         }
         Ok(())
-    }
-
-    fn read_records(&mut self, mut records: Records) -> Result<()> {
-        let (columns, width) = self.take_header(&mut records)?;
-        records.text.allowance.expect_table();
-        let mut row = vec![0.0; columns.len()];
-        while records.advance()? {
-            let cells = &records.cells;
-            let fits = cells.len() == width
-                || cells.len() < width && columns.iter().all(|&column| column < cells.len());
-            ensure!(fits, records, "there are {} cells, but {width} are needed", cells.len());
-            for (value, &column) in row.iter_mut().zip(&columns) {
-                let cell = cells.get(column);
-                let parsed = cell.parse::<i32>().ok().map(f64::from).or_else(|| number(cell));
-                *value = parsed.ok_or_else(|| records.error(format!("{} is not a number", quote(cell))))?;
-            }
-            self.push(&row, cells.line)?;
-        }
-        Ok(())
-    }
-
-    /// Takes the titles and the header off the records. Returns each variable's column, and the number of columns.
-    fn take_header(&self, records: &mut Records) -> Result<(Vec<usize>, usize)> {
-        let (labels, width) = (self.model.labels(), records.width());
-        let in_order = ((0..labels.len()).collect(), labels.len());
-        let is_state = |cells: &Cells| {
-            let holds = |(v, cell): (usize, &str)| {
-                cell.parse().is_ok_and(|value| self.model.index_of(v, value).is_ok())
-            };
-            cells.len() == labels.len() && cells.iter().enumerate().all(holds)
-        };
-        if self.purpose == Purpose::Starts && records.ahead.len() == 1 && is_state(&records.ahead[0]) {
-            return Ok(in_order);
-        }
-        let (finder, mut complaint) = (Finder::new(labels), None::<Error>);
-        while let Some(cells) = records.ahead.front() {
-            match finder.columns(cells.iter()) {
-                Ok(mut columns) => {
-                    ensure!(
-                        columns.is_sorted() || cells.starts_quoted || !is_state(cells),
-                        self.origin => cells.line,
-                        "this line could be a header or a state; put the labels first, in their order or in quotes"
-                    );
-                    // R leaves the column of row names out of the header.
-                    let shift = usize::from(cells.len() + 1 == width);
-                    columns.iter_mut().for_each(|column| *column += shift);
-                    let width = cells.len() + shift;
-                    records.ahead.pop_front();
-                    return Ok((columns, width));
-                }
-                Err(_) if cells.iter().all(is_number) => break,
-                Err(error)
-                    if cells.len() + 1 >= width
-                        && cells.len() <= width
-                        && (cells.len() > 1 || width == 1) =>
-                {
-                    complaint = Some(self.origin.error(cells.line, format!("in the header, {error}")));
-                }
-                Err(_) => {}
-            }
-            records.ahead.pop_front();
-        }
-        ensure!(complaint.is_some() || !records.ahead.is_empty(), self.origin => 0, "the file holds no states");
-        complaint.map_or(Ok(in_order), Err)
     }
 }

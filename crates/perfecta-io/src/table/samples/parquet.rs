@@ -11,9 +11,8 @@ use parquet::data_type::DataType;
 use parquet::errors::{ParquetError, Result as Decoded};
 use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::SchemaDescriptor;
-use perfecta::Rows;
 
-use super::{BATCH_CELLS, Batches};
+use super::{BATCH_CELLS, Batches, Columns};
 use crate::error::{Error, Origin, Result, ensure, quote};
 use crate::label::Finder;
 use crate::limits::NO_ROOM;
@@ -22,7 +21,7 @@ use crate::reader::Input;
 /// The fewest rows that are read together. A group of no more needs only one column open at a time.
 const SLAB_ROWS: usize = 1024;
 
-impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
+impl Batches<'_> {
     pub(super) fn read_parquet(&mut self, mut input: Input) -> Result<()> {
         let file = seekable(&mut input)?;
         let file = decode(&self.origin, || SerializedFileReader::new(file))?;
@@ -34,14 +33,14 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
         Ok(())
     }
 
-    /// The column of each variable.
-    fn find_columns(&self, schema: &SchemaDescriptor) -> Result<Vec<usize>> {
+    fn find_columns(&self, schema: &SchemaDescriptor) -> Result<Columns> {
         use ConvertedType::{INT_8, INT_16, INT_32, INT_64, NONE, UINT_8, UINT_16, UINT_32, UINT_64};
         let names =
             schema.columns().iter().map(|column| column.path().parts().first().map_or("", |name| name));
-        let columns = Finder::unguarded(self.model.labels()).columns(names);
+        let columns = Finder::unguarded(self.model.labels()).columns(names.clone());
         let columns = columns.map_err(|error| self.origin.error(0, format!("among the columns, {error}")))?;
-        for column in columns.iter().map(|&column| schema.column(column)) {
+        let columns = self.find_count(columns, names, 0)?;
+        for column in columns.variables.iter().chain(&columns.count).map(|&column| schema.column(column)) {
             // A decimal or a date is stored as an integer that is not its value.
             let is_number = [NONE, INT_8, INT_16, INT_32, INT_64, UINT_8, UINT_16, UINT_32, UINT_64]
                 .contains(&column.converted_type());
@@ -55,7 +54,9 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
         Ok(columns)
     }
 
-    fn read_group(&mut self, group: &dyn RowGroupReader, columns: &[usize], input: &Input) -> Result<()> {
+    fn read_group(&mut self, group: &dyn RowGroupReader, columns: &Columns, input: &Input) -> Result<()> {
+        let variables = columns.variables.len();
+        let columns: Vec<usize> = columns.variables.iter().chain(&columns.count).copied().collect();
         let (origin, width) = (&input.origin, columns.len());
         for chunk in columns.iter().filter_map(|&column| group.metadata().columns().get(column)) {
             let is_read = matches!(chunk.compression(), Compression::SNAPPY | Compression::UNCOMPRESSED);
@@ -81,7 +82,9 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
                     Ok(())
                 })?;
                 if let Some(bad) = values.iter().position(|&value| f64::from(value as i32) != value) {
-                    return Err(self.not_whole((0, self.rows + bad as u64), variable, values[bad]));
+                    let place = (0, self.rows + bad as u64);
+                    ensure!(variable < variables, origin => 0, "in row {}, the count is not a whole number", place.1);
+                    return Err(self.not_whole(place, variable, values[bad]));
                 }
                 ensure!(slab.try_reserve(height).is_ok(), origin => 0, "{NO_ROOM}");
                 slab.extend(values.iter().map(|&value| value as i32));
@@ -90,7 +93,7 @@ impl<F: FnMut(Rows) -> Result<()>> Batches<'_, F> {
                 row.iter_mut()
                     .zip(slab[top..].iter().step_by(height))
                     .for_each(|(cell, &value)| *cell = value);
-                self.push(&row, 0)?;
+                self.push(&row[..variables], row.get(variables).map(|&count| count.into()), 0)?;
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use perfecta::Labels;
 
-use super::{Edges, check_declared, numbered_vertex};
+use crate::edges::{Edges, check_declared, numbered_vertex};
 use crate::error::{Result, ensure, quote};
 use crate::limits::{NO_ROOM, check_dense};
 use crate::matrix::{Entry, Matrix};
@@ -17,11 +17,21 @@ pub(crate) fn is_market(text: &Text) -> bool {
     text.origin.extension() == "mtx" || text.head().take(10).any(is_banner)
 }
 
-pub(super) fn list_edges(text: Text, edges: &mut Edges) -> Result<Labels> {
+pub(crate) fn list_edges(text: Text, edges: &mut Edges) -> Result<Labels> {
+    let is_pattern = text.head().find(|line| is_banner(line)).is_some_and(|banner| {
+        banner.split_whitespace().any(|word| word.eq_ignore_ascii_case("pattern"))
+            && !banner.to_ascii_lowercase().contains("skew")
+    });
+    if !is_pattern {
+        return matrix(text)?.list_edges(edges);
+    }
+    // A pattern has no values to add up, so its entries go straight to the edges.
+    edges.take_unnamed_weights(None);
     let size = read(text, false, |entry| edges.push(entry.cell, entry.value, entry.line))?;
     Ok(Labels::numbered(1, size))
 }
 
+/// As in SciPy, the entries of one cell are added.
 pub(crate) fn matrix(text: Text) -> Result<Matrix> {
     let (origin, mut entries) = (text.origin.clone(), Vec::new());
     let size = read(text, true, |entry| {
@@ -29,7 +39,7 @@ pub(crate) fn matrix(text: Text) -> Result<Matrix> {
         entries.push(entry);
         Ok(())
     })?;
-    Matrix::listed(origin, Labels::numbered(1, size), entries)
+    Matrix::summed(origin, Labels::numbered(1, size), entries)
 }
 
 fn advance_to_data(text: &mut Text) -> Result<bool> {
@@ -50,7 +60,7 @@ fn read(mut text: Text, mirror: bool, mut visit: impl FnMut(Entry) -> Result<()>
     let words: Vec<&str> = banner.trim_start_matches(['%', ' ', '\t']).split_whitespace().collect();
     let [form, field, symmetry] = [2, 3, 4].map(|index| words.get(index).copied().unwrap_or_default());
     let is_known = ["coordinate", "array"].contains(&form)
-        && ["real", "double", "integer", "pattern"].contains(&field)
+        && ["real", "double", "integer", "unsigned-integer", "pattern"].contains(&field)
         && ["general", "symmetric", "skew-symmetric"].contains(&symmetry);
     ensure!(is_known, text, "expected a real, integer or pattern matrix, but found {}", quote(&banner));
     let (is_array, is_pattern) = (form == "array", field == "pattern");
@@ -74,6 +84,7 @@ fn read(mut text: Text, mirror: bool, mut visit: impl FnMut(Entry) -> Result<()>
     // An array runs down each column, from the diagonal if only one half is stored.
     let top = |column: u32| if is_general { 0 } else { column + u32::from(is_skew) };
     let (size, mut next, mut decimals) = (size as usize, [top(0), 0], Decimals::default());
+    let mut is_lower_stored = None;
     for listed in 0..expected {
         ensure!(advance_to_data(&mut text)?, text, "the file ends after {listed} of its {expected} entries");
         let (mut words, line, mut cell) = (text.line().split_ascii_whitespace(), text.number, next);
@@ -92,6 +103,19 @@ fn read(mut text: Text, mirror: bool, mut visit: impl FnMut(Entry) -> Result<()>
             Some(word) => decimals.read(word, &text.origin, line)?,
         };
         ensure!(words.next().is_none(), text, "the line holds more than one entry");
+        ensure!(
+            !is_pattern || value == 1.0,
+            text,
+            "the entry has a value, but the first line says `pattern`"
+        );
+        if !is_general && !is_pattern && cell[0] != cell[1] {
+            let is_lower = cell[0] > cell[1];
+            ensure!(
+                *is_lower_stored.get_or_insert(is_lower) == is_lower,
+                text,
+                "a symmetric matrix has entries in both triangles, which could be repeats or add up; keep one"
+            );
+        }
         if value != 0.0 {
             visit(Entry { cell, value, line })?;
             if cell[0] != cell[1] && (is_skew || mirror && !is_general) {
