@@ -1,6 +1,6 @@
 //! Where rows and receipts go.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
@@ -29,8 +29,6 @@ pub(crate) struct Output<'a> {
     pub encoder: Encoder<'a>,
     file: OutputFile,
     receipt: Option<OutputFile>,
-    /// Whether the rows go to the screen, where a bar would garble them.
-    is_on_screen: bool,
 }
 
 impl OutputArgs {
@@ -52,7 +50,7 @@ impl OutputArgs {
         }
         let encoder =
             Encoder::new(format, model, if self.observe.is_empty() { unless_named } else { &self.observe });
-        Ok(Output { encoder, file, receipt, is_on_screen: path.is_none() && std::io::stdout().is_terminal() })
+        Ok(Output { encoder, file, receipt })
     }
 
     /// The observables that were asked for.
@@ -86,9 +84,9 @@ pub(crate) fn check_not_read(path: &Path, reader: &Reader) -> Result<()> {
 }
 
 impl Output<'_> {
-    /// A progress bar for this many rows.
+    /// A progress bar for this many rows, unless it would garble them on the screen.
     pub fn progress(&self, rows: u64) -> ProgressBar {
-        terminal::progress(rows, !self.is_on_screen)
+        terminal::progress(rows, !self.file.is_terminal())
     }
 
     /// Writes exactly `rows` rows, which `produce` encodes and passes in order to the function that it is given.

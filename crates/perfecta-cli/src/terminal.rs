@@ -6,19 +6,10 @@ use std::time::{Duration, Instant};
 
 use clap::error::{ContextKind, ErrorKind};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use perfecta_io::{Error, Reader, Result};
+use perfecta_io::{Error, OutputFile, Reader, Result, escaped};
 use serde::Serialize;
 
 use crate::status;
-
-/// Shows control characters, which a file's labels could bring, as escapes.
-fn escaped(line: &str) -> String {
-    let mut shown = String::with_capacity(line.len());
-    for symbol in line.chars() {
-        if symbol.is_control() { shown.extend(symbol.escape_debug()) } else { shown.push(symbol) }
-    }
-    shown
-}
 
 /// Writes one line to standard error.
 pub(crate) fn say(message: &str) {
@@ -45,7 +36,7 @@ pub(crate) fn rows(count: u64, kind: &str) -> String {
 
 /// Writes a result to standard output, in words or as JSON.
 pub(crate) fn print(text: &impl Display, json: Option<&impl Serialize>) -> Result<()> {
-    let mut out = BufWriter::new(std::io::stdout().lock());
+    let mut out = BufWriter::new(OutputFile::stdout());
     let written = match json {
         Some(json) => {
             serde_json::to_writer_pretty(&mut out, json).map_err(Into::into).and_then(|()| writeln!(out))
@@ -114,25 +105,34 @@ fn bar(length: u64, template: &str) -> ProgressBar {
     bar
 }
 
-/// Makes Ctrl-C and `kill` remove unfinished files before they end the process. That happens on a thread of its
+/// Makes Ctrl-C, `kill` and a hangup remove unfinished files before they end the process. That happens on a thread of its
 /// own, so it is prompt even while the work waits for a pipe.
 pub(crate) fn handle_signals() {
     #[cfg(unix)]
     {
-        use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+        use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
         static ONCE: std::sync::Once = std::sync::Once::new();
         ONCE.call_once(|| {
             // Catching SIGXFSZ turns a limit on file size into an ordinary write error.
-            let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else {
+            let mut caught = vec![SIGINT, SIGTERM, SIGXFSZ];
+            // A handler would undo `nohup`.
+            caught.extend((is_ignored(SIGHUP) == Some(false)).then_some(SIGHUP));
+            let Ok(mut signals) = signal_hook::iterator::Signals::new(caught) else {
                 return;
             };
             let _ = std::thread::Builder::new().spawn(move || {
                 for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-                    perfecta_io::OutputFile::abandon_all(|| {
-                        drop(signal_hook::low_level::emulate_default_handler(signal))
-                    });
+                    OutputFile::abandon_all(|| drop(signal_hook::low_level::emulate_default_handler(signal)));
                 }
             });
         });
     }
+}
+
+/// Whether the process ignores a signal, on a system that tells it as Linux does.
+#[cfg(unix)]
+fn is_ignored(signal: i32) -> Option<bool> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    Some(u128::from_str_radix(mask.trim(), 16).ok()? >> (signal - 1) & 1 == 1)
 }

@@ -46,4 +46,4 @@ pub use options::{Delimiter, ReadOptions};
 pub use reader::Reader;
 pub use summary::coding;
 pub use weight::Weight;
-pub use write::{Batch, Encoder, Format, OutputFile, Scores, Writer, picture};
+pub use write::{Batch, Encoder, Format, OutputFile, Scores, Writer, escaped, escaped_lines, picture};

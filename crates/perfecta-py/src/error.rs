@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 
+use perfecta_io::{escaped, escaped_lines};
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::{PyErr, import_exception};
 
@@ -18,7 +19,7 @@ pub(crate) type Result<T> = std::result::Result<T, Raised>;
 
 impl From<perfecta::Error> for Raised {
     fn from(error: perfecta::Error) -> Self {
-        let message = error.to_string();
+        let message = escaped_lines(&error.to_string());
         Self(match error {
             perfecta::Error::Invalid(_) => InputError::new_err(crate::reading::in_keywords(message)),
             perfecta::Error::Infeasible(_) => InfeasibleError::new_err(message),
@@ -33,9 +34,9 @@ impl From<perfecta_io::Error> for Raised {
         match &error {
             perfecta_io::Error::Library(error) => error.clone().into(),
             perfecta_io::Error::File { source, .. } if source.kind() == ErrorKind::NotFound => {
-                Self(MissingFileError::new_err(error.to_string()))
+                Self(MissingFileError::new_err(escaped(&error.to_string())))
             }
-            _ => Self(FileError::new_err(error.to_string())),
+            _ => Self(FileError::new_err(escaped(&error.to_string()))),
         }
     }
 }

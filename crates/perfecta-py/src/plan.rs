@@ -2,6 +2,7 @@
 
 use perfecta::Control;
 use perfecta::window::{Window, WindowRun};
+use perfecta_io::escaped_lines;
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -79,8 +80,8 @@ impl Plan {
     /// The plan in words, and as JSON.
     fn forms(&self) -> (String, String) {
         match &self.0 {
-            Kind::Whole(plan) => (plan.to_string(), json(&plan.to_json())),
-            Kind::Piece(window) => (window.to_string(), json(&window.to_json())),
+            Kind::Whole(plan) => (escaped_lines(&plan.to_string()), json(&plan.to_json())),
+            Kind::Piece(window) => (escaped_lines(&window.to_string()), json(&window.to_json())),
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use perfecta::analysis::{Coupling, Mixing};
 use perfecta::estimate::{Audit, Count, Marginals};
-use perfecta_io::OutputFile;
+use perfecta_io::{OutputFile, escaped_lines};
 use perfecta_plot::Format;
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -33,7 +33,7 @@ impl Report {
     /// The report in words, and as JSON.
     fn forms(&self) -> (String, String) {
         fn forms(report: &(impl Display + Serialize)) -> (String, String) {
-            (report.to_string(), json(report))
+            (escaped_lines(&report.to_string()), json(report))
         }
         match &self.0 {
             Content::Count(report) => forms(report),

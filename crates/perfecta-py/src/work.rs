@@ -6,7 +6,7 @@ use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use perfecta::Control;
-use perfecta_io::Reader;
+use perfecta_io::{Reader, escaped};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -106,5 +106,5 @@ pub(crate) fn read<T: Send>(
 }
 
 pub(crate) fn warn(py: Python<'_>, note: &str) -> PyResult<()> {
-    py.import("perfecta._errors")?.call_method1("warn", (note,)).map(drop)
+    py.import("perfecta._errors")?.call_method1("warn", (escaped(note),)).map(drop)
 }

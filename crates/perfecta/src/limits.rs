@@ -1,4 +1,4 @@
-//! The largest inputs that are accepted. Each is checked before memory is taken.
+//! The largest inputs that are accepted, and whether memory allows them. Each is checked before memory is taken.
 
 use crate::error::{Result, require};
 
@@ -19,6 +19,36 @@ pub const MAX_LOG_WEIGHT: f64 = 1e9;
 pub fn check_graph_size(vertices: u128, edges: u128) -> Result<()> {
     require!(vertices <= MAX_VARIABLES as u128, "{vertices} vertices are past the limit of {MAX_VARIABLES}");
     require!(edges <= MAX_EDGES as u128, "{edges} edges are past the limit of {MAX_EDGES}");
+    Ok(())
+}
+
+/// Like [`check_graph_size`], and refuses a graph for which there is no memory, given the bytes that building it takes
+/// for each edge beside the adjacency arrays.
+pub(crate) fn check_graph_fits(vertices: u128, edges: u128, scratch_per_edge: usize) -> Result<()> {
+    check_graph_size(vertices, edges)?;
+    let bytes = size_of::<u32>() * (vertices + 2 * edges) as usize + scratch_per_edge * edges as usize;
+    check_memory(bytes, || format!("a graph of {vertices} vertices and {edges} edges"))
+}
+
+/// Refuses a step of the work unless the system would grant this many more bytes. `what` names the step.
+///
+/// An allocation that fails ends the process, and with it the interpreter that called. So every step whose memory grows
+/// with the model calls this first, with its peak. The bytes are given back untouched, which takes no time.
+pub fn check_memory(bytes: usize, what: impl FnOnce() -> String) -> Result<()> {
+    const NEGLIGIBLE: usize = 1 << 20;
+    let is_granted = || {
+        let mut probe = Vec::<u8>::new();
+        let outcome = probe.try_reserve_exact(bytes);
+        // An allocation that is never used may be optimised away.
+        std::hint::black_box(&probe);
+        outcome.is_ok()
+    };
+    require!(
+        bytes <= NEGLIGIBLE || is_granted(),
+        "{} does not fit in memory: it needs about {} MB more",
+        what(),
+        bytes.div_ceil(1_000_000)
+    );
     Ok(())
 }
 

@@ -8,6 +8,7 @@ mod manual;
 mod pinned;
 mod published;
 mod reading;
+mod stress;
 mod truth;
 mod usage;
 mod windows;

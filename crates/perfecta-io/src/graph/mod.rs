@@ -31,7 +31,7 @@ impl Reader {
                 text.find(':').is_some_and(|colon| colon > 1) && !text.contains(['/', '\\', '.']);
             let is_file = || path.exists() || self.provided(path).is_some();
             if LabelledGraph::is_generator(text) || is_misspelt && !is_file() {
-                return Ok(LabelledGraph::generate(text)?);
+                return Ok(LabelledGraph::generate_under(text, &self.control)?);
             }
         }
         self.graph_file(path)

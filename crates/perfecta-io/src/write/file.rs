@@ -1,12 +1,13 @@
 //! Files that appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
+use super::escaped_lines;
 use crate::error::{Error, Result};
 
 /// The drafts of this process, which [`OutputFile::abandon_all`] removes.
@@ -17,12 +18,14 @@ fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 /// A destination for bytes. A regular file is written as a draft beside it, which takes its place on
-/// [`OutputFile::commit`] and is otherwise removed. Devices and pipes are written directly.
+/// [`OutputFile::commit`] and is otherwise removed. Devices and pipes are written directly, and a
+/// terminal gets control characters as escapes.
 pub struct OutputFile {
     path: PathBuf,
     /// `None` is standard output.
     file: Option<File>,
     draft: Option<Draft>,
+    is_terminal: bool,
 }
 
 struct Draft {
@@ -42,7 +45,12 @@ impl Drop for Draft {
 impl OutputFile {
     /// Standard output.
     pub fn stdout() -> Self {
-        Self { path: "standard output".into(), file: None, draft: None }
+        Self {
+            path: "standard output".into(),
+            file: None,
+            draft: None,
+            is_terminal: io::stdout().is_terminal(),
+        }
     }
 
     /// Prepares to write a file, and fails now if it could not be. A symbolic link is followed, and stays.
@@ -50,7 +58,7 @@ impl OutputFile {
         let open = || {
             let existing = fs::metadata(path).ok();
             let target = follow_links(path)?.filter(|_| existing.as_ref().is_none_or(fs::Metadata::is_file));
-            let Some(target) = target else { return Ok((File::options().append(true).open(path)?, None)) };
+            let Some(target) = target else { return Ok((open_directly(path)?, None)) };
             if existing.is_some() {
                 // Renaming would get around a file's write protection.
                 File::options().append(true).open(path)?;
@@ -65,7 +73,12 @@ impl OutputFile {
             Ok((file, Some(Draft { name: draft.to_path_buf(), path: Some(draft), target })))
         };
         let (file, draft) = open().map_err(|error| Error::file(path, error))?;
-        Ok(Self { path: path.into(), file: Some(file), draft })
+        Ok(Self { path: path.into(), is_terminal: file.is_terminal(), file: Some(file), draft })
+    }
+
+    /// Whether the bytes go to a screen.
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
     }
 
     /// Whether both would replace the same file.
@@ -95,6 +108,27 @@ impl OutputFile {
     }
 }
 
+/// Opens a device, a pipe or a descriptor's name.
+///
+/// Opening `/dev/stdout` anew would give a redirected file a second position, and the two would overwrite each other.
+fn open_directly(path: &Path) -> io::Result<File> {
+    #[cfg(unix)]
+    {
+        use std::os::fd::AsFd;
+        use std::os::unix::fs::MetadataExt;
+        let identity = |file: fs::Metadata| (file.dev(), file.ino());
+        let wanted = identity(fs::metadata(path)?);
+        for stream in [io::stdout().as_fd(), io::stderr().as_fd()] {
+            if let Ok(file) = stream.try_clone_to_owned().map(File::from)
+                && identity(file.metadata()?) == wanted
+            {
+                return Ok(file);
+            }
+        }
+    }
+    File::options().append(true).open(path)
+}
+
 /// The file that a path leads to, which need not exist, or `None` if it stands for an open descriptor.
 fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
     let mut path = std::path::absolute(path)?;
@@ -114,10 +148,16 @@ fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
 
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match &mut self.file {
-            Some(file) => file.write(bytes),
-            None => io::stdout().write(bytes),
+        let out: &mut dyn Write = match &mut self.file {
+            Some(file) => file,
+            None => &mut io::stdout(),
+        };
+        if !self.is_terminal {
+            return out.write(bytes);
         }
+        // No writer of text splits a character between two calls.
+        out.write_all(escaped_lines(&String::from_utf8_lossy(bytes)).as_bytes())?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -5,6 +5,7 @@ mod file;
 mod parquet;
 mod picture;
 mod scores;
+mod screen;
 mod text;
 
 use std::io::Write;
@@ -15,6 +16,7 @@ use perfecta::Observer;
 use perfecta::{Labels, Model, Observable, Rows, with_values};
 pub use picture::picture;
 pub use scores::Scores;
+pub use screen::{escaped, escaped_lines};
 
 use crate::error::{Error, Result};
 
@@ -110,9 +112,24 @@ impl<'a> Encoder<'a> {
         let count = rows.len();
         let content = match &self.lines {
             Some(lines) => Content::Text(lines.of_states(&rows)),
-            None => Content::States(rows),
+            None => Content::States(self.in_own_type(rows)?),
         };
         Ok(Batch { rows: count, content })
+    }
+
+    /// The rows in the model's type, which is the one that the header of a binary file announces.
+    fn in_own_type(&self, rows: Rows) -> perfecta::Result<Rows> {
+        fn converted<T: TryFrom<i32>>(rows: &Rows) -> perfecta::Result<Vec<T>> {
+            let unknown = |value| perfecta::Error::Invalid(format!("the model has no value {value}"));
+            let cells = (0..rows.len()).flat_map(|row| rows.row(row));
+            cells.map(|value| T::try_from(value).map_err(|_| unknown(value))).collect()
+        }
+        let mut values = self.model.blank_rows(0).into_values();
+        if std::mem::discriminant(&values) == std::mem::discriminant(rows.values()) {
+            return Ok(rows);
+        }
+        with_values!(&mut values, cells => *cells = converted(&rows)?);
+        Rows::new(rows.columns(), values)
     }
 
     fn encode_numbers(&self, numbers: Vec<f64>) -> Batch {

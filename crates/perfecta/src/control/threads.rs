@@ -10,8 +10,8 @@ use crate::error::{Error, Result};
 
 /// Jobs estimated below this many nanoseconds are not worth starting threads for.
 const WORTH_THREADS: f64 = 2e6;
-/// More threads than this only add stacks.
-const MAX_THREADS: usize = 1024;
+/// More threads than cores only get in each other's way. Up to this many do no harm, and let any machine test them.
+const HARMLESS_THREADS: usize = 8;
 
 impl Control {
     /// Computes `task(i)` for every `i` and hands the results to `sink` in order, on the calling thread.
@@ -84,6 +84,23 @@ impl Control {
 
     pub(crate) fn thread_count(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.threads.unwrap_or_else(cores).min(MAX_THREADS)
+        match self.threads {
+            None => cores(),
+            Some(wanted) if wanted <= HARMLESS_THREADS => wanted,
+            Some(wanted) => wanted.min(cores().max(HARMLESS_THREADS)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_more_threads_start_than_are_of_use() {
+        let started =
+            |wanted| Control::default().with_threads(wanted).alone(WORTH_THREADS, |_| Ok(share::threads()));
+        assert_eq!(started(3), Ok(3));
+        assert_eq!(started(5000), Ok(Control::default().thread_count().max(HARMLESS_THREADS)));
     }
 }

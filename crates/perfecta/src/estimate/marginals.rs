@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Accuracy, Estimator, after_exact_methods, percent};
 use crate::error::{Error, Result, require};
-use crate::limits::MAX_TABLE_ENTRIES;
+use crate::limits::{MAX_TABLE_ENTRIES, check_memory};
 use crate::model::{Model, Rows};
 
 /// The probability of each value of each variable.
@@ -54,6 +54,10 @@ pub struct Pair {
     pub correlation: Option<f64>,
 }
 
+/// The memory of a report, with its text, for each law and for each probability in it.
+const LAW_BYTES: usize = 300;
+const PROBABILITY_BYTES: usize = 48;
+
 /// The laws of all variables, and then those of the pairs.
 type Laws = Vec<Vec<f64>>;
 
@@ -79,6 +83,9 @@ impl Estimator {
             cells <= MAX_TABLE_ENTRIES,
             "{cells} probabilities are past the limit of {MAX_TABLE_ENTRIES}"
         );
+        check_memory(LAW_BYTES * (count + pairs.len()) + PROBABILITY_BYTES * cells, || {
+            format!("a report of {cells} probabilities")
+        })?;
         let reason = match self.exact_laws(model, pairs, &mut progress)? {
             Ok(laws) => return Ok(Marginals::new(model, pairs, laws, None)),
             Err(reason) => reason,

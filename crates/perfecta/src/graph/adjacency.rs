@@ -1,6 +1,7 @@
 //! Adjacency arrays.
 
 use std::any::Any;
+use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -24,24 +25,36 @@ pub struct Graph {
 impl Graph {
     /// Builds the graph from distinct pairs of distinct vertices, in any order. It walks them twice.
     pub(crate) fn from_pairs(vertices: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+        let Ok(graph) = Self::try_from_pairs(vertices, pairs, |_| Ok::<(), Infallible>(()));
+        graph
+    }
+
+    /// Like [`Graph::from_pairs`], and gives up if `check` fails, which is told the number of each pair in both walks.
+    pub(super) fn try_from_pairs<E>(
+        vertices: usize,
+        pairs: impl Iterator<Item = (u32, u32)> + Clone,
+        check: impl Fn(usize) -> Result<(), E>,
+    ) -> Result<Self, E> {
         let mut offsets = vec![0u32; vertices + 1];
-        pairs.clone().for_each(|(u, v)| {
+        pairs.clone().enumerate().try_for_each(|(number, (u, v))| {
             offsets[u as usize] += 1;
             offsets[v as usize] += 1;
-        });
+            check(number)
+        })?;
         let mut arcs = 0;
         for offset in &mut offsets {
             arcs += *offset;
             *offset = arcs;
         }
         let mut targets = vec![0; arcs as usize];
-        pairs.for_each(|(u, v)| {
+        pairs.enumerate().try_for_each(|(number, (u, v))| {
             for (from, to) in [(u, v), (v, u)] {
                 offsets[from as usize] -= 1;
                 targets[offsets[from as usize] as usize] = to;
             }
-        });
-        Self::from_lists(offsets, targets)
+            check(number)
+        })?;
+        Ok(Self::from_lists(offsets, targets))
     }
 
     /// Builds the graph from symmetric neighbour lists that lie end to end in `targets`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Graph, LabelledGraph, Labels, Provenance};
 use crate::error::{Error, Result, require};
-use crate::limits::check_graph_size;
+use crate::limits::{check_graph_fits, check_graph_size};
 
 /// Two listings of one edge that leave its weight in doubt: their weights differ, or they have the same direction,
 /// so that they may be meant to add up.
@@ -122,7 +122,7 @@ impl EdgeList {
             );
         }
         let conflict = self.merge_repeats();
-        check_graph_size(vertices as u128, self.listed.len() as u128)?;
+        check_graph_fits(vertices as u128, self.listed.len() as u128, size_of::<f64>())?;
         let weights = match (self.refusal, conflict) {
             (Some(reason), _) => Err(Error::Invalid(reason)),
             (None, Some(pair)) => Err(Error::Invalid(describe(WeightConflict {

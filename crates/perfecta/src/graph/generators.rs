@@ -3,11 +3,15 @@
 use std::str::FromStr;
 
 use super::{Graph, LabelledGraph};
+use crate::control::Control;
 use crate::error::{Error, Result, require};
-use crate::limits::check_graph_size;
+use crate::limits::check_graph_fits;
 use crate::random::{Bits, Key, Purpose};
 use crate::real::ln;
 use crate::simd::SimdLevel;
+
+/// The steps of a loop between two looks for cancellation.
+const STEPS_PER_CHECK: usize = 1 << 12;
 
 const FORMS: [&str; 9] = [
     "torus:AxB",
@@ -36,14 +40,21 @@ impl LabelledGraph {
     /// Generates `torus:AxB` or `grid:AxB` (any dimension), `triangular:AxB`, `path:N`, `cycle:N`, `complete:N`,
     /// `petersen`, `regular:N,D[,SEED]` or `gnp:N,P[,SEED]`. The labels are `0..n`.
     pub fn generate(text: &str) -> Result<Self> {
-        let (graph, shape) =
-            generate(text).map_err(|error| Error::Invalid(format!("graph {text}: {error}")))?;
+        Self::generate_under(text, &Control::default())
+    }
+
+    /// Like [`LabelledGraph::generate`], and stops when the control is cancelled.
+    pub fn generate_under(text: &str, control: &Control) -> Result<Self> {
+        let (graph, shape) = generate(text, control).map_err(|error| match error {
+            Error::Invalid(cause) => Error::Invalid(format!("graph {text}: {cause}")),
+            other => other,
+        })?;
         let graph = Self::bare(graph);
         if let Some(shape) = shape { graph.with_shape(shape) } else { Ok(graph) }
     }
 }
 
-fn generate(text: &str) -> Result<(Graph, Option<Vec<usize>>)> {
+fn generate(text: &str, control: &Control) -> Result<(Graph, Option<Vec<usize>>)> {
     let (name, arguments) = split(text);
     let list: Vec<&str> = arguments.split(',').collect();
     let sides = || arguments.split(['x', 'X', '×']).map(whole).collect::<Result<Vec<usize>>>();
@@ -56,21 +67,21 @@ fn generate(text: &str) -> Result<(Graph, Option<Vec<usize>>)> {
             let sides = sides()?;
             let triangular = name == "triangular";
             require!(!triangular || sides.len() == 2, "the triangular lattice has two sides");
-            return Ok((lattice(&sides, name != "grid", triangular)?, Some(sides)));
+            return Ok((lattice(&sides, name != "grid", triangular, control)?, Some(sides)));
         }
-        ("path" | "cycle", [n]) => lattice(&[whole(n)?], name == "cycle", false)?,
-        ("complete", [n]) => complement(whole(n)?, |_, _| false, 0)?,
+        ("path" | "cycle", [n]) => lattice(&[whole(n)?], name == "cycle", false, control)?,
+        ("complete", [n]) => complete(whole(n)?, control)?,
         ("petersen", [""]) => {
             let edges = (0..5).flat_map(|i| [(i, (i + 1) % 5), (i, i + 5), (i + 5, (i + 2) % 5 + 5)]);
             Graph::from_pairs(10, edges)
         }
         ("regular", [n, degree, seed @ ..]) if seed.len() < 2 => {
-            regular(whole(n)?, whole(degree)?, &mut random(seed)?)?
+            regular(whole(n)?, whole(degree)?, &mut random(seed)?, control)?
         }
         ("gnp", [n, p, seed @ ..]) if seed.len() < 2 => {
             let chance = p.trim().parse().ok().filter(|p| (0.0..=1.0).contains(p));
             let chance = chance.ok_or_else(|| Error::Invalid(format!("{p:?} is not a probability")))?;
-            gnp(whole(n)?, chance, &mut random(seed)?)?
+            gnp(whole(n)?, chance, &mut random(seed)?, control)?
         }
         _ => return Err(Error::Invalid(format!("expected one of {}", FORMS.join(", ")))),
     };
@@ -82,17 +93,22 @@ fn whole<T: FromStr>(text: &str) -> Result<T> {
     text.trim().parse().map_err(|_| Error::Invalid(format!("{text:?} is not a whole number in range")))
 }
 
-fn lattice(sides: &[usize], periodic: bool, diagonals: bool) -> Result<Graph> {
+fn check_at(step: usize, control: &Control) -> Result<()> {
+    if step.is_multiple_of(STEPS_PER_CHECK) { control.check() } else { Ok(()) }
+}
+
+fn lattice(sides: &[usize], periodic: bool, diagonals: bool, control: &Control) -> Result<Graph> {
     let least = if periodic { 3 } else { 1 };
     require!(sides.iter().all(|&side| side >= least), "every side must be at least {least}");
     let vertices = sides.iter().fold(1u128, |count, &side| count.saturating_mul(side as u128));
     let axes = sides.iter().filter(|&&side| side > 1).count() + usize::from(diagonals);
-    check_graph_size(vertices, vertices.saturating_mul(axes as u128))?;
+    check_graph_fits(vertices, vertices.saturating_mul(axes as u128), 0)?;
     let vertices = vertices as usize;
     let mut offsets = Vec::with_capacity(vertices + 1);
     let mut targets: Vec<u32> = Vec::with_capacity(2 * axes * vertices);
     let mut point = vec![0; sides.len()];
     for v in 0..vertices {
+        check_at(v, control)?;
         let (start, last) = (targets.len(), sides.len() - 1);
         // Away from the ends of a line, the neighbours are those of the vertex before, moved on by one.
         if (2..sides[last] - 1).contains(&point[last]) {
@@ -128,28 +144,38 @@ fn lattice(sides: &[usize], periodic: bool, diagonals: bool) -> Result<Graph> {
     Ok(Graph::from_lists(offsets, targets))
 }
 
-/// All pairs but the `absent` ones, of which there are `missing`.
-fn complement(
-    vertices: usize,
-    absent: impl Fn(usize, usize) -> bool + Copy,
-    missing: usize,
-) -> Result<Graph> {
-    check_graph_size(
-        vertices as u128,
-        vertices as u128 * vertices.saturating_sub(1) as u128 / 2 - missing as u128,
-    )?;
-    let pairs = (0..vertices as u32).flat_map(|u| (0..u).map(move |v| (u, v)));
-    Ok(Graph::from_pairs(vertices, pairs.filter(move |&(u, v)| !absent(u as usize, v as usize))))
+fn complete(vertices: usize, control: &Control) -> Result<Graph> {
+    check_graph_fits(vertices as u128, pair_count(vertices), 0)?;
+    complement(&Graph::from_pairs(vertices, std::iter::empty()), control)
+}
+
+fn pair_count(vertices: usize) -> u128 {
+    vertices as u128 * vertices.saturating_sub(1) as u128 / 2
+}
+
+/// The graph of the pairs that are not edges of this one.
+fn complement(graph: &Graph, control: &Control) -> Result<Graph> {
+    let vertices = graph.vertex_count();
+    let edges = pair_count(vertices) - graph.edge_count() as u128;
+    check_graph_fits(vertices as u128, edges, 0)?;
+    let mut offsets = vec![0];
+    let mut targets = Vec::with_capacity(2 * edges as usize);
+    for v in 0..vertices {
+        control.check()?;
+        let mut absent = graph.neighbors(v).iter().peekable();
+        targets.extend((0..vertices as u32).filter(|u| absent.next_if_eq(&u).is_none() && *u as usize != v));
+        offsets.push(targets.len() as u32);
+    }
+    Ok(Graph::from_lists(offsets, targets))
 }
 
 /// A random pairing of edge ends, whose loops and repeats are switched away. The law is close to uniform.
-fn regular(vertices: usize, degree: usize, bits: &mut Bits) -> Result<Graph> {
-    check_graph_size(vertices as u128, vertices as u128 * degree as u128 / 2)?;
+fn regular(vertices: usize, degree: usize, bits: &mut Bits, control: &Control) -> Result<Graph> {
+    check_graph_fits(vertices as u128, vertices as u128 * degree as u128 / 2, size_of::<[u32; 2]>())?;
     require!(degree < vertices, "the degree must be less than the number of vertices");
     require!((vertices * degree).is_multiple_of(2), "the number of vertices times the degree must be even");
     if 2 * degree >= vertices {
-        let sparse = regular(vertices, vertices - 1 - degree, bits)?;
-        return complement(vertices, |u, v| sparse.has_edge(u, v), sparse.edge_count());
+        return complement(&regular(vertices, vertices - 1 - degree, bits, control)?, control);
     }
     let ends = vertices * degree;
     // End `e` belongs to vertex `e / degree`, and `mate[e]` is the other end of its edge.
@@ -161,9 +187,16 @@ fn regular(vertices: usize, degree: usize, bits: &mut Bits) -> Result<Graph> {
     let link = |mate: &mut [u32], a: u32, b: u32| (mate[a as usize], mate[b as usize]) = (b, a);
     'pairing: loop {
         let mut shuffled: Vec<u32> = (0..ends as u32).collect();
-        bits.shuffle(&mut shuffled);
-        shuffled.chunks_exact(2).for_each(|pair| link(&mut mate, pair[0], pair[1]));
+        for last in (1..ends).rev() {
+            check_at(last, control)?;
+            bits.shuffle_into_place(&mut shuffled, last);
+        }
+        for (edge, pair) in shuffled.chunks_exact(2).enumerate() {
+            check_at(edge, control)?;
+            link(&mut mate, pair[0], pair[1]);
+        }
         for a in 0..ends as u32 {
+            check_at(a as usize, control)?;
             let mut tries = 0;
             // A loop counts twice, and a switch that succeeds creates no new fault.
             while joins(&mate, owner(a), owner(mate[a as usize])) > 1 {
@@ -182,20 +215,27 @@ fn regular(vertices: usize, degree: usize, bits: &mut Bits) -> Result<Graph> {
         }
         break;
     }
-    mate.iter_mut().for_each(|end| *end = owner(*end));
+    for (v, ends) in mate.chunks_mut(degree.max(1)).enumerate() {
+        check_at(v, control)?;
+        ends.iter_mut().for_each(|end| *end = owner(*end));
+        ends.sort_unstable();
+    }
     Ok(Graph::from_lists((0..=vertices).map(|v| (v * degree) as u32).collect(), mate))
 }
 
 /// Each pair is an edge with the given chance. Geometric jumps make the time linear in the output.
-fn gnp(vertices: usize, chance: f64, bits: &mut Bits) -> Result<Graph> {
-    check_graph_size(vertices as u128, (vertices as f64 * vertices as f64 / 2.0 * chance) as u128)?;
+fn gnp(vertices: usize, chance: f64, bits: &mut Bits, control: &Control) -> Result<Graph> {
     if chance == 1.0 {
-        return complement(vertices, |_, _| false, 0);
+        return complete(vertices, control);
     }
+    let expected = (vertices as f64 * vertices as f64 / 2.0 * chance) as u128;
+    // The list of pairs doubles as it grows.
+    check_graph_fits(vertices as u128, expected, 2 * size_of::<(u32, u32)>())?;
     let rate = if chance < 1e-6 { chance * (1.0 + chance / 2.0) } else { -ln(1.0 - chance) };
     let mut pairs = Vec::new();
     let (mut u, mut v) = (1, 0u64);
     while u < vertices as u64 && chance > 0.0 {
+        check_at(pairs.len(), control)?;
         v = v.saturating_add((-ln(bits.unit()) / rate) as u64);
         while v >= u && u < vertices as u64 {
             (u, v) = (u + 1, v - u);
@@ -205,7 +245,7 @@ fn gnp(vertices: usize, chance: f64, bits: &mut Bits) -> Result<Graph> {
             v += 1;
         }
     }
-    Ok(Graph::from_pairs(vertices, pairs.iter().copied()))
+    Graph::try_from_pairs(vertices, pairs.iter().copied(), |step| check_at(step, control))
 }
 
 #[cfg(test)]
@@ -259,6 +299,16 @@ mod tests {
     fn gnp_has_the_expected_edges() {
         // 199,990 edges are expected, with a standard deviation of 447.
         assert!(graph("gnp:20000,0.001,5").edge_count().abs_diff(199_990) < 5 * 447);
+    }
+
+    #[test]
+    fn every_generator_looks_for_cancellation_throughout() {
+        use std::sync::atomic::{AtomicUsize, Ordering};
+        for text in ["torus:300x300", "complete:300", "regular:400,199", "regular:20000,4", "gnp:1000,0.2"] {
+            let looks = AtomicUsize::new(0);
+            let control = Control::default().with_poll(move || looks.fetch_add(1, Ordering::Relaxed) == 15);
+            assert_eq!(LabelledGraph::generate_under(text, &control).err(), Some(Error::Cancelled), "{text}");
+        }
     }
 
     #[test]

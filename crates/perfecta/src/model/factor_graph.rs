@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Factor, Interned, Ising, Model, Site, Spins, System, Table, check_values, numbered_values};
+use super::{
+    Factor, Interned, Ising, Model, Site, Spins, System, Table, check_terms, check_values, numbered_values,
+};
 use crate::error::{Result, require};
 use crate::graph::{Graph, LabelledGraph, Labels};
 use crate::limits::{MAX_TABLE_ENTRIES, check_graph_size};
@@ -83,6 +85,7 @@ impl FactorGraph {
             );
         }
         self.entries += size;
+        check_terms(size)?;
         let table = Table::Dense(entries.iter().map(|&entry| Weight::plain(entry)).collect());
         self.factors.push(Factor { scope: scope.iter().map(|&v| v as u32).collect(), table });
         Ok(())
@@ -112,6 +115,7 @@ impl FactorGraph {
 
     /// The model.
     pub fn build(self) -> Result<Model> {
+        check_terms(self.labels.len() + 2 * self.factors.len() + self.entries)?;
         let graph = Arc::new(Graph::from_pairs(self.labels.len(), std::iter::empty()));
         let sites = self.values.map(|values| Site::Flat(values.len()));
         let system =

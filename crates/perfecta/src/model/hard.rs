@@ -5,10 +5,13 @@ use std::sync::Arc;
 use super::{Bond, FactorGraph, Interned, Model, PerVertex, Site, numbered_values};
 use crate::error::{Error, Result, require};
 use crate::graph::{Graph, LabelledGraph, Labels};
-use crate::limits::check_graph_size;
+use crate::limits::{MAX_EDGES, MAX_VARIABLES, check_memory};
 use crate::real::Weight;
 
 const NON_NEGATIVE: &str = "a finite number that is not negative";
+
+/// The memory of a variable that stands for an edge, with its label, and of the two literals that it is in `sink-free`.
+const EDGE_VARIABLE_BYTES: usize = 200;
 
 fn is_weight(value: f64) -> bool {
     value.is_finite() && value >= 0.0
@@ -68,11 +71,7 @@ impl Model {
     pub fn matching(graph: &LabelledGraph, fugacity: impl Into<PerVertex>) -> Result<Self> {
         let base = graph.graph();
         let vertices = 0..base.vertex_count();
-        let meetings = vertices
-            .clone()
-            .map(|v| base.degree(v) as u128)
-            .map(|degree| degree * degree.saturating_sub(1) / 2);
-        check_graph_size(base.edge_count() as u128, meetings.sum())?;
+        check_line_graph(graph)?;
         let pairs = vertices.map(|v| &base.arc_edges()[base.arcs(v)]).flat_map(|edges| {
             edges.iter().enumerate().flat_map(move |(slot, &a)| edges[..slot].iter().map(move |&b| (a, b)))
         });
@@ -92,7 +91,7 @@ impl Model {
     /// [`Graph::edges`], labelled `u-v`. It is 1 if the edge points from `u` to `v`.
     pub fn sink_free(graph: &LabelledGraph) -> Result<Self> {
         let base = graph.graph();
-        check_graph_size(base.edge_count() as u128, 0)?;
+        check_edge_variables(base, 0)?;
         if let Some(v) = (0..base.vertex_count()).find(|&v| base.degree(v) == 0) {
             return Err(Error::Infeasible(format!(
                 "vertex {} has no edge, so it is a sink",
@@ -107,6 +106,33 @@ impl Model {
         }
         Ok(Self { name: "sink-free", ..formula.build()? })
     }
+}
+
+/// Refuses a variable for each edge, and a graph of this many more bytes on them, if that is too much.
+fn check_edge_variables(graph: &Graph, more_bytes: usize) -> Result<()> {
+    let edges = graph.edge_count();
+    require!(
+        edges <= MAX_VARIABLES,
+        "this model has a variable for each of the {edges} edges, which is past the limit of {MAX_VARIABLES}"
+    );
+    check_memory(EDGE_VARIABLE_BYTES * edges + more_bytes, || format!("a model on {edges} edges"))
+}
+
+/// Refuses a graph in which too many pairs of edges meet, in terms of that graph and not of its line graph.
+fn check_line_graph(graph: &LabelledGraph) -> Result<()> {
+    let base = graph.graph();
+    let degrees = || (0..base.vertex_count()).map(|v| base.degree(v));
+    let meetings: usize = degrees().map(|degree| degree * degree.saturating_sub(1) / 2).sum();
+    let hub =
+        || degrees().position(|degree| degree == base.max_degree()).expect("a vertex has the largest degree");
+    require!(
+        meetings <= MAX_EDGES,
+        "a matching has a constraint for each pair of edges that meet, and the {meetings} pairs here are past the limit \
+         of {MAX_EDGES}: vertex {} alone has {} edges",
+        graph.labels().get(hub()),
+        base.max_degree()
+    );
+    check_edge_variables(base, size_of::<[u32; 2]>() * meetings)
 }
 
 /// The label `u-v` for each edge. Quoting keeps them distinct when the vertices' own contain the separator.

@@ -30,6 +30,7 @@ pub use terms::{Bond, Factor, Site, Table};
 
 use crate::error::{Error, Result, require};
 use crate::graph::{LabelledGraph, Labels};
+use crate::limits::check_memory;
 use crate::real::Weight;
 
 /// A law on the states of labelled variables. Clones are cheap.
@@ -93,10 +94,18 @@ impl PerVertex {
                 for (v, &value) in values.iter().enumerate() {
                     require!(is_valid(value), "the {name} of {} must be {what}, not {value}", labels.get(v));
                 }
-                Ok(Interned::keyed(values.iter().map(|value| value.to_bits()), |&bits| f64::from_bits(bits)))
+                let numbers =
+                    Interned::keyed(values.iter().map(|value| value.to_bits()), |&bits| f64::from_bits(bits));
+                check_terms(2 * numbers.items().len())?;
+                Ok(numbers)
             }
         }
     }
+}
+
+/// Refuses this many distinct terms if there is no memory for them, both as they are and at beta = 1.
+fn check_terms(count: usize) -> Result<()> {
+    check_memory(2 * size_of::<Bond>() * count, || format!("a model with {count} distinct weights"))
 }
 
 impl Model {
@@ -229,6 +238,7 @@ impl Model {
 
     /// The normal form after clamping.
     pub(crate) fn reduced(&self) -> Result<Reduced> {
+        self.system.check_working_memory()?;
         if self.system.constants().iter().any(Weight::is_zero) {
             return Err(Error::Infeasible("a factor without variables is zero".into()));
         }

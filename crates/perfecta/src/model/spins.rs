@@ -4,10 +4,10 @@
 
 use std::sync::Arc;
 
-use super::{Bond, Interned, Model, PerVertex, Site, check_values, numbered_values};
+use super::{Bond, Interned, Model, PerVertex, Site, check_terms, check_values, numbered_values};
 use crate::error::{Error, Result, require};
 use crate::graph::LabelledGraph;
-use crate::limits::{MAX_LOG_WEIGHT, MAX_TABLE_ENTRIES};
+use crate::limits::{MAX_LOG_WEIGHT, MAX_TABLE_ENTRIES, check_memory};
 use crate::real::{Exact, Weight};
 
 /// The two values of an Ising spin.
@@ -122,6 +122,7 @@ impl Model {
                         scale.fields()
                     );
                 }
+                check_terms(field.len())?;
                 let rows = field.chunks(q).map(bytemuck::cast_slice::<f64, u64>);
                 Interned::keyed(rows, |row| field_site(bytemuck::cast_slice(row)))
             }
@@ -192,6 +193,7 @@ impl Scale {
         let weights = match graph.weights()? {
             None => Interned::uniform(1.0, graph.graph().edge_count()),
             Some(weights) => {
+                check_memory(3 * size_of_val(weights), || format!("a model with {} weights", weights.len()))?;
                 Interned::keyed(weights.iter().map(|weight| weight.to_bits()), |&bits| f64::from_bits(bits))
             }
         };
@@ -202,6 +204,7 @@ impl Scale {
                 coupling * weight
             );
         }
+        check_terms(weights.items().len())?;
         Ok(weights.map(|&weight| bond(&Exact::from(coupling) * &weight.into())))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Bond, Factor, Interned, Site};
 use crate::error::Result;
 use crate::graph::{Components, Graph};
-use crate::limits::check_graph_size;
+use crate::limits::{check_graph_fits, check_memory};
 use crate::real::{Exact, Weight};
 
 /// A spin system. The weight of a state is the product of a [`Site`] per variable, a [`Bond`] per edge, the
@@ -191,9 +191,10 @@ impl System {
             return Ok(&self.graph);
         }
         let build = || {
-            check_graph_size(
+            check_graph_fits(
                 0,
                 self.factors.iter().map(|factor| (factor.scope.len() as u128).pow(2) / 2).sum(),
+                2 * size_of::<(u32, u32)>(),
             )?;
             let mut pairs: Vec<_> = self.graph.edges().map(|(u, v)| (u as u32, v as u32)).collect();
             for Factor { scope, .. } in &self.factors {
@@ -216,6 +217,18 @@ impl System {
         let chained = self.factors.iter().flat_map(|factor| factor.scope.windows(2));
         let links = self.graph.edges().chain(chained.map(|pair| (pair[0] as usize, pair[1] as usize)));
         Arc::new(Components::from_links(self.len(), links))
+    }
+
+    /// Refuses the system unless there is memory for what any method keeps of it: orders, components, a kernel's
+    /// tables and its state. The bytes are the most that were measured on lattices and on random and complete graphs.
+    pub(crate) fn check_working_memory(&self) -> Result<()> {
+        const PER_VARIABLE: usize = 64;
+        const PER_EDGE: usize = 16;
+        const PER_DISTINCT_TERM: usize = 96;
+        let terms = self.sites.items().len() + self.bonds.items().len() + self.factors.len();
+        let bytes =
+            PER_VARIABLE * self.len() + PER_EDGE * self.graph.edge_count() + PER_DISTINCT_TERM * terms;
+        check_memory(bytes, || format!("the work on a model of {} variables", self.len()))
     }
 
     /// Whether all variables have two values and no term holds more than two of them.

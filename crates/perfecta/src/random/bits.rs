@@ -58,8 +58,13 @@ impl Bits {
     /// Puts the items in an exactly uniform order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
-            items.swap(last, self.below(last as u32 + 1) as usize);
+            self.shuffle_into_place(items, last);
         }
+    }
+
+    /// One step of [`Bits::shuffle`]: moves a uniform one of the items up to `last` there.
+    pub fn shuffle_into_place<T>(&mut self, items: &mut [T], last: usize) {
+        items.swap(last, self.below(last as u32 + 1) as usize);
     }
 
     /// A number in (0, 1) with 52 random bits. It is rounded, so it must never decide a row.

@@ -11,6 +11,7 @@ pub use receipt::Receipt;
 
 use crate::control::Control;
 use crate::error::{Error, Result, require};
+use crate::limits::check_memory;
 use crate::method::{Options, Sampler, Tally};
 use crate::model::{Block, Model, Rows};
 use crate::plan::Plan;
@@ -21,6 +22,10 @@ const BATCH_CELLS: f64 = 262_144.0;
 pub(crate) const BATCH_COST: f64 = 2e6;
 /// The cells of all batches that are being drawn or waiting for their turn.
 pub(crate) const CELLS_IN_FLIGHT: u64 = 1 << 29;
+
+/// The batches for which there must be memory, and the bytes of a cell as an index, as a value and as text.
+const BATCHES_AT_ONCE: usize = 4;
+const CELL_BYTES: usize = 6;
 
 /// A plan and a seed, which together define every row. Any range of the rows can be drawn, any number of times.
 pub struct Run {
@@ -76,6 +81,10 @@ impl Run {
             Ok((map(rows)?, tally))
         };
         let in_flight = (CELLS_IN_FLIGHT / (batch.min(total) * columns)) as usize;
+        let rows_at_once = (batch * in_flight.clamp(1, BATCHES_AT_ONCE) as u64).min(last - first);
+        check_memory(CELL_BYTES * (rows_at_once * columns) as usize, || {
+            format!("a block of {rows_at_once} rows of {columns} values")
+        })?;
         let cost = row_cost * (last - first) as f64;
         control.in_order(0..(last - first).div_ceil(batch), cost, in_flight, task, |(result, more)| {
             tally += more;

@@ -149,5 +149,7 @@ fn first_budget(problem: &Problem) -> f64 {
         system.max_size().max(3) as f64 * COST_PER_VALUE[layout(GENERAL_LANES)]
     };
     let size = system.len() as f64 + system.graph().edge_count() as f64 / 2.0;
-    USUAL_SWEEPS * (size * update_cost + SWEEP_OVERHEAD)
+    // Each variable of a factor reads all the others, and no pilot ends before its first sweep does.
+    let factor_reads: f64 = system.factors().iter().map(|factor| factor.scope.len().pow(2) as f64).sum();
+    (USUAL_SWEEPS * (size * update_cost + SWEEP_OVERHEAD)).max(factor_reads)
 }

@@ -152,7 +152,10 @@ impl Float for Wide {
 
     #[inline(always)]
     fn share(self, total: Self) -> f64 {
-        self.over(total)
+        // `over` stops short of underflow, so a tiny share is taken in two steps, of which the second can underflow.
+        const LIFT: i32 = 512;
+        let share = self.over(total);
+        if share > 1e-290 { share } else { self.scaled(LIFT.into()).over(total) * 0.5f64.powi(LIFT) }
     }
 
     fn wide(self) -> Wide {
