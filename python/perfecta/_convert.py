@@ -6,7 +6,7 @@ import sys
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ._errors import InputError
 
@@ -49,24 +49,34 @@ def real(name: str, value: Any) -> float:
     return float(number)
 
 
+def plain(value: Any) -> NDArray[Any]:
+    """Convert to an array, without any labels. Missing values become NaN."""
+    if is_a(value, "numpy.ma", "MaskedArray"):
+        value = value.astype(object).filled(np.nan)
+    elif is_a(value, "pandas", "DataFrame") or is_a(value, "pandas", "Series"):
+        value = value.to_numpy()
+        if value.dtype == object:
+            value = np.where(sys.modules["pandas"].isna(value), np.nan, value)
+    return np.asarray(value)
+
+
+def aligned(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+    """Give the extension's layout, copying only if needed. An unpickled array can lie at any address."""
+    array = np.asarray(array, dtype=dtype, order="C")
+    return array if array.flags.aligned else array.copy()
+
+
 def floats(name: str, value: Any, kind: str = "real") -> Floats:
     """Convert to an aligned array in row-major order, copying only if needed. Missing values become NaN."""
     try:
         if type(value) is not np.ndarray:
-            if is_a(value, "numpy.ma", "MaskedArray"):
-                value = value.astype(object).filled(np.nan)
-            elif is_a(value, "pandas", "DataFrame") or is_a(value, "pandas", "Series"):
-                value = value.to_numpy()
-                if value.dtype == object:
-                    value = np.where(sys.modules["pandas"].isna(value), np.nan, value)
-            value = np.asarray(value)
+            value = plain(value)
         if value.dtype.kind not in "biufO":
             found = "text" if value.dtype.kind in "SU" else f"values of type {value.dtype.name}"
             raise TypeError(f"found {found}")
-        array: Floats = np.asarray(value, dtype=np.float64, order="C")
+        return aligned(value, np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be made of {kind} numbers: {error}") from None
-    return array if array.flags.aligned else array.copy()
 
 
 def integers(name: str, value: Any) -> NDArray[np.int8 | np.int32]:
@@ -74,7 +84,7 @@ def integers(name: str, value: Any) -> NDArray[np.int8 | np.int32]:
     is_whole = type(value) is np.ndarray and value.dtype.kind in "biu"
     array = value if is_whole else floats(name, value, "whole")
     if array.dtype.kind == "b" or array.dtype == np.int8:
-        return np.asarray(array, dtype=np.int8, order="C")
+        return aligned(array, np.int8)
     with np.errstate(invalid="ignore"):
         narrow: NDArray[np.int32] = array.astype(np.int32, order="C")
     changed = array[narrow != array]

@@ -33,11 +33,9 @@ def index(labels: Iterable[Hashable]) -> "pd.Index[Any]":
 class Draws:
     """The rows of a run. `np.asarray`, `len`, indexing, iteration, `shape` and `mean` act on `values`.
 
-    The values are usually `int8`, in which NumPy's products overflow without a warning. Convert them with
-    `values.astype(float)` before a product such as `x.T @ x`. `sum` and `mean` are safe.
-
     Attributes:
-        values: An array of rows x variables, of the narrowest signed integer type, or of rows x observables.
+        narrow: The rows in the narrowest signed integer type, usually `int8`, without a copy. NumPy's
+            products overflow in that type without a warning, so it is for storing rows, not for arithmetic.
         model: The model that they were drawn from.
         observed: The names of the observables that take the place of the states, if any.
     """
@@ -50,13 +48,37 @@ class Draws:
         observed: Sequence[str],
         job: "Job | None" = None,
     ) -> None:
-        self.values: NDArray[Any] = cells.reshape(
+        self.narrow: NDArray[Any] = cells.reshape(
             -1, len(observed) or (job.width if job else len(model._labels))
         )
         self.model = model
         self.observed = observed
         self._receipt = receipt
         self._job = job
+
+    @cached_property
+    def values(self) -> NDArray[Any]:
+        """An array of rows x variables as `int64`, or of rows x observables. It is made on first use."""
+        values: NDArray[Any] = self._widened(self.narrow)
+        return values
+
+    @property
+    def _cells(self) -> NDArray[Any]:
+        """The values without making them. Once they are made, their owner may have changed them."""
+        return self.values if "values" in vars(self) else self.narrow
+
+    def _widened(self, cells: Any) -> Any:
+        return cells if self.observed else cells.astype(np.int64, copy=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        is_changed = self._cells is not self.narrow and not np.array_equal(self._cells, self.narrow)
+        return {name: value for name, value in vars(self).items() if name != "values" or is_changed}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # Release 0.1 stored the narrow array as the values.
+        if "narrow" not in state:
+            self.narrow = vars(self).pop("values")
 
     @cached_property
     def labels(self) -> list[Hashable]:
@@ -67,11 +89,11 @@ class Draws:
     @property
     def shape(self) -> tuple[int, ...]:
         """The numbers of rows and of columns."""
-        return self.values.shape
+        return self.narrow.shape
 
     def mean(self, axis: int | tuple[int, ...] | None = None, **options: Any) -> Any:
         """Average all the values, each column with `axis=0`, or each row with `axis=1`, as NumPy does."""
-        return self.values.mean(axis, **options)
+        return self._cells.mean(axis, **options)
 
     @property
     def _sides(self) -> tuple[int, ...] | None:
@@ -90,7 +112,7 @@ class Draws:
 
     @property
     def grid(self) -> NDArray[Any]:
-        """A view of the states of a lattice model, as rows x height x width."""
+        """A view of the `values` of a lattice model, as rows x height x width."""
         shape = self._sides
         if shape is None:
             raise InputError("a grid needs the states of a model on a lattice, such as torus:64x64")
@@ -116,22 +138,25 @@ class Draws:
             raise InputError(
                 "these draws hold observables, not states; write them through to_pandas or values"
             )
-        return integers("the values", self.values)
+        return integers("the values", self._cells)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.array(self.values, dtype=dtype, copy=copy)
+        # A caller who names a type is spared the wide copy in between.
+        return np.array(
+            self.values if dtype is None or copy is False else self._cells, dtype=dtype, copy=copy
+        )
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.narrow)
 
     def __iter__(self) -> Iterator[NDArray[Any]]:
-        return iter(self.values)
+        return map(self._widened, self._cells)
 
     def __getitem__(self, key: Any) -> Any:
-        return self.values[key]
+        return self._widened(self._cells[key])
 
     def _summary(self) -> str:
-        (rows, columns), receipt = self.values.shape, self.receipt
+        (rows, columns), receipt = self.shape, self.receipt
         methods = " and ".join(dict.fromkeys(part["method"] for part in receipt["parts"]))
         kind = f"{'exact' if receipt['exact'] else 'approximate'} row{'' if rows == 1 else 's'}"
         return f"{rows} {kind} x {columns} columns{methods and ' by '}{methods}, seed {receipt['seed']}"
@@ -141,7 +166,7 @@ class Draws:
 
     def _pictured_rows(self) -> int:
         is_plane = len(self._sides or ()) == 2
-        return min(len(self), _SHOWN_ROWS, _SHOWN_SITES // self.values.shape[1]) if is_plane else 0
+        return min(len(self), _SHOWN_ROWS, _SHOWN_SITES // self.shape[1]) if is_plane else 0
 
     def _repr_png_(self) -> bytes | None:
         return self.picture(self._pictured_rows()) if self._pictured_rows() else None
@@ -150,7 +175,7 @@ class Draws:
         # Notebooks prefer a table to a picture when they are offered both.
         if self._pictured_rows():
             return None
-        more = ["…"] * (self.values.shape[1] > _SHOWN_COLUMNS)
+        more = ["…"] * (self.shape[1] > _SHOWN_COLUMNS)
         labels = self.labels[:_SHOWN_COLUMNS]
-        rows = self.values[:_SHOWN_ROWS, :_SHOWN_COLUMNS].tolist()
+        rows = self._cells[:_SHOWN_ROWS, :_SHOWN_COLUMNS].tolist()
         return _html.table(self._summary(), [*labels, *more], (row + more for row in rows))

@@ -16,7 +16,8 @@ class InputError(PerfectaError):
     __module__ = "perfecta"
 
 
-class FileError(InputError, OSError):
+# OSError comes first, since unpicklers such as Dask's call the inherited `__new__`, and only its own is safe.
+class FileError(OSError, InputError):
     """A file could not be read or written."""
 
     __module__ = "perfecta"

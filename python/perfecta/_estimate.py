@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 import numpy as np
 
 from . import _perfecta as native
-from ._convert import PATHS, Floats, is_a, optional_whole, real
+from ._convert import PATHS, Floats, optional_whole, real
 from ._draws import index
 from ._errors import InputError
 from ._model import Model, check_model
 from ._reading import keywords
 from ._report import Figure, Report
-from ._states import States, as_states
+from ._states import States, as_samples
 from ._work import Options, Progress, Work, plan_options, seed_or_fresh
 
 if TYPE_CHECKING:
@@ -224,23 +224,25 @@ def audit(
         exact_rows: How many exact rows to compare with. The default is four times the samples, and at least
             1000.
         ordered: Whether the rows are in the order in which they were drawn, so that neighbours can be tested
-            for dependence. The default is yes, except for a sample set that is aggregated or sorted by
-            energy.
+            for dependence. The default is yes, except for a sample set or its frame that is sorted by
+            energy. Rows with a `num_occurrences` other than 1 are never in order.
         delimiter: What separates the cells of a file, if that is in doubt.
         header: Whether a file's first row names the columns, if that is in doubt.
         seed: As for `sample`, like the remaining keywords.
+
+    Raises:
+        InputError: No check failed, but the samples are too few for that to mean anything.
     """
     inner = check_model(model)
     table = keywords({"delimiter": delimiter, "header": header})
-    cells = samples if isinstance(samples, PATHS) else as_states(model, samples)
-    if isinstance(cells, np.ndarray):
-        if is_a(samples, "dimod", "SampleSet"):
-            repeats, energy = samples.record.num_occurrences, samples.record.energy
-            is_sorted = energy.size > 1 and energy[0] < energy[-1] and (np.diff(energy) >= 0).all()
-            ordered = bool((repeats == 1).all() and not is_sorted) if ordered is None else ordered
-            cells = cells.repeat(repeats, axis=0)
-        cells = cells.ravel()
+    cells, counts = samples, None
+    if not isinstance(samples, PATHS):
+        given = as_samples(model, samples)
+        cells, counts = given.cells.ravel(), given.counts
+        ordered = not given.is_sorted if ordered is None else ordered
     rate, size = real("false_alarm", false_alarm), optional_whole("exact_rows", exact_rows)
     with Work(threads, progress) as work:
         means = seed_or_fresh(seed), plan_options(**options), work.packed
-        return Audit(native.audit(inner, cells, rate, size, ordered is None or bool(ordered), means, table))
+        return Audit(
+            native.audit(inner, cells, counts, rate, size, ordered is None or bool(ordered), means, table)
+        )

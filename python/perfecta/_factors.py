@@ -4,11 +4,13 @@ import pathlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _perfecta as native
-from ._convert import Floats, Path, floats, integers, real, whole
+from ._convert import Floats, Path, floats, integers, is_a, real, whole
 from ._errors import FileError, InputError, MissingFileError
+from ._frames import Labelled, labelled
 from ._labels import Labels
 from ._model import Model
 
@@ -19,7 +21,8 @@ class FactorGraph(Model):
     Args:
         variables: For each label, its values, which are whole numbers, or a count k for 0 to k - 1.
         factors: Pairs of some labels and a table of non-negative weights, with an axis for each of the labels
-            that follows its values.
+            that follows its values. A series or a frame is matched to the values by its labels, and to the
+            variables by the names of its axes.
     """
 
     def __init__(
@@ -60,10 +63,42 @@ def _factor(name: str, factor: Any, labels: Labels, values: list[list[int]]) -> 
         raise InputError(f"{name}: {error}") from None
     except (TypeError, ValueError):
         raise InputError(f"{name} must be a pair of a list of labels and a table") from None
-    table, shape = floats(f"the table of {name}", table), tuple(len(values[column]) for column in scope)
+    name, shape = f"the table of {name}", tuple(len(values[column]) for column in scope)
+    frame = labelled(table)
+    if frame is not None:
+        frame = _along_scope(name, _unstacked(name, frame.indexed()), labels, scope)
+    table = floats(name, table if frame is None else frame.cells)
     if table.shape != shape:
-        raise InputError(f"the table of {name} has the shape {table.shape}, but its variables need {shape}")
+        raise InputError(f"{name} has the shape {table.shape}, but its variables need {shape}")
+    for axis, own in enumerate(frame.axes if frame else ()):
+        order = Labels.of(values[scope[axis]]).order(f"{name}, whose labels must be values", own)
+        table = table.take(np.arange(shape[axis])[order], axis)
     return scope, table.copy()
+
+
+def _unstacked(name: str, frame: Labelled) -> Labelled:
+    """Give an axis to each level of a series' index, such as `groupby` makes."""
+    if frame.cells.ndim != 1 or not is_a(frame.axes[0], "pandas", "MultiIndex"):
+        return frame
+    index = frame.axes[0].remove_unused_levels()
+    if not index.is_unique or len(index) != np.prod(index.levshape) or np.min(index.codes) < 0:
+        raise InputError(f"{name} must list every combination of values once")
+    cells = np.empty(index.levshape, frame.cells.dtype)
+    cells[tuple(index.codes)] = frame.cells
+    return Labelled(cells, tuple(map(list, index.levels)), tuple(index.names))
+
+
+def _along_scope(name: str, frame: Labelled, labels: Labels, scope: list[int]) -> Labelled:
+    """Put the axes that are named after variables where the scope has those. The others keep their order."""
+    variables = [None if own is None else labels.find(own) for own in frame.names]
+    for own, variable in zip(frame.names, variables, strict=True):
+        if variable is not None and variable not in scope:
+            raise InputError(f"{name} has an axis for {own!r}, which is not one of its variables")
+    named = {variable: axis for axis, variable in enumerate(variables) if variable is not None}
+    if len(variables) != len(scope) or len(set(scope)) != len(scope):
+        return frame
+    others = (axis for axis in range(len(scope)) if axis not in named.values())
+    return frame.transposed([named[variable] if variable in named else next(others) for variable in scope])
 
 
 class FileModel(Model):

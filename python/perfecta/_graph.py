@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _perfecta as native
-from ._convert import PATHS, Floats, floats, integers, is_a, whole
+from ._convert import PATHS, Floats, aligned, floats, integers, is_a, whole
 from ._errors import InputError
+from ._frames import labelled
 from ._labels import Labels
 from ._reading import TableOptions, keywords
 
@@ -162,7 +163,7 @@ def _listed(
     notes_loops: bool = True,
 ) -> Graph:
     origin = origin or (None if weights is None else "an array", None, False, False)
-    ends = np.ascontiguousarray(ends, dtype=np.uint32).reshape(-1, 2)
+    ends = aligned(ends, np.uint32).reshape(-1, 2)
     if weights is not None and (weights := floats("the edge weights", weights)).shape != (len(ends),):
         raise InputError(f"the edge weights have the shape {weights.shape}, but there are {len(ends)} edges")
     graph = Graph._wrap(
@@ -290,15 +291,17 @@ def _sides(labels: Sequence[Hashable]) -> list[int] | None:
 
 def as_matrix(source: Any) -> tuple[native.Matrix, Labels]:
     """Convert a dense, sparse or labelled square matrix."""
-    if is_a(source, "pandas", "DataFrame"):
-        if source.shape[1] == source.shape[0] + 1:
+    frame = labelled(source)
+    if frame is not None and frame.cells.ndim == 2 and frame.axes[1] is not None:
+        cells, (index, names), _ = frame.indexed()
+        if cells.shape[1] == cells.shape[0] + 1:
             raise InputError(
-                f"the matrix has the shape {source.shape}, but it must be square; if its first column holds "
+                f"the matrix has the shape {cells.shape}, but it must be square; if its first column holds "
                 "the labels, read it with index_col=0"
             )
-        rows, columns = Labels.of(source.index), Labels.of(source.columns)
+        rows, columns = Labels.of(names if index is None else index), Labels.of(names)
         matrix = native.Matrix.framed(
-            rows.native.texts(), columns.native.texts(), floats("the matrix", source)
+            rows.native.texts(), columns.native.texts(), floats("the matrix", cells)
         )
         return matrix, columns if matrix.labels().texts() == columns.native.texts() else rows
     if hasattr(source, "tocoo"):

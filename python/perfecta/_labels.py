@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _perfecta as native
-from ._convert import is_a
 from ._errors import InputError
+from ._frames import Axis, is_unlabelled
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 
@@ -75,19 +75,20 @@ class Labels:
             raise InputError(f"no variable has the label {label!r}")
         return column
 
-    def order(self, name: str, labels: Any) -> NDArray[np.intp] | slice:
+    def order(self, name: str, labels: Axis) -> NDArray[np.intp] | slice:
         """Give the index that puts data with these labels, which must be all of ours, into column order."""
+        if labels is None:
+            return slice(None)
         columns = zip(labels, map(self.find, labels), strict=True)
         texts = [str(label if column is None else self.native.text(column)) for label, column in columns]
         try:
             return np.argsort(self.native.arrange(texts))
         except InputError as error:
-            # pandas numbers what has no labels.
-            is_unlabelled = is_a(labels, "pandas", "RangeIndex") and (labels.start, labels.step) == (0, 1)
-            if is_unlabelled and len(labels) == len(self):
-                return slice(None)
-            fault = f"there are {len(labels)} values, but {len(self)} are needed" if is_unlabelled else error
-            raise InputError(f"{name}: {fault}") from None
+            if not is_unlabelled(labels):
+                raise InputError(f"{name}: {error}") from None
+        if len(labels) != len(self):
+            raise InputError(f"{name}: there are {len(labels)} values, but {len(self)} are needed")
+        return slice(None)
 
 
 class EdgeLabels(Labels):

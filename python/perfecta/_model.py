@@ -10,7 +10,7 @@ from ._errors import InputError
 from ._graph import Graph
 from ._labels import Labels
 from ._reading import TableOptions, keywords
-from ._states import States, as_states
+from ._states import States, as_samples
 
 
 class Model:
@@ -97,7 +97,7 @@ class Model:
         packed = keywords(table)
         if isinstance(states, PATHS):
             return self._native.observe(states, [observable], packed)
-        cells = as_states(self, states)
+        cells = as_samples(self, states).cells
         numbers = self._native.observe(cells.ravel(), [observable], packed)
         return float(numbers[0]) if cells.ndim == 1 else numbers
 

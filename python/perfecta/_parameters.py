@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ._convert import Floats, floats, is_a, real
+from ._convert import Floats, floats, real
 from ._errors import InputError
+from ._frames import Axis, Labelled, labelled
 from ._graph import Graph
 from ._labels import EdgeLabels, Labels
 
-#: One number for all, an array in column order or in a lattice's shape, a mapping or a pandas series by
-#: label, or the path of a file.
+#: One number for all, an array in column order or in a lattice's shape, a mapping, a series or a frame
+#: by label, or the path of a file.
 Numbers: TypeAlias = Any
 _SCALARS = (float, int, np.number, type(None))
 
@@ -33,20 +34,38 @@ def per_vertex(name: str, value: Numbers, graph: Graph, default: float | None = 
     # The case of a loop that redraws with new fields skips the tests for other kinds of input.
     if type(value) is np.ndarray and value.ndim > 0:
         return _flat(name, floats(name, value), graph, ())
-    if is_a(value, "pandas", "DataFrame") and 1 in value.shape:
-        value = value.squeeze(axis=1 if value.shape[1] == 1 else 0)
-    numbers = _by_label(name, value, graph._labels, (), default)
+    series = as_series(value)
+    if series is None and (frame := labelled(value)) is not None:
+        value = _in_lattice_order(name, frame)
+    numbers = _by_label(name, series or value, graph._labels, (), default)
     return float(numbers) if numbers.ndim == 0 else _flat(name, numbers, graph, ())
+
+
+def _in_lattice_order(name: str, frame: Labelled) -> Floats:
+    """Convert a frame in a lattice's shape, whose labels are coordinates if they are the numbers from 0."""
+    numbers = floats(name, frame.cells)
+    for axis, labels in enumerate(frame.axes):
+        numbers = _in_numbered_order(name, numbers, axis, labels)
+    return numbers
+
+
+def _in_numbered_order(name: str, numbers: Floats, axis: int, labels: Axis) -> Floats:
+    """Sort an axis whose labels are the numbers from 0. Other names, such as colours, go by position."""
+    count = numbers.shape[axis]
+    if labels is None or set(map(str, labels)) != set(map(str, range(count))):
+        return numbers
+    return numbers.take(np.arange(count)[Labels.numbered(count).order(name, labels)], axis)
 
 
 def per_value(name: str, value: Any, graph: Graph, q: int) -> Floats:
     """Convert `q` numbers per vertex."""
     graph._check_finite()
-    if is_a(value, "pandas", "DataFrame"):
-        if set(map(str, value.columns)) == set(map(str, range(q))):
-            value = value.iloc[:, Labels.numbered(q).order(name, value.columns)]
-        return _flat(name, floats(name, value)[graph._labels.order(name, value.index)], graph, (q,))
-    return _flat(name, _by_label(name, value, graph._labels, (q,), 0.0), graph, (q,))
+    frame = labelled(value)
+    if frame is None or frame.cells.ndim != 2:
+        return _flat(name, _by_label(name, value, graph._labels, (q,), 0.0), graph, (q,))
+    cells, (rows, columns), _ = frame.indexed()
+    numbers = floats(name, cells)[graph._labels.order(name, rows)]
+    return _flat(name, _in_numbered_order(name, numbers, 1, columns), graph, (q,))
 
 
 def per_edge(name: str, value: Any, graph: Graph) -> float | InEdgeOrder:
@@ -55,9 +74,9 @@ def per_edge(name: str, value: Any, graph: Graph) -> float | InEdgeOrder:
         return real(name, value)
     graph._check_finite()
     if isinstance(value, InEdgeOrder):
-        numbers = value.numbers
-    elif isinstance(value, Mapping) or is_a(value, "pandas", "Series"):
-        numbers = _by_label(name, value, EdgeLabels.of(graph._edge_labels()), (), None)
+        numbers = floats(name, value.numbers)
+    elif (series := as_series(value)) or isinstance(value, Mapping):
+        numbers = _by_label(name, series or value, EdgeLabels.of(graph._edge_labels()), (), None)
     else:
         numbers = floats(name, value).copy()
         if numbers.ndim == 0:
@@ -73,9 +92,21 @@ def per_edge(name: str, value: Any, graph: Graph) -> float | InEdgeOrder:
     return InEdgeOrder(numbers)
 
 
+def as_series(value: Any) -> Labelled | None:
+    """Find numbers with labels along one axis: a series, or a frame of one column or one row."""
+    frame = labelled(value)
+    if frame is None:
+        return None
+    frame = frame.indexed()
+    if frame.cells.ndim == 2 and 1 in frame.cells.shape:
+        axis = 0 if frame.cells.shape[1] == 1 else 1
+        frame = Labelled(frame.cells.ravel(), (frame.axes[axis],), (frame.names[axis],))
+    return frame if frame.cells.ndim == 1 and frame.axes[0] is not None else None
+
+
 def _by_label(name: str, value: Any, labels: Labels, each: tuple[int, ...], default: float | None) -> Floats:
-    if is_a(value, "pandas", "Series"):
-        return floats(name, value)[labels.order(name, value.index)]
+    if isinstance(value, Labelled):
+        return floats(name, value.cells)[labels.order(name, value.axes[0])]
     if not isinstance(value, Mapping):
         return floats(name, value)
     listed = floats(name, list(value.values()))

@@ -211,6 +211,7 @@ def marginals(
 def audit(
     model: Model,
     states: _States,
+    counts: list[int] | None,
     false_alarm: float,
     exact_rows: int | None,
     ordered: bool,

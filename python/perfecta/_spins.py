@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _perfecta as native
-from ._convert import Floats, floats, integers, real, whole
+from ._convert import Floats, integers, real, whole
 from ._errors import InputError
 from ._graph import Graph, GraphLike, Reading, as_graph, is_matrix, with_field
 from ._labels import Labels
+from ._layers import layers
 from ._model import GraphModel, Model
 from ._parameters import InEdgeOrder, Numbers, per_edge, per_value, per_vertex
 from ._reading import TableOptions
@@ -179,15 +180,15 @@ class BlumeCapel(GraphModel):
 class RBM(Model):
     """A restricted Boltzmann machine: `exp(beta * (v @ weights @ h + v @ visible_bias + h @ hidden_bias))`.
 
-    Its units are -1 and 1 unless `spins` says otherwise. It is an Ising model whose columns are the visible
-    units `"v0"`, `"v1"`, ... and then the hidden `"h0"`, ...
+    It is an Ising model on the visible units `"v0"`, `"v1"`, ... and then the hidden `"h0"`, ...
 
     Args:
-        weights: An array of visible x hidden.
-        visible_bias: A number, or one per visible unit.
-        hidden_bias: A number, or one per hidden unit.
-        spins: `"pm1"` for -1 and 1, or `"01"` for 0 and 1, as in scikit-learn. The same numbers give
-            different laws in the two codings.
+        weights: An array or a frame of visible x hidden.
+        visible_bias: A number, or one per visible unit. A series is matched to the labels of the weights, or
+            if those have none, to the units' labels or numbers.
+        hidden_bias: The same for the hidden units.
+        spins: `"01"` for 0 and 1, as in scikit-learn, or `"pm1"` for -1 and 1. It is required, since the same
+            numbers give different laws in the two codings.
         beta: The inverse temperature.
     """
 
@@ -197,30 +198,25 @@ class RBM(Model):
         visible_bias: ArrayLike = 0.0,
         hidden_bias: ArrayLike = 0.0,
         *,
-        spins: Spins = "pm1",
+        spins: Spins | None = None,
         beta: float = 1.0,
     ) -> None:
-        weights, spins, beta = floats("the weights", weights).copy(), _coding(spins), real("beta", beta)
-        if weights.ndim != 2:
-            raise InputError(f"the weights have the shape {weights.shape}, but visible x hidden is needed")
-        visible, hidden = weights.shape
+        if spins is None:
+            raise InputError(
+                'an RBM needs spins="01" or spins="pm1", since machines are fitted in both codings'
+            )
+        spins = _coding(spins)
+        beta = real("beta", beta)
+        weights, visible, hidden = layers(weights)
         biases = {
-            "visible_bias": _bias("visible_bias", visible_bias, visible),
-            "hidden_bias": _bias("hidden_bias", hidden_bias, hidden),
+            "visible_bias": visible.bias("visible_bias", visible_bias),
+            "hidden_bias": hidden.bias("hidden_bias", hidden_bias),
         }
-        labels = Labels.of(
-            [*(f"v{unit}" for unit in range(visible)), *(f"h{unit}" for unit in range(hidden))]
-        )
+        weights = weights[np.ix_(visible.order, hidden.order)]
+        labels = Labels.of([*visible.units, *hidden.units])
         rows, columns = (index.astype(np.uint32) for index in weights.nonzero())
         matrix = native.Matrix.sparse(
-            labels.native, rows, columns + np.uint32(visible), weights[rows, columns]
+            labels.native, rows, columns + np.uint32(len(weights)), weights[rows, columns]
         )
         model = native.Model.ising(matrix.couplings(), 1.0, np.concatenate([*biases.values()]), beta, spins)
         self._define(model, labels, weights=weights, **biases, spins=spins, beta=beta)
-
-
-def _bias(name: str, value: ArrayLike, units: int) -> Floats:
-    bias = floats(name, value)
-    if bias.shape not in ((), (units,)):
-        raise InputError(f"{name} has the shape {bias.shape}, but the weights have {units} such units")
-    return np.full(units, bias)

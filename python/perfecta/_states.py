@@ -1,41 +1,93 @@
 """States that users hand in, to be scored, audited or started from."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._convert import integers, is_a
+from ._convert import Floats, floats, integers, is_a
 from ._draws import Draws
 from ._errors import InputError
+from ._frames import Axis, labelled
+from ._labels import Labels
 
 if TYPE_CHECKING:
     from ._model import Model
 
-#: `Draws`, an array of rows x variables or of lattices, a pandas frame or a dimod sample set. One state may
-#: also be a flat array, a lattice, a mapping or a pandas series.
+#: `Draws`, an array of rows x variables or of lattices, a frame of any library or a dimod sample set. One
+#: state may also be a flat array, a lattice, a mapping or a series.
 States: TypeAlias = Any
 Cells: TypeAlias = NDArray[np.int8 | np.int32]
 
+_COUNT, _ENERGY = "num_occurrences", "energy"
 
-def as_states(model: "Model", states: States, name: str = "the samples") -> Cells:
-    """Convert to the model's column order: a flat array for one state, and otherwise a row for each."""
-    labels: Any = None
+
+class Samples(NamedTuple):
+    """States, with what a sample set or its frame says about each."""
+
+    #: In the model's column order: a flat array for one state, and otherwise a row for each.
+    cells: Cells
+    #: How often each row occurred.
+    counts: list[int] | None = None
+    energies: Floats | None = None
+
+    @property
+    def is_sorted(self) -> bool:
+        """Whether the rows ascend in energy, and so are not in the order in which they were drawn."""
+        steps = np.diff([] if self.energies is None else self.energies)
+        return bool((steps >= 0).all() and (steps > 0).any())
+
+
+def as_samples(model: "Model", states: States, name: str = "the samples") -> Samples:
+    """Convert states, and match their columns to the model's by label if they have any."""
+    labels: Axis = None
+    vectors: Mapping[str, Any] = {}
     if isinstance(states, Draws):
         if states.observed:
             raise InputError(f"{name} hold observables, not states")
         is_alike = states.model._labels is model._labels and not (states._job and states._job.piece)
-        labels, states = None if is_alike else states.labels, states.values
+        labels, states = None if is_alike else states.labels, states._cells
     elif is_a(states, "dimod", "SampleSet"):
-        labels, states = list(states.variables), states.record.sample
-    elif is_a(states, "pandas", "DataFrame"):
-        labels, states = states.columns, states.to_numpy()
-    elif is_a(states, "pandas", "Series"):
-        labels, states = states.index, states.to_numpy()
+        labels, vectors, states = list(states.variables), states.data_vectors, states.record.sample
     elif isinstance(states, Mapping):
-        labels, states = list(states), list(states.values())
-    cells, width, lattice = integers(name, states), len(model._labels), model.shape
+        labels, states = list(states), integers(name, list(states.values()))
+        # A mapping to whole columns has its labels along the first axis.
+        states = states.T
+    elif (frame := labelled(states)) is not None:
+        labels, states, vectors = _split_off_vectors(model._labels, frame.axes[-1], frame.cells)
+    counts = _counts(vectors[_COUNT]) if _COUNT in vectors else None
+    energies = floats("the energies", vectors[_ENERGY]) if _ENERGY in vectors else None
+    return Samples(_arranged(model, name, integers(name, states), labels), counts, energies)
+
+
+def _split_off_vectors(
+    variables: Labels, labels: Axis, cells: NDArray[Any]
+) -> tuple[Axis, NDArray[Any], dict[str, Any]]:
+    """Set aside the columns that dimod writes beside the variables, and a stored pandas index."""
+    if labels is None:
+        return labels, cells, {}
+    others = {label: place for place, label in enumerate(labels) if variables.find(label) is None}
+    # A sampler may add any vectors of its own to dimod's two.
+    if not (_COUNT in others and _ENERGY in others):
+        others = {label: others[label] for label in (_COUNT, _ENERGY, "__index_level_0__") if label in others}
+    if not others:
+        return labels, cells, {}
+    kept = [place for place, label in enumerate(labels) if label not in others]
+    vectors = {label: cells[..., place].reshape(-1) for label, place in others.items()}
+    return [labels[place] for place in kept], cells[..., kept], vectors
+
+
+def _counts(column: Any) -> list[int]:
+    counts = integers(_COUNT, column)
+    if (counts < 0).any():
+        raise InputError(f"{_COUNT} must not be negative, as {counts.min()} is")
+    listed: list[int] = counts.tolist()
+    return listed
+
+
+def _arranged(model: "Model", name: str, cells: Cells, labels: Axis) -> Cells:
+    width, lattice = len(model._labels), model.shape
     if labels is not None:
         cells = np.ascontiguousarray(cells[..., model._labels.order(name, labels)])
     if cells.shape[1:] in ((width,), lattice):
@@ -47,7 +99,7 @@ def as_states(model: "Model", states: States, name: str = "the samples") -> Cell
 
 def as_state(model: "Model", state: States, name: str) -> list[int]:
     """Convert exactly one state."""
-    cells = as_states(model, state, f"the values of {name}")
+    cells = as_samples(model, state, f"the values of {name}").cells
     if cells.size != len(model._labels):
         raise InputError(f"{name} must be one state, not {len(cells)}")
     values: list[int] = cells.ravel().tolist()

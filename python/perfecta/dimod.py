@@ -86,19 +86,17 @@ class PerfectSampler(Sampler):
         """Draw `num_reads` states with chances proportional to `exp(-beta * energy)`.
 
         `seed` and the other keywords are those of `perfecta.sample`. The reads keep their order and are not
-        aggregated, and `info` holds `beta` and the `receipt`.
+        aggregated, and `info` holds `beta` and the `receipt`. As dimod asks of a sampler, any other keyword
+        is ignored with a `SamplerUnknownArgWarning`.
         """
-        for name in parameters.keys() - _KEYWORDS:
-            raise TypeError(
-                f"PerfectSampler has no parameter {name!r}; it takes {', '.join(self.parameters)}"
-            )
+        parameters = self.remove_unknown_kwargs(**parameters)
         num_reads = whole("num_reads", num_reads)
         info: dict[str, Any] = {"beta": beta}
         if len(bqm.variables) == 0:
             rows = np.empty((num_reads, 0), np.int8)
         else:
             draws = sample(QuadraticModel(bqm, beta), num_reads, **parameters)
-            rows, info["receipt"] = draws.values, draws.receipt
+            rows, info["receipt"] = draws.narrow, draws.receipt
         samples = rows, list(bqm.variables)
         reads: dimod.SampleSet = dimod.SampleSet.from_samples_bqm(samples, bqm, info=info, sort_labels=False)
         return reads

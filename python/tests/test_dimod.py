@@ -53,6 +53,17 @@ def test_pickles_and_executors_keep_the_rows():
         assert SAMPLER.sample(bqm, 3000, seed=1, executor=pool) == SAMPLER.sample(bqm, 3000, seed=1)
 
 
-def test_an_unknown_keyword_is_an_error():
-    with pytest.raises(TypeError, match="num_sweeps"):
-        SAMPLER.sample(BQM, num_sweeps=10)
+def test_an_unknown_keyword_is_ignored_with_dimods_warning():
+    with pytest.warns(dimod.exceptions.SamplerUnknownArgWarning, match="num_sweeps"):
+        assert SAMPLER.sample(BQM, 9, seed=1, num_sweeps=10) == SAMPLER.sample(BQM, 9, seed=1)
+
+
+@pytest.mark.parametrize("form", [lambda reads: reads, dimod.SampleSet.to_pandas_dataframe])
+def test_an_audit_weighs_aggregated_reads_by_their_counts(form):
+    model = pf.dimod.QuadraticModel(BQM)
+    exact, hot = (SAMPLER.sample(BQM, 4000, beta, seed=1).aggregate() for beta in (1.0, 0.5))
+    np.testing.assert_allclose(model.energy(form(exact)), exact.record.energy, atol=1e-12)
+    found = pf.audit(model, form(exact), seed=1)
+    assert (found.passed, found.rows) == (True, 4000)
+    assert "too hot" in str(pf.audit(model, form(hot), seed=1))
+    assert pf.audit(model, form(SAMPLER.sample(BQM, 4000, seed=1).truncate(4000)), seed=1).passed

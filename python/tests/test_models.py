@@ -56,7 +56,7 @@ CASES = {
         [[-1, 0, 2]] * 4,
         lambda x: np.exp(0.5 * W @ (x[U] * x[V]) + H @ x - 0.3 * x @ x),
     ),
-    "rbm": (pf.RBM(MACHINE, H[:3], -0.3), [[-1, 1]] * 5, machine),
+    "rbm": (pf.RBM(MACHINE, H[:3], -0.3, spins="pm1"), [[-1, 1]] * 5, machine),
     "rbm 01": (pf.RBM(MACHINE, H[:3], -0.3, spins="01"), [[0, 1]] * 5, machine),
     "factor graph": (
         pf.FactorGraph({"a": 3, ("b", 1): [300, -5]}, [([("b", 1), "a"], TABLE), ("a", [1, 2, 3])]),

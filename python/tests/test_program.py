@@ -45,7 +45,7 @@ def test_python_and_the_command_line_give_the_same_rows(arguments, tmp_path, mon
     )
     assert done.returncode == 0, done.stderr
     draws = pf.sample(SAME[arguments](), 700, seed=5)
-    np.testing.assert_array_equal(np.load("rows.npy"), draws.values, strict=True)
+    np.testing.assert_array_equal(np.load("rows.npy"), draws.narrow, strict=True)
     assert json.loads((tmp_path / "rows.json").read_text()) == draws.receipt
 
 

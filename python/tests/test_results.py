@@ -14,11 +14,32 @@ LATTICE = pf.Ising("grid:4x6", 0.3)
 
 def test_views_share_the_memory_of_the_values():
     draws = pf.sample(LATTICE, 10, seed=1)
-    assert (draws.values.dtype, draws.values.shape, draws.grid.shape) == (np.int8, (10, 24), (10, 4, 6))
+    assert (draws.values.dtype, draws.values.shape, draws.grid.shape) == (np.int64, (10, 24), (10, 4, 6))
     for view in np.asarray(draws), draws.grid, draws.to_pandas().to_numpy(), draws[2:]:
         assert np.shares_memory(view, draws.values)
     assert not np.shares_memory(np.array(draws), draws.values)
     assert np.array_equal(pickle.loads(pickle.dumps(draws)).grid, draws.grid)
+
+
+def test_products_of_the_values_do_not_overflow():
+    views = [np.asarray, pf.Draws.to_pandas, lambda draws: draws[:], lambda draws: np.array(list(draws))]
+    for view in [*views, lambda draws: draws.values, lambda draws: draws.grid[:, 0]]:
+        x = view(pf.sample(LATTICE, 1000, seed=1))
+        assert (np.diag(x.T @ x) == 1000).all()
+    x = pf.sample(pf.Coloring("path:2", 30_000), 100, seed=1).values
+    assert np.array_equal(x.T @ x, x.T.astype(float) @ x)
+
+
+def test_the_narrow_array_serves_until_the_values_are_wanted(tmp_path):
+    draws = pf.sample(LATTICE, 1000, seed=1)
+    draws.save(tmp_path / "rows.npy")
+    _ = draws[0], draws.mean(), repr(draws), draws.picture(1), LATTICE.energy(draws), np.asarray(draws, float)
+    assert "values" not in vars(draws)
+    assert draws.narrow.dtype == np.load(tmp_path / "rows.npy").dtype == np.int8
+    assert np.array_equal(draws.values, draws.narrow)
+    assert len(pickle.dumps(draws)) < 2 * draws.narrow.nbytes
+    draws.values[0] = 1
+    assert LATTICE.magnetization(pickle.loads(pickle.dumps(draws)))[0] == 1
 
 
 def test_draws_have_the_shape_and_the_means_of_their_values():
@@ -69,6 +90,15 @@ def test_saved_rows_read_back(tmp_path):
     with pytest.raises(pf.InputError, match="lattice"):
         draws.save(tmp_path / "rows.png")
     assert (tmp_path / "rows.png").read_text() == "older"
+
+
+@pytest.mark.parametrize(("q", "kind"), [(3, np.int8), (300, np.int16)])
+def test_binary_files_keep_the_narrow_type_once_the_values_are_made(q, kind, tmp_path):
+    draws = pf.sample(pf.Coloring("path:3", q), 50, seed=1)
+    expected = draws.values.astype(kind)
+    for name, read in {"rows.npy": np.load, "rows.parquet": pd.read_parquet}.items():
+        draws.save(tmp_path / name)
+        np.testing.assert_array_equal(np.asarray(read(tmp_path / name)), expected, strict=True)
 
 
 def test_a_notebook_gets_a_picture_of_a_lattice_and_a_table_of_anything_else():

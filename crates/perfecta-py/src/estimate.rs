@@ -1,6 +1,6 @@
 //! Partition functions, marginals and audits.
 
-use perfecta::estimate::{Accuracy, AuditSettings, Estimator, Marginals};
+use perfecta::estimate::{Accuracy, AuditSettings, Estimator, Marginals, Take};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -60,12 +60,14 @@ pub(crate) fn marginals(
     })
 }
 
+/// `counts` says how often each of the states in an array occurred.
 #[pyfunction]
 #[expect(clippy::too_many_arguments)]
 pub(crate) fn audit(
     py: Python<'_>,
     model: &Model,
     states: Source<'_>,
+    counts: Option<Vec<u64>>,
     false_alarm: f64,
     exact_rows: Option<u64>,
     ordered: bool,
@@ -78,8 +80,11 @@ pub(crate) fn audit(
             keywords.apply(reader)?;
             return Ok(Content::Audit(reader.audit(path, &model.0, estimator, settings, progress)?.into()));
         }
-        let feed = |take: &mut dyn FnMut(&perfecta::Rows) -> perfecta::Result<()>| {
-            states.feed(&model.0, reader, &estimator.control, |rows| Ok(take(&rows)?))
+        let feed = |take: &mut Take| {
+            let mut counts = counts.as_deref();
+            states.feed(&model.0, reader, &estimator.control, |rows| {
+                Ok(take(&rows, counts.as_mut().and_then(|counts| counts.split_off(..rows.len())))?)
+            })
         };
         Ok(Content::Audit(estimator.audit_batches(&model.0, feed, settings, progress)?.into()))
     })

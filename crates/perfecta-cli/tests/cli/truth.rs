@@ -50,14 +50,15 @@ fn an_audit_finds_copied_rows_in_any_order() {
 
 #[test]
 fn an_audit_names_a_wrong_coding_and_spares_its_input() {
-    let desk = Desk::with(&[("s.svg", "0,1\n1,1\n0,1\n")]);
+    let samples = format!("0,1\n{}", "1,1\n0,1\n".repeat(10));
+    let desk = Desk::with(&[("s.svg", &samples)]);
     desk.assert_refused("audit ising --graph path:2 --samples s.svg", 2, "s.svg, line 3: wrong spin coding");
     desk.assert_refused(
         "audit ising --graph path:2 --spins 01 --samples s.svg --plot s.svg",
         2,
         "is an input",
     );
-    assert_eq!((desk.read("s.svg").as_str(), desk.file_count()), ("0,1\n1,1\n0,1\n", 1));
+    assert_eq!((desk.read("s.svg").as_str(), desk.file_count()), (samples.as_str(), 1));
 }
 
 #[test]
@@ -74,4 +75,18 @@ fn marginals_of_pairs_are_exact_or_within_their_error_bars() {
         "{estimate}"
     );
     assert_near(&estimate["probabilities"][2][1], (1.0 + bond * bond) / 2.0, bar);
+}
+
+#[test]
+fn an_audit_counts_aggregated_rows_as_often_as_they_occurred() {
+    let table = |[same, other]: [u32; 2]| {
+        format!(
+            "0,1,energy,num_occurrences\n1,1,-1,{same}\n-1,-1,-1,{same}\n1,-1,1,{other}\n-1,1,1,{other}\n"
+        )
+    };
+    let desk =
+        Desk::with(&[("right", &table([881, 119])), ("hot", &table([731, 269])), ("one", "0,1\n1,1\n")]);
+    assert!(failures(&desk, "ising --graph path:2 --samples right").is_empty());
+    assert!(desk.run("audit ising --graph path:2 --samples hot").out.contains("beta were 0.500 times"));
+    desk.assert_refused("audit ising --graph path:2 --samples one", 2, "too few rows to tell");
 }

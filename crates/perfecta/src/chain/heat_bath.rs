@@ -28,6 +28,20 @@ pub(crate) fn conditional(system: &System, v: usize, value: impl Fn(usize) -> Op
     (0..size).map(|own| product(&runs, own)).collect()
 }
 
+/// The logarithms of the weights of `v`'s values given the rest of `state`. They are rounded, so they decide no row.
+pub(crate) fn conditional_logs(system: &System, state: &[u16], v: usize) -> Vec<f64> {
+    let mut logs: Vec<f64> = (0..system.size(v) as u16).map(|own| system.sites()[v].ln(own)).collect();
+    for link in system.links(v) {
+        logs.iter_mut().zip(0..).for_each(|(log, own)| *log += link.ln(own, state[link.neighbor]));
+    }
+    for factor in system.factors_at(v).iter().map(|&index| &system.factors()[index as usize]) {
+        for (log, own) in logs.iter_mut().zip(0..) {
+            *log += factor.weight(|u| system.size(u), |u| if u == v { own } else { state[u] }).ln();
+        }
+    }
+    logs
+}
+
 /// The product of one value's weights in all runs, by halves, so that long numbers meet long numbers.
 fn product(runs: &[Vec<Weight>], own: usize) -> Weight {
     match runs.split_at(runs.len() / 2) {

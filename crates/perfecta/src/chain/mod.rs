@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use choices::Choices;
 pub(crate) use choices::{BATCH, CELLS, Picks, batches, cells_per_look};
-pub(crate) use heat_bath::{conditional, heat_bath};
+pub(crate) use heat_bath::{conditional, conditional_logs, heat_bath};
 use slots::{OverNeighbors, over_neighbors};
 pub(crate) use states::{States, feasible_state, feasible_states};
 pub(crate) use sweep::{Ramp, Schedule};

@@ -18,7 +18,7 @@ mod tally;
 
 use std::sync::Arc;
 
-pub use audit::{Audit, AuditSettings, Check, Histogram, Plot};
+pub use audit::{Audit, AuditSettings, Check, Histogram, Plot, Take};
 pub use count::Count;
 pub use marginals::{Marginals, Pair};
 

@@ -64,10 +64,9 @@ impl Reader {
         settings: AuditSettings,
         progress: impl FnMut(f64),
     ) -> Result<Audit> {
-        let feed = |take: &mut dyn FnMut(&Rows) -> perfecta::Result<()>| {
+        let feed = |take: &mut perfecta::estimate::Take| {
             self.read_samples(path.as_ref(), model, Purpose::Audit, &mut |rows, counts| {
-                ensure!(counts.is_none(), Origin(path.as_ref().into()) => 0, "rows with counts are not audited");
-                Ok(take(&rows)?)
+                Ok(take(&rows, counts)?)
             })
         };
         estimator.audit_batches(model, feed, settings, progress)

@@ -6,10 +6,16 @@ use super::two_sample::{Event, Means, detectable};
 /// The number of checks that can raise a false alarm. The check of feasibility cannot.
 const FAMILIES: f64 = 6.0;
 
+/// The fewest rows in which a check can find the grossest bias: a fair coin that always falls the same way.
+pub(super) fn least_rows(false_alarm: f64) -> u64 {
+    (2.0 * FAMILIES / false_alarm).log2().ceil() as u64
+}
+
 /// The tests of one check so far, with the most surprising of them.
 pub(super) struct Family {
     name: &'static str,
     false_alarm: f64,
+    /// The number of tests, each counted by its weight.
     tests: usize,
     ln_p: f64,
     finding: String,
@@ -22,7 +28,13 @@ impl Family {
 
     /// Adds a test. `describe` says what it compared, and is called only if it is the most surprising so far.
     pub fn add(&mut self, ln_p: f64, describe: impl FnOnce() -> String) {
-        self.tests += 1;
+        self.add_weighted(1, ln_p, describe);
+    }
+
+    /// Adds a test that gets as much of the rate as `weight` others do.
+    pub fn add_weighted(&mut self, weight: usize, ln_p: f64, describe: impl FnOnce() -> String) {
+        self.tests += weight;
+        let ln_p = ln_p - (weight as f64).ln();
         if ln_p < self.ln_p {
             (self.ln_p, self.finding) = (ln_p, describe());
         }
@@ -57,7 +69,12 @@ impl Family {
 
     /// About the number of standard errors by which a bias must show for the check to fail nine times in ten.
     pub fn detectable(&self) -> f64 {
-        detectable(self.false_alarm / FAMILIES / self.tests.max(1) as f64)
+        self.detectable_at_weight(1)
+    }
+
+    /// The same for a test of this weight.
+    pub fn detectable_at_weight(&self, weight: usize) -> f64 {
+        detectable(self.false_alarm / FAMILIES * weight as f64 / self.tests.max(weight) as f64)
     }
 
     /// The check, given the size of bias that it could miss and the words for what that measures.

@@ -40,16 +40,6 @@ pub(super) fn distribution(name: &'static str, samples: [&[f64]; 2], false_alarm
     (family.finish(unseen, "in the mean"), means)
 }
 
-/// Says what change of temperature would explain a shift of the energy, to first order.
-pub(super) fn blame_temperature(check: &mut Check, energy: &Means) {
-    let change = (energy.means[1] - energy.means[0]) / (energy.deviation * energy.deviation);
-    if !check.passed && energy.ln_p < -7.0 && change.is_finite() {
-        let (kind, sign) = if change > 0.0 { ("cold", "higher") } else { ("hot", "lower") };
-        check.finding +=
-            &format!("; the rows look too {kind}, as if beta were {sign} by {:.2e}", change.abs());
-    }
-}
-
 /// The events that a family has compared, for its power and for the plot.
 #[derive(Default)]
 pub(super) struct Compared {

@@ -1,5 +1,6 @@
 //! Testing someone's samples against exact rows.
 
+mod batches;
 mod coding;
 mod dependence;
 mod family;
@@ -7,6 +8,7 @@ mod law;
 mod overlap;
 mod plot;
 mod summary;
+mod temperature;
 mod two_sample;
 
 use std::fmt;
@@ -17,15 +19,20 @@ use serde::Serialize;
 use super::{Estimator, Marginals};
 use crate::error::{Error, Result, require};
 use crate::limits::MAX_TABLE_ENTRIES;
-use crate::model::{Model, Observable, Rows, Values};
+use crate::model::{Model, Observable, Rows};
 use crate::random::{Bits, Key, Purpose};
 use overlap::Overlaps;
 use summary::{Batch, Summary};
+use temperature::Thermometer;
 
 /// The most exact rows, of which a few numbers each are kept.
 const MOST_EXACT_ROWS: u64 = 20_000_000;
 /// Every pair of values is counted on an edge that has at most so many, while all edges together have so many.
 const TABLED_CELLS: (usize, usize) = (256, 4_000_000);
+
+/// Takes a batch of samples, with how often each of its rows occurred if they are aggregated. A count other than 1
+/// shows that the rows are not [in order](AuditSettings::ordered).
+pub type Take<'a> = dyn FnMut(&Rows, Option<&[u64]>) -> Result<()> + 'a;
 
 /// How an audit is made.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,7 +91,8 @@ pub struct Check {
 impl Estimator {
     /// Tests whether the samples, whose columns are in the model's order, are independent draws from the model.
     ///
-    /// A value that the model does not have is an [`Error::Invalid`], which names a wrong coding as such.
+    /// A value that the model does not have is an [`Error::Invalid`], which names a wrong coding as such. So are
+    /// samples that fail no check but are too few to tell.
     pub fn audit(
         &self,
         model: &Model,
@@ -92,14 +100,14 @@ impl Estimator {
         settings: AuditSettings,
         progress: impl FnMut(f64),
     ) -> Result<Audit> {
-        self.audit_batches(model, |take| take(samples), settings, progress)
+        self.audit_batches(model, |take| take(samples, None), settings, progress)
     }
 
     /// Like [`Estimator::audit`], for samples that `feed` hands over in batches. A few numbers are kept of each row.
     pub fn audit_batches<E: From<Error>>(
         &self,
         model: &Model,
-        feed: impl FnOnce(&mut dyn FnMut(&Rows) -> Result<()>) -> Result<(), E>,
+        feed: impl FnOnce(&mut Take) -> Result<(), E>,
         settings: AuditSettings,
         mut progress: impl FnMut(f64),
     ) -> Result<Audit, E> {
@@ -118,12 +126,17 @@ impl Estimator {
         let observer = model.observer(&[Observable::Energy, Observable::Magnetization]);
         let [mut own, mut exact] = [0, 1].map(|_| Summary::new(model, &edges, &tabled));
         let mut overlaps = settings.ordered.then(|| Overlaps::new(model.labels().len()));
-        feed(&mut |samples| {
-            for batch in batches(samples) {
+        let mut thermometer = Thermometer::new(model.system(), cells);
+        feed(&mut |samples, counts| {
+            if counts.is_some_and(|counts| counts.iter().any(|&count| count != 1)) {
+                overlaps = None;
+            }
+            for batch in batches::repeated(samples, counts, own.rows())? {
                 self.control.check()?;
                 let batch = Batch::new(model, &observer, &batch?);
                 let batch = batch.map_err(|error| coding::name_coding(model, samples, error))?;
                 overlaps.iter_mut().for_each(|overlaps| overlaps.add(&batch.block));
+                thermometer.add(&batch.block);
                 own.add(batch);
             }
             Ok(())
@@ -135,6 +148,7 @@ impl Estimator {
             (4..=MOST_EXACT_ROWS).contains(&exact_rows),
             "an audit takes from 4 to {MOST_EXACT_ROWS} exact rows, not {exact_rows}"
         );
+        batches::check_row_count(rows + exact_rows)?;
         let plan = self.plan(model, exact_rows)?;
         self.afford(exact_rows as f64, plan.seconds(), None)?;
         let measure = |rows: Rows| Batch::new(model, &observer, &rows);
@@ -143,8 +157,15 @@ impl Estimator {
             progress(exact.rows() as f64 / exact_rows as f64);
             Ok::<(), Error>(())
         })?;
-        let (checks, plot) = self.compare(model, [&edges, &tabled], [&own, &exact], overlaps, false_alarm);
+        let (checks, plot) =
+            self.compare(model, [&edges, &tabled], [&own, &exact], overlaps, &thermometer, false_alarm);
         let passed = checks.iter().all(|check| check.passed);
+        let least = family::least_rows(false_alarm);
+        require!(
+            !passed || rows.min(exact_rows) >= least,
+            "too few rows to tell: at a false-alarm rate of {false_alarm}, an audit needs at least {least} samples and as \
+             many exact rows, and it has {rows} and {exact_rows}"
+        );
         Ok(Audit { passed, false_alarm, rows, exact_rows, seed: self.seed, checks, plot })
     }
 
@@ -154,6 +175,7 @@ impl Estimator {
         edges: [&[[usize; 2]]; 2],
         sides: [&Summary; 2],
         overlaps: Option<Overlaps>,
+        thermometer: &Thermometer,
         false_alarm: f64,
     ) -> (Vec<Check>, Plot) {
         let feasible: Vec<f64> =
@@ -163,7 +185,7 @@ impl Estimator {
         let mut checks = vec![law::feasibility(sides[0])];
         if !feasible.is_empty() {
             let (mut energy, means) = law::distribution("energy", energies, false_alarm);
-            law::blame_temperature(&mut energy, &means);
+            thermometer.explain(&mut energy, &means);
             checks.push(energy);
         }
         let (values, marginals) = law::marginals(model, sides, false_alarm);
@@ -196,15 +218,6 @@ fn tabled_edges(model: &Model, edges: &[[usize; 2]]) -> Vec<[usize; 2]> {
             total <= TABLED_CELLS.1
         })
         .collect()
-}
-
-/// The rows, in pieces that fit the cache.
-fn batches(rows: &Rows) -> impl Iterator<Item = Result<Rows>> {
-    let (width, height) = (rows.columns(), ((1 << 18) / rows.columns()).max(16));
-    (0..rows.len()).step_by(height).map(move |top| {
-        let cells = (top..rows.len().min(top + height)).flat_map(|row| rows.row(row));
-        Rows::new(width, Values::I32(cells.collect()))
-    })
 }
 
 impl fmt::Display for Audit {

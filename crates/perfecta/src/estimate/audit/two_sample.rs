@@ -43,8 +43,6 @@ impl Event {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Means {
     pub means: [f64; 2],
-    /// The standard deviation in the exact sample.
-    pub deviation: f64,
     /// The standard error of the difference, as the test sees it.
     pub standard_error: f64,
     /// The logarithm of an upper bound on the two-sided p-value.
@@ -67,7 +65,7 @@ impl Means {
         let telling = spread > 1e-9 * center.abs() && size * gap * gap > 1.0;
         let tilts = [1.0, 0.5, 0.25, 0.1, 0.03, 2.0].into_iter().filter(|_| telling);
         let ln_p = tilts.map(|scale| exponent(scale * gap) + std::f64::consts::LN_2).fold(0.0, f64::min);
-        Self { means, deviation: deviation(samples[1]), standard_error, ln_p }
+        Self { means, standard_error, ln_p }
     }
 }
 

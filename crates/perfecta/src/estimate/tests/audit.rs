@@ -1,5 +1,5 @@
 use super::{graph, ising, table};
-use crate::estimate::{Audit, AuditSettings, Estimator};
+use crate::estimate::{Audit, AuditSettings, Estimator, Take};
 use crate::testing::Dice;
 use crate::{Error, Ising, Model, Spins};
 
@@ -28,7 +28,8 @@ fn exact_rows_pass_at_the_stated_rate() {
     {
         // One seed serves both sides, as it may for a user.
         let fails = |&seed: &u64| {
-            let samples = crate::sample(&model, [1, 3, 30, 400, 1500][seed as usize % 5], seed).unwrap().rows;
+            let samples =
+                crate::sample(&model, [7, 12, 30, 400, 1500][seed as usize % 5], seed).unwrap().rows;
             !Estimator::new(seed).audit(&model, &samples, settings, |_| {}).unwrap().passed
         };
         assert!((0..150).filter(fails).count() <= 15, "{model}");
@@ -39,8 +40,52 @@ fn exact_rows_pass_at_the_stated_rate() {
 fn a_temperature_that_is_two_percent_off_is_found_and_measured() {
     let found = audit(&ising("torus:16x16", 0.28), &rows(&ising("torus:16x16", 0.28 * 1.02), 10_000, 1), 1);
     assert!(failures(&found).contains(&"energy"));
-    let change: f64 = found.checks[1].finding.split("higher by ").nth(1).unwrap().parse().unwrap();
-    assert!((change - 0.02).abs() < 0.005, "{found}");
+    assert!((factor_of_beta(&found) - 1.02).abs() < 0.005, "{found}");
+}
+
+fn factor_of_beta(audit: &Audit) -> f64 {
+    audit.checks[1].finding.split("beta were ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn rows_at_a_far_temperature_are_given_that_temperature() {
+    let at = |beta| Model::ising(&graph("grid:6x6"), &Ising { beta, ..Ising::default() }).unwrap();
+    for (claimed, real) in [(3.0, 0.3), (1.0, 0.0), (0.1, 0.5)] {
+        let found = audit(&at(claimed), &rows(&at(real), 2000, 1), 1);
+        assert!((claimed * factor_of_beta(&found) - real).abs() < 0.02, "{found}");
+    }
+}
+
+#[test]
+fn too_few_rows_do_not_pass() {
+    let model = ising("path:3", 0.5);
+    for (count, exact_rows) in [(1, None), (13, None), (100, Some(4))] {
+        let settings = AuditSettings { exact_rows, ..AuditSettings::default() };
+        let outcome = Estimator::new(1).audit(&model, &table(&rows(&model, count, 1)), settings, |_| {});
+        assert!(
+            matches!(&outcome, Err(Error::Invalid(text)) if text.contains("too few rows")),
+            "{outcome:?}"
+        );
+    }
+    assert!(audit(&model, &rows(&model, 14, 1), 1).passed);
+}
+
+#[test]
+fn aggregated_rows_count_as_often_as_they_occurred() {
+    let model = ising("complete:6", 0.2);
+    let counted = |states: &[Vec<i32>], counts: &[u64]| {
+        let feed = |take: &mut Take| take(&table(states), Some(counts));
+        Estimator::new(1).audit_batches(&model, feed, AuditSettings::default(), |_| {})
+    };
+    for (source, passes) in [(&model, true), (&ising("complete:6", 0.17), false)] {
+        let mut sorted = rows(source, 20_000, 1);
+        sorted.sort();
+        let (states, counts): (Vec<_>, Vec<_>) =
+            sorted.chunk_by(|a, b| a == b).map(|run| (run[0].clone(), run.len() as u64)).unzip();
+        let found = counted(&states, &counts).unwrap();
+        assert_eq!((found.passed, found.rows), (passes, 20_000), "{found}");
+    }
+    assert!(counted(&[vec![1; 6]], &[u64::MAX]).unwrap_err().to_string().contains("limit"));
 }
 
 #[test]
@@ -180,9 +225,7 @@ fn a_wrong_coding_is_named() {
 fn batches_give_the_same_audit() {
     let model = ising("grid:4x4", 0.3);
     let samples = rows(&model, 1001, 1);
-    let feed = |take: &mut dyn FnMut(&crate::Rows) -> _| {
-        samples.chunks(77).try_for_each(|batch| take(&table(batch)))
-    };
+    let feed = |take: &mut Take| samples.chunks(77).try_for_each(|batch| take(&table(batch), None));
     let batched = Estimator::new(1).audit_batches(&model, feed, AuditSettings::default(), |_| {});
     assert_eq!(batched, Ok(audit(&model, &samples, 1)));
 }
