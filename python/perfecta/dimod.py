@@ -42,9 +42,7 @@ class QuadraticModel(Model):
         labels, beta = Labels.of(bqm.variables), real("beta", beta)
         linear, (heads, tails, biases), offset = bqm.to_numpy_vectors(variable_order=labels.objects)[:3]
         rows, columns = np.minimum(heads, tails).astype(np.uint32), np.maximum(heads, tails).astype(np.uint32)
-        graph = native.Matrix.sparse(labels.native, rows, columns, floats("the biases", biases)).couplings(
-            False
-        )
+        graph = native.Matrix.sparse(labels.native, rows, columns, floats("the biases", biases)).couplings()
         spins = "pm1" if bqm.vartype is dimod.SPIN else "01"
         model = native.Model.quadratic(graph, floats("the biases", linear), float(offset), spins, beta)
         self._define(model, labels, bqm=bqm.copy(), beta=beta)
