@@ -9,16 +9,12 @@ mod bucket;
 mod convert;
 mod cost;
 mod draw;
-mod min_fill;
 mod number;
-mod order;
 mod partition;
 mod pass;
-mod quick;
 mod refine;
 mod schedule;
 mod search;
-mod sweep;
 mod task;
 mod thresholds;
 mod tiling;
@@ -95,7 +91,7 @@ fn search(problem: &Problem) -> Result<Outcome> {
     let joining =
         20.0 * system.factors().iter().map(|factor| factor.scope.len().pow(2)).sum::<usize>() as f64;
     if joining > problem.budget.max(1e6) {
-        return Ok(Outcome::Later(joining, quick::TOO_SLOW.into()));
+        return Ok(Outcome::Later(joining, search::TOO_SLOW.into()));
     }
     let graph = match system.interactions() {
         Ok(graph) => graph,

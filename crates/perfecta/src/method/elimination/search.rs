@@ -1,30 +1,31 @@
 //! Looking for a good order, at a cost in proportion to what it can save.
 
-use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::cost::{LARGEST_BUCKET, Price, Shape, WIDEST_SCOPE, amount};
-use super::min_fill::min_fill;
-use super::order::{Limit, Order, Trial};
-use super::quick::{Quick, SMALL, TOO_SLOW, greedy_cost, holds_wide_ball, plain_score};
 use super::schedule::{Schedule, sizes};
-use super::sweep::sweep;
 use super::tree::Tree;
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Graph;
+use crate::inference::order::{Order, OrderSearch, SMALL, holds_wide_ball};
 use crate::model::System;
 
 /// The share of what it can save that the search may spend, and of another method's cost when that is ahead.
 const SHARES: (f64, f64) = (0.12, 0.02);
-/// The most that is spent on restarts at effort 1.
-const LONGEST_SEARCH: f64 = 3e8;
+/// The most that is spent on the search at effort 1.
+const LONGEST_SEARCH: f64 = 6e8;
+/// The widest order that annealing may bring within reach.
+const WIDEST_START: usize = 48;
+
+/// The reason given when even a quick order is not paid for.
+pub(super) const TOO_SLOW: &str = "finding an order would take too long beside the job";
 
 /// What an order is wanted for.
 pub(super) struct Search<'a> {
     pub system: &'a System,
     /// A graph that joins any two variables of a term.
-    pub graph: &'a Graph,
+    pub graph: &'a Arc<Graph>,
     pub price: &'a dyn Fn(&Shape) -> Price,
     pub memory: f64,
     /// The cost to beat.
@@ -75,11 +76,9 @@ fn least_bytes(width: usize, values: f64) -> String {
 
 /// The best order so far.
 struct Best {
+    orders: OrderSearch,
+    /// The last order that was narrow enough for a tree.
     candidate: Option<Candidate>,
-    /// The width and the cells of the best order, even if it is too wide for a tree.
-    extent: Option<(usize, f64)>,
-    /// The last round that made a marked gain.
-    improved: u32,
 }
 
 impl Search<'_> {
@@ -90,49 +89,48 @@ impl Search<'_> {
         if count > SMALL && budget < linear {
             return Ok(Outcome::Later(linear, TOO_SLOW.into()));
         }
-        let quick = Quick::find(graph, self.control)?;
-        let mut best = Best { candidate: None, extent: quick.extent, improved: 0 };
-        let sizes = LazyCell::new(|| Arc::<[u16]>::from(sizes(self.system)));
-        if let Some(tree) = &quick.tree {
-            best.keep(self.candidate(tree.clone(), &sizes));
-        } else if let Some((width, cells)) = &mut best.extent {
-            let beyond_two = self.least_values() / 2.0;
-            *cells = (0..=*width).fold(*cells, |cells, _| (cells * beyond_two).min(1e300));
-        }
+        let sizes = Arc::<[u16]>::from(sizes(self.system));
+        let orders = OrderSearch::new(graph.clone(), sizes.clone(), WIDEST_START, self.control)?;
+        let tree = narrow(&orders).map(|order| self.first_tree(order)).transpose()?;
+        let mut best = Best { orders, candidate: tree.map(|tree| self.candidate(tree, &sizes)) };
         if best.candidate.is_none() && count > 2 * SMALL {
             let probe = 1.5e6 + 10.0 * count as f64;
             if budget < probe {
                 return Ok(Outcome::Later(probe, self.reason(&best)));
             }
-            if holds_wide_ball(graph, self.control)? {
+            if holds_wide_ball(graph, WIDEST_SCOPE, self.control)? {
                 return Ok(Outcome::Refused(self.reason(&best), None));
             }
         }
-        let (mut spent, mut round, mut last) = (0.0, u32::from(quick.greedy), greedy_cost(graph));
+        let mut spent_on_trees = 0.0;
         loop {
-            let worth = self.worth(&best, round);
-            if spent + last >= worth {
+            let worth = self.worth(&best);
+            let spent = best.orders.spent() + spent_on_trees;
+            let next = best.orders.next_cost();
+            if spent + next >= worth {
                 return Ok(self.conclude(best));
             }
-            if spent + last > budget {
+            if spent + next > budget {
                 // The next call starts again, so it asks for all that it wants unless that is a great deal more.
-                return Ok(Outcome::Later(worth.min(30.0 * spent + 1.5 * last), self.reason(&best)));
+                return Ok(Outcome::Later(worth.min(30.0 * spent + 1.5 * next), self.reason(&best)));
             }
-            let before = best.extent.map_or(f64::INFINITY, |extent| extent.1);
-            let trials = self.restart(round, &sizes, before)?;
-            last = trials.iter().map(|trial| trial.spent).sum();
-            let orders = trials.into_iter().filter_map(|trial| trial.order);
-            if let Some(Order { vertices, width, cells }) = orders.min_by(|a, b| a.cells.total_cmp(&b.cells))
+            if best.orders.step(self.control)?
+                && let Some(order) = narrow(&best.orders)
             {
-                best.extent = Some((width, cells));
-                best.improved = if cells < 0.9 * before { round } else { best.improved };
-                if width <= WIDEST_SCOPE {
-                    best.keep(self.candidate(Arc::new(Tree::new(graph, &vertices, self.control)?), &sizes));
-                    last += 2.0 * linear;
-                }
+                let tree = Arc::new(Tree::new(graph, &order.vertices, self.control)?);
+                best.candidate = Some(self.candidate(tree, &sizes));
+                spent_on_trees += 2.0 * linear;
             }
-            (spent, round) = (spent + last, round + 1);
         }
+    }
+
+    /// The tree of the order that a search starts from. That depends on the graph alone, so a small graph keeps it.
+    fn first_tree(&self, order: &Order) -> Result<Arc<Tree>> {
+        if self.graph.vertex_count() > SMALL {
+            return Tree::new(self.graph, &order.vertices, self.control).map(Arc::new);
+        }
+        let tree = || Tree::new(self.graph, &order.vertices, &Control::default());
+        Ok(self.graph.analysis(|| tree().expect("nothing cancels this control")))
     }
 
     fn candidate(&self, tree: Arc<Tree>, sizes: &Arc<[u16]>) -> Candidate {
@@ -148,43 +146,31 @@ impl Search<'_> {
         candidate.price.bytes <= self.memory && candidate.shape.largest_bucket <= LARGEST_BUCKET
     }
 
-    /// What the whole search may cost, given the best order after this many rounds.
-    fn worth(&self, best: &Best, round: u32) -> f64 {
+    /// What the whole search may cost, given the best order so far.
+    fn worth(&self, best: &Best) -> f64 {
         let longest = self.effort * LONGEST_SEARCH;
+        let round = best.orders.rounds();
         let fitting = best.candidate.as_ref().filter(|candidate| self.fits(candidate));
         // On a lattice nothing beats the first sweep, and a small graph soon has no better order left.
-        let stake = fitting.map_or(500.0, |candidate| candidate.shape.cells / 1e7);
-        if round > 0 && f64::from(round) > self.effort * (12.0 + stake + 6.0 * f64::from(best.improved)) {
+        let stake = fitting.map_or(0.0, |candidate| candidate.shape.cells / 1e8);
+        if f64::from(round) > self.effort * (12.0 + stake + 6.0 * f64::from(best.orders.last_gain())) {
             return 0.0;
         }
         if let Some(candidate) = fitting.filter(|candidate| candidate.price.cost < self.ceiling) {
             return longest.min(SHARES.0 * candidate.price.avoidable);
         }
-        // Min-fill can be better than a sweep by any amount, but restarts seldom take a fifth off its width.
+        // Min-fill can be better than a sweep by any amount.
         if round == 0 {
-            // It seldom does where no sweep fits and the graph is much denser than a tree.
-            let is_tangled =
-                best.candidate.is_none() && 4 * self.graph.edge_count() > 7 * self.graph.vertex_count();
-            return if is_tangled { SHARES.1 } else { SHARES.0 } * self.ceiling.min(f64::MAX);
+            // It seldom is where it has had a quick turn, or no sweep fits and the graph is much denser than a tree.
+            let count = self.graph.vertex_count();
+            let is_tangled = best.candidate.is_none() && 4 * self.graph.edge_count() > 7 * count;
+            return if is_tangled || count <= SMALL { SHARES.1 } else { SHARES.0 }
+                * self.ceiling.min(f64::MAX);
         }
-        let Some((width, cells)) = best.extent else { return 0.0 };
-        let hoped = (0..1 + width / 5).fold(cells, |cells, _| cells / self.least_values());
+        let Some(order) = best.orders.best() else { return 0.0 };
+        // Annealing seldom takes more than three eighths off the logarithm of the cells.
+        let hoped = order.cells.sqrt() * order.cells.sqrt().sqrt().sqrt();
         if hoped > self.ceiling || hoped > self.memory { 0.0 } else { longest.min(SHARES.1 * self.ceiling) }
-    }
-
-    /// Plain min-fill in round 0, and later a sweep from a random vertex and min-fill with noise.
-    fn restart(&self, round: u32, sizes: &[u16], cells: f64) -> Result<[Trial; 2]> {
-        let (size, limit) = (|v: usize| f64::from(sizes[v]), Limit { width: WIDEST_SCOPE + 6, cells });
-        let random =
-            |v: usize| xxhash_rust::xxh3::xxh3_64_with_seed(&(v as u64).to_le_bytes(), round.into()) as u32;
-        let start = random(sizes.len()) as usize % sizes.len();
-        let (noise, per_degree) = ([64, 128, 256, 512][round as usize % 4], [0, 16, 64][round as usize % 3]);
-        let score = |v: usize, fill: u32, degree: u32| match round {
-            0 => plain_score(v, fill, degree),
-            _ => fill * 64 + degree * per_degree + random(v) % noise,
-        };
-        let swept = sweep(self.graph, size, Some(start), limit, self.control)?;
-        Ok([swept, min_fill(self.graph, size, score, limit, self.control)?])
     }
 
     fn conclude(&self, best: Best) -> Outcome {
@@ -199,9 +185,9 @@ impl Search<'_> {
     }
 
     fn reason(&self, best: &Best) -> String {
-        let (width, bytes) = match (&best.candidate, best.extent) {
+        let (width, bytes) = match (&best.candidate, best.orders.best()) {
             (Some(Candidate { shape, price, .. }), _) => (shape.width.to_string(), amount(price.bytes)),
-            (None, Some((width, cells))) => (width.to_string(), format!("over {}", amount(2.0 * cells))),
+            (None, Some(order)) => (order.width.to_string(), format!("over {}", amount(2.0 * order.cells))),
             (None, None) => {
                 let bytes = least_bytes(WIDEST_SCOPE + 1, self.least_values());
                 (format!("above {WIDEST_SCOPE}"), format!("over {bytes}"))
@@ -216,9 +202,7 @@ impl Search<'_> {
     }
 }
 
-impl Best {
-    fn keep(&mut self, candidate: Candidate) {
-        self.extent = Some((candidate.shape.width, candidate.shape.cells));
-        self.candidate = Some(candidate);
-    }
+/// The best order, if it is narrow enough for a tree.
+fn narrow(orders: &OrderSearch) -> Option<&Order> {
+    orders.best().map(Arc::as_ref).filter(|order| order.width <= WIDEST_SCOPE)
 }

@@ -1,5 +1,7 @@
 //! Elimination for sums rather than for rows.
 
+use std::sync::Arc;
+
 use super::cost::{Price, Shape};
 use super::search::{Candidate, Outcome, Search, too_dense};
 use crate::control::Control;
@@ -36,7 +38,7 @@ impl Task<'_> {
             let mut all: Vec<_> = graph.edges().chain(extra).map(|(u, v)| (u as u32, v as u32)).collect();
             all.sort_unstable();
             all.dedup();
-            Graph::from_pairs(system.len(), all.iter().copied())
+            Arc::new(Graph::from_pairs(system.len(), all.iter().copied()))
         });
         let (memory, effort, graph) =
             (options.memory as f64, options.effort, joined.as_ref().unwrap_or(graph));

@@ -1,9 +1,10 @@
 use super::cost::Shape;
-use super::quick::Quick;
 use super::refine::{Depth, Refiner};
 use super::schedule::{Schedule, sizes};
 use super::thresholds::{Thresholds, chance};
+use super::tree::Tree;
 use crate::choice::Answer;
+use crate::inference::order::OrderSearch;
 use crate::method::{Method, Problem};
 use crate::real::Bounds;
 use crate::testing::{Dice, Law, assert_exact, assert_reproducible};
@@ -88,7 +89,9 @@ fn each_level_of_precision_encloses_the_next() {
         [dice.ising(40, 3.0), dice.ising(30, 1e9 / 2.0), dice.factor_graph(14, 5, 3, 1e-9, 0.0), lattice]
     {
         let (system, sizes) = (model.system(), sizes(model.system()));
-        let tree = Quick::find(system.interactions().unwrap(), &control).unwrap().tree.clone().unwrap();
+        let graph = system.interactions().unwrap();
+        let orders = OrderSearch::new(graph.clone(), sizes.clone().into(), 31, &control).unwrap();
+        let tree = Tree::new(graph, &orders.best().unwrap().vertices, &control).unwrap();
         let schedule = Schedule { system, tree: &tree, sizes: &sizes, given: &[] };
         let thresholds =
             Thresholds::new(schedule, Shape::of(schedule).thresholds() as usize, false, &control).unwrap();

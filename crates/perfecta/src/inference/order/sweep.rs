@@ -1,6 +1,6 @@
 //! Orders that move one front through the graph. They are the best known for lattices, and take linear time.
 
-use super::order::{Limit, Order, Trial};
+use super::trial::{Limit, Order, Trial};
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Graph;
@@ -66,7 +66,7 @@ pub(super) fn sweep(
         }
         let cells = front.iter().fold(size(v), |cells, &u| cells * size(u as usize));
         order.push(v, front.len(), cells, control)?;
-        if order.cells >= limit.cells {
+        if order.score() >= limit.score {
             return Ok(Trial { order: None, spent: spent(&order, count) });
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 
-use super::order::{Limit, Order, Trial};
+use super::trial::{Limit, Order, Trial};
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Graph;
@@ -129,11 +129,21 @@ impl<'a> Remainder<'a> {
     }
 }
 
+/// The least fill, and among equals the least degree.
+pub(super) fn by_fill_and_degree(_: usize, fill: u64, degree: u64) -> u64 {
+    fill * 64 + degree
+}
+
+/// About the cost of one run of min-fill.
+pub(super) fn greedy_cost(graph: &Graph) -> f64 {
+    400.0 * (graph.vertex_count() + graph.edge_count()) as f64
+}
+
 /// Eliminates by least `score(vertex, fill, degree)`.
 pub(super) fn min_fill(
     graph: &Graph,
     size: impl Fn(usize) -> f64,
-    score: impl Fn(usize, u32, u32) -> u32,
+    score: impl Fn(usize, u64, u64) -> u64,
     limit: Limit,
     control: &Control,
 ) -> Result<Trial> {
@@ -141,14 +151,15 @@ pub(super) fn min_fill(
     let (mut rest, mut order) = (Remainder::new(graph, control)?, Order::default());
     let key = |rest: &Remainder, v: usize| {
         let usable = !rest.done[v] && rest.degrees[v] as usize <= limit.width;
-        usable.then(|| u64::from(score(v, rest.fills[v] as u32, rest.degrees[v])) << 32 | v as u64)
+        let score = || score(v, rest.fills[v] as u64, rest.degrees[v].into()).min(u64::from(u32::MAX - 1));
+        usable.then(|| score() << 32 | v as u64)
     };
     // A key in the queue may be too low. It is put right when it comes up, so most changes cost nothing.
     let mut queued: Vec<u64> = (0..count).map(|v| key(&rest, v).unwrap_or(u64::MAX)).collect();
     let mut queue: BinaryHeap<_> =
         queued.iter().filter(|&&key| key < u64::MAX).map(|&key| Reverse(key)).collect();
     let (mut touched, mut pops) = (Vec::new(), 0);
-    while order.cells < limit.cells
+    while order.score() < limit.score
         && let Some(Reverse(popped)) = queue.pop()
     {
         let v = popped as u32 as usize;
@@ -174,6 +185,6 @@ pub(super) fn min_fill(
     }
     let per_test = if rest.matrix.is_empty() { 20.0 } else { 6.0 };
     let spent = 500.0 + 60.0 * count as f64 + 70.0 * pops as f64 + per_test * rest.tests as f64;
-    let complete = order.vertices.len() == count && order.cells < limit.cells;
+    let complete = order.vertices.len() == count && order.score() < limit.score;
     Ok(Trial { order: complete.then_some(order), spent })
 }
