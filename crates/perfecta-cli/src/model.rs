@@ -112,6 +112,9 @@ impl ModelArgs {
         let kind = self.kind()?;
         reader.set_options(self.reading.options());
         let mut model = self.build(kind, reader)?;
+        if self.field.is_none() && ["ising", "blume-capel"].contains(&kind) {
+            reader.check_no_field()?;
+        }
         reader.summarize(&model, MODELS.iter().any(|&(name, usage)| name == kind && uses_weights(usage)));
         if let Some(path) = &self.evidence {
             model = reader.evidence(path, &model)?;

@@ -1,6 +1,7 @@
 //! Matrix Market files, in coordinate or array form.
 
 use perfecta::Labels;
+use rustc_hash::FxHashSet;
 
 use crate::edges::{Edges, check_declared, numbered_vertex};
 use crate::error::{Result, ensure, quote};
@@ -84,7 +85,7 @@ fn read(mut text: Text, mirror: bool, mut visit: impl FnMut(Entry) -> Result<()>
     // An array runs down each column, from the diagonal if only one half is stored.
     let top = |column: u32| if is_general { 0 } else { column + u32::from(is_skew) };
     let (size, mut next, mut decimals) = (size as usize, [top(0), 0], Decimals::default());
-    let mut is_lower_stored = None;
+    let mut stored = Vec::new();
     for listed in 0..expected {
         ensure!(advance_to_data(&mut text)?, text, "the file ends after {listed} of its {expected} entries");
         let (mut words, line, mut cell) = (text.line().split_ascii_whitespace(), text.number, next);
@@ -109,12 +110,7 @@ fn read(mut text: Text, mirror: bool, mut visit: impl FnMut(Entry) -> Result<()>
             "the entry has a value, but the first line says `pattern`"
         );
         if !is_general && !is_pattern && cell[0] != cell[1] {
-            let is_lower = cell[0] > cell[1];
-            ensure!(
-                *is_lower_stored.get_or_insert(is_lower) == is_lower,
-                text,
-                "a symmetric matrix has entries in both triangles, which could be repeats or add up; keep one"
-            );
+            stored.push(cell);
         }
         if value != 0.0 {
             visit(Entry { cell, value, line })?;
@@ -125,5 +121,22 @@ fn read(mut text: Text, mirror: bool, mut visit: impl FnMut(Entry) -> Result<()>
     }
     ensure!(!advance_to_data(&mut text)?, text, "there are more entries than the declared {expected}");
     decimals.finish(&text.origin)?;
+    if let Some([row, column]) = mirrored_cell(&stored) {
+        return Err(text.origin.error(
+            0,
+            format!(
+                "the matrix is symmetric, but the cell ({}, {}) is in both triangles, which could be a \
+             repeat or add up; keep one",
+                row + 1,
+                column + 1
+            ),
+        ));
+    }
     Ok(size)
+}
+
+/// A cell off the diagonal whose mirror is among the cells too.
+fn mirrored_cell(cells: &[[u32; 2]]) -> Option<[u32; 2]> {
+    let upper: FxHashSet<[u32; 2]> = cells.iter().copied().filter(|[row, column]| row < column).collect();
+    cells.iter().copied().find(|&[row, column]| upper.contains(&[column, row]))
 }

@@ -11,8 +11,8 @@ use crate::weight::Weight;
 pub struct ReadOptions {
     /// What separates the cells of every table in which it occurs.
     pub delimiter: Option<Delimiter>,
-    /// Whether the first row of an edge list or of samples names the columns. In a matrix or a field, whose size
-    /// shows that, it only settles a doubt.
+    /// Whether the first row of an edge list or of samples names the columns. The size of a matrix or a field
+    /// shows that.
     pub header: Option<bool>,
     /// Where the edges' weights are.
     pub weight: Weight,

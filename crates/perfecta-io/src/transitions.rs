@@ -27,10 +27,14 @@ impl Reader {
 
 fn read_steps(records: Records, notes: &mut Vec<String>) -> Result<Matrix> {
     let mut edges = Edges::new(records.origin(), &records.text.options);
+    // Without named ends, the first two cells may be states.
+    let first_free = if edge_list::names_its_columns(&records) { 0 } else { 2 };
     if edges.options.weight == Weight::Usual
-        && edge_list::names_its_columns(&records)
         && let Some(header) = records.ahead.front()
-        && let Some(name) = header.iter().find(|name| CHANCES.iter().any(|usual| is_spelling_of(name, usual)))
+        && let Some(name) = header
+            .iter()
+            .skip(first_free)
+            .find(|name| CHANCES.iter().any(|usual| is_spelling_of(name, usual)))
     {
         edges.options.weight = Weight::Named(name.into());
     }

@@ -49,6 +49,9 @@ impl Couple {
     pub fn run(self) -> Result<u8> {
         let (control, seed) = (self.control.control()?, self.seed.or_fresh()?);
         let mut reader = Reader::new(&control);
+        if self.start.is_some() {
+            reader.expect_samples();
+        }
         let model = self.model.load(&mut reader)?;
         let starts = self.start.as_deref().map(|path| two_states(&mut reader, path, &model)).transpose()?;
         let plot = self.plot.open(&reader)?;

@@ -57,6 +57,9 @@ impl Mcmc {
     pub fn run(self) -> Result<u8> {
         let (began, control) = (Instant::now(), self.control.control()?);
         let mut reader = Reader::new(&control);
+        if self.start.is_some() {
+            reader.expect_samples();
+        }
         let model = self.model.load(&mut reader)?;
         let start = self.start.as_ref().map(|path| reader.states(path, &model)).transpose()?;
         let mut output = self.output.open(&model, &[], self.receipt.as_deref(), &reader)?;

@@ -37,3 +37,13 @@ fn the_closing_line_and_the_plan_say_what_was_read() {
         "2 vertices, 1 edge, weights not used, values 0 to 2"
     );
 }
+
+#[test]
+fn a_field_on_the_vertices_is_not_dropped_unasked() {
+    let graphml = "<graphml><key id='d0' for='node' attr.name='h'/><graph><node id='a'/></graph></graphml>";
+    let desk = Desk::with(&[("g.gml", "graph [ node [ id 1 bias 0.5 ] ]"), ("g.graphml", graphml)]);
+    for file in ["g.gml", "g.graphml"] {
+        desk.assert_refused(&format!("count ising --graph {file}"), 2, "give its values as --field FILE");
+        assert_near(&desk.json(&format!("count ising --graph {file} --field 0"))["ln_z"], 2f64.ln(), 1e-12);
+    }
+}

@@ -101,6 +101,8 @@ pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
                     found[slot].clone_from(&value);
                 } else if depth == 2 && in_graph && item == "edge" {
                     attributes.add(&key, &value, line, edges);
+                } else if depth == 2 && in_graph && item == "node" {
+                    edges.watch_vertex_attribute(&key);
                 }
             }
             Token::Open => {

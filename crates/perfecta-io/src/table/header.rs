@@ -1,6 +1,6 @@
 //! What stands above and beside the numbers of a table.
 
-use crate::text::{Cells, Records, is_number, number};
+use crate::text::{Cells, Records, is_number, is_spreadsheet_error, number};
 
 /// Takes the titles and the header off the records. Returns the header, if it is plainly one, and the width.
 pub(super) fn take_header(records: &mut Records) -> (Option<Vec<String>>, usize) {
@@ -12,6 +12,14 @@ pub(super) fn take_header(records: &mut Records) -> (Option<Vec<String>>, usize)
     let last = records.ahead.len().saturating_sub(1);
     let first =
         records.ahead.iter().position(|cells| is_data(cells, width, records.separator)).unwrap_or(last);
+    // Under a header of two columns, a label with a bad value is no second header.
+    let is_bad_row = |row: usize| {
+        let cells = &records.ahead[row];
+        width == 2
+            && records.ahead[row - 1].len() == 2
+            && (cells.len() == 1 || is_spreadsheet_error(cells.get(1)))
+    };
+    let first = (1..first).find(|&row| is_bad_row(row)).unwrap_or(first);
     let header = records.ahead.drain(..first).next_back();
     let header = header.filter(|header| header.len() == width || header.len() + 1 == width);
     (header.map(|header| header.iter().map(String::from).collect()), width)

@@ -3,13 +3,16 @@
 use perfecta::{LabelledGraph, Labels};
 
 use super::Table;
-use crate::error::{Result, quote};
+use crate::error::{Error, Result, ensure, quote};
 use crate::label::{Finder, are_counters, canonical, is_spelling_of, whole_float};
 use crate::reader::Reader;
 use crate::summary::Content;
 
 /// What pandas users call an index, above a series whose own name is the made-up `0`.
 const INDEX_NAMES: [&str; 7] = ["node", "vertex", "variable", "label", "name", "id", "index"];
+
+/// What spreadsheet users call a row that sums up the others.
+const SUMMARY_NAMES: [&str; 6] = ["total", "totals", "grandtotal", "sum", "mean", "average"];
 
 impl Reader {
     /// Adds isolated vertices to the graph of an edge list, if the names are its labels and more.
@@ -23,6 +26,9 @@ impl Reader {
         }
         let mut labels: Vec<String> = graph.labels().iter().map(String::from).collect();
         for name in names.filter(|name| finder.find(name).is_none()) {
+            if name.is_empty() || SUMMARY_NAMES.iter().any(|summary| is_spelling_of(name, summary)) {
+                return Err(Error::invalid(format!("no variable has the label {}", quote(name))));
+            }
             labels.push(whole_float(name).map_or(canonical(name)?.into(), |number| number.to_string()));
         }
         let added = &labels[graph.labels().len()..];
@@ -59,10 +65,12 @@ impl Reader {
             let corner = &table.first_row[0];
             if Finder::new(graph.labels()).find(corner).is_none() {
                 let is_index = INDEX_NAMES.iter().any(|name| is_spelling_of(corner, name));
-                let doubt = || table.origin.header_in_doubt(table.lines[0], "a vertex without an edge");
-                if is_index || self.options.header.ok_or_else(doubt)? {
-                    table.take_first_row();
-                }
+                ensure!(
+                    is_index,
+                    table.origin => table.lines[0],
+                    "this line could be a header or a vertex without an edge; begin with the header `node,value`"
+                );
+                table.take_first_row();
             }
         }
         let names: Vec<&str> = match (&table.names, &table.header) {

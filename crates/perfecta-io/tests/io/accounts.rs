@@ -44,6 +44,7 @@ fn weights_are_found_among_other_things() {
     ] {
         assert_eq!(graph(content).as_deref(), Ok("a b c: a-b=0.5 b-c=-2"), "{content}");
     }
+    assert_eq!(graph(",,0\n1,2,5\n2,3,7\n").as_deref(), Ok("1 2 3: 1-2=5 2-3=7"));
     let tuples = "(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n";
     assert_eq!(graph(tuples).as_deref(), Ok("(0, 0) (0, 1) (1, 1): (0, 0)-(0, 1) (0, 1)-(1, 1)"));
 }
@@ -184,7 +185,9 @@ fn a_labelled_field_declares_isolated_vertices() {
     assert_eq!(both("a b\n", "node,h\nz,-1\nb,2\na,0.5\n"), expected("a b z: a-b"));
     assert_eq!(both("a b\n", "node,0\nz,-1\nb,2\na,0.5\n"), expected("a b z: a-b"));
     assert_eq!(both("a b\n", "a,b,z\n0.5,2,-1\n"), expected("a b z: a-b"));
-    assert_refused(both("a b\n", "z,0\nb,2\na,0.5\n"), "--header yes");
+    assert_refused(both("a b\n", "z,0\nb,2\na,0.5\n"), "could be a header or a vertex");
+    assert_refused(both("a b\n", "a,1\nb,2\nTotal,3\n"), "no variable has the label \"Total\"");
+    assert_refused(both("a b\n", "node,h\nz,\na,1\nb,2\n"), "line 2: the value of \"z\" is missing");
     assert_refused(both("a b\n", "a,1\ny,2\nz,3\n"), "no variable has the label \"y\"");
     assert_refused(both("p edge 2 1\ne 1 2\n", "1,5\n2,6\n7,7\n"), "no variable has the label \"7\"");
     assert_refused(both("1 2\n2 4\n", ",h\n1,5\n2,6\n3,7\n"), "no variable has the label \"3\"");

@@ -62,8 +62,10 @@ pub(super) fn has_row_names(header: &Cells, body: &[&Cells], width: usize) -> bo
     let count = !header.iter().any(is_number)
         && body.iter().zip(1usize..).all(|(cells, row)| cells.get(0).parse() == Ok(row))
         && (width > 3 || named_ends(header).is_some() && body.iter().all(|cells| is_whole(cells.get(2))));
+    // Two empty cells stand above an index of pairs, which are the edges.
+    let has_corner = header.get(0).is_empty() && !header.get(1).is_empty();
     width > 2
-        && (header.get(0).is_empty() || header.len() + 1 == width && (are_quoted || count))
+        && (has_corner || header.len() + 1 == width && (are_quoted || count))
         && body.iter().all(|cells| is_number(cells.get(0)))
 }
 
@@ -199,7 +201,7 @@ impl Layout {
             (Ok(place), _) => place,
             // The one column of numbers after the vertices stands where an edge list has its weights.
             (Err(_), &[place]) if edges.options.weight == Weight::Usual && others[place] > self.ends[1] => {
-                if !header.is_numbering() {
+                if !is_number(names[place].0) {
                     let note = format!("the column {} is taken as the weight", quote(names[place].0));
                     notes.push(edges.origin.say(header.line, note));
                 }

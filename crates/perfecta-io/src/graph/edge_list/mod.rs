@@ -17,7 +17,7 @@ pub(crate) use shape::{is_steps, names_its_columns};
 use super::attributes::Attributes;
 use super::names::{Names, arrange, compact};
 use crate::edges::Edges;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::label::whole_float;
 use crate::text::{BLANKS, Decimals, Records};
 
@@ -100,6 +100,11 @@ fn list_body(
                     {
                         edges.list.refuse_weights(fault.to_string());
                         1.0
+                    }
+                    Err(fault) if listed == 0 && !layout.has_header => {
+                        return Err(Error::invalid(format!(
+                            "{fault}; if this line is a header, give --header yes"
+                        )));
                     }
                     weight => weight?,
                 }
