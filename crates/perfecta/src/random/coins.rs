@@ -24,6 +24,15 @@ impl<'a> Coins<'a> {
         Self { bits, key, row, purpose: None, refinements: 0, control }
     }
 
+    /// The coins of one sweep, counted from 1, for code that replays it. They give prefixes only: the rest of a number
+    /// lies at [`Key::refinement`].
+    pub(crate) fn of_sweep(key: Key, sweep: u32, control: &'a Control) -> Self {
+        Self {
+            bits: Bits::new(key.address(Purpose::Update, sweep, 0), control.simd),
+            ..Self::new(key, 0, control)
+        }
+    }
+
     /// Coins that are independent of those of every row of the block.
     pub(crate) fn for_purpose(purpose: Purpose, key: Key, control: &'a Control) -> Self {
         let bits = Bits::new(key.address(purpose, 0, 0), control.simd);

@@ -63,7 +63,9 @@ pub(super) struct Backward<'a, S: Sweeps> {
 
 impl<'a, S: Sweeps> Backward<'a, S> {
     pub fn new(sweeps: S, most_sweeps: u32, most_updates: u64, control: &'a Control) -> Self {
-        let (values, stack, limits) = (FxHashMap::default(), Vec::new(), (most_sweeps, most_updates));
+        let values = FxHashMap::default();
+        let stack = Vec::new();
+        let limits = (most_sweeps, most_updates);
         Self { sweeps, values, stack, horizon: 4, limits, updates: 0, control }
     }
 
@@ -77,6 +79,11 @@ impl<'a, S: Sweeps> Backward<'a, S> {
             self.horizon = self.horizon.saturating_mul(2).min(self.limits.0);
             self.values.retain(|_, value| value.is_some());
         }
+    }
+
+    /// The sweeps, with whatever numbers they have drawn.
+    pub fn into_sweeps(self) -> S {
+        self.sweeps
     }
 
     fn evaluate(&mut self, site: S::Site) -> Result<Option<bool>> {

@@ -50,7 +50,8 @@ impl<'a> Patch<'a> {
     pub fn run(noise: &'a Noise, region: Region, horizon: u32, key: Key, control: &Control) -> Result<Self> {
         let inner = Self::around(noise, region, horizon);
         let framed = inner.padded(&noise.lattice, 1);
-        let (size, place) = (framed.volume() as usize, |point: &Point| framed.index(point) as usize);
+        let size = framed.volume() as usize;
+        let place = |point: &Point| framed.index(point) as usize;
         let mut tiles: Vec<_> = inner.runs(RUN).map(|point| (noise.number(&point), place(&point))).collect();
         tiles.sort_unstable();
         let runs = inner.runs(RUN).map(|point| (place(&point), noise.lattice.class(&point))).collect();
@@ -74,6 +75,12 @@ impl<'a> Patch<'a> {
         cells.iter().map(|&cell| (cell != POSSIBLE).then_some(cell != 0))
     }
 
+    /// Whether every site of a region is decided.
+    pub fn decides(&self, region: Region) -> bool {
+        let length = region.side(LAST);
+        region.runs(length).all(|line| self.values(&line).take(length).all(|value| value.is_some()))
+    }
+
     #[inline(always)]
     fn draw_ranks<S: Simd>(
         &mut self,
@@ -83,13 +90,15 @@ impl<'a> Patch<'a> {
         sweep: u32,
         control: &Control,
     ) -> Result<()> {
-        let (mut tile, dropped) = (Tile::default(), 16 - Noise::length(control));
+        let mut tile = Tile::default();
+        let dropped = 16 - Noise::length(control);
         for runs in self.tiles.chunk_by(|a, b| a.0 >> 10 == b.0 >> 10) {
             Noise::tile(simd, key, sweep, runs[0].0, &mut tile);
             for &(number, place) in runs {
                 let bits = &tile[number as usize % 1024 / RUN];
                 let prefixes = u16x32::from_slice(simd, bits) >> dropped;
-                let (mut least, mut most) = (u16x32::splat(simd, 0), u16x32::splat(simd, 0));
+                let mut least = u16x32::splat(simd, 0);
+                let mut most = u16x32::splat(simd, 0);
                 for &[under, over] in thresholds {
                     least = prefixes.simd_lt(under).select(least + 1, least);
                     most = prefixes.simd_lt(over).select(most + 1, most);
@@ -109,9 +118,12 @@ impl<'a> Patch<'a> {
 
     #[inline(always)]
     fn sweep<S: Simd>(&mut self, simd: S, moves: &[isize]) {
-        let (classes, zero) = (self.noise.lattice.classes(), u16x32::splat(simd, 0));
-        let (certain, possible) = (u16x32::splat(simd, CERTAIN), u16x32::splat(simd, POSSIBLE));
-        let (degree, attractive) = (u16x32::splat(simd, self.noise.degree()), self.noise.attractive);
+        let classes = self.noise.lattice.classes();
+        let zero = u16x32::splat(simd, 0);
+        let certain = u16x32::splat(simd, CERTAIN);
+        let possible = u16x32::splat(simd, POSSIBLE);
+        let degree = u16x32::splat(simd, self.noise.degree());
+        let attractive = self.noise.attractive;
         let pattern: [u16; RUN + 2] = std::array::from_fn(|lane| (lane % classes) as u16);
         for class in 0..classes as u16 {
             for &(place, phase) in &self.runs {
@@ -120,7 +132,8 @@ impl<'a> Patch<'a> {
                     sum += u16x32::from_slice(simd, &self.cells[place.wrapping_add_signed(step)..][..RUN]);
                 }
                 // A site becomes 1 if fewer neighbours than its rank stand against that.
-                let (ones, maybe) = (sum & 0xff, sum >> 8);
+                let ones = sum & 0xff;
+                let maybe = sum >> 8;
                 let (fewest, most) = if attractive { (degree - maybe, degree - ones) } else { (ones, maybe) };
                 let rank = u16x32::from_slice(simd, &self.ranks[place..][..RUN]);
                 let new =

@@ -6,8 +6,8 @@
 use super::backward::{Backward, Sweeps, UPDATE_BYTES};
 use super::forward::Patch;
 use super::lattice::{LAST, Point, Region};
+use super::lattice_pilot::{Limits, backward_updates, forward_sweeps, probe};
 use super::noise::{Noise, RUN, Tile};
-use super::unfinished;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::method::Options;
@@ -17,8 +17,9 @@ use crate::simd::dispatch;
 
 /// What the forward pilot may cost at effort 1.
 const PATIENCE: f64 = 6e8;
-/// How many of the pilot's horizons a site gets before the run fails. The chance falls geometrically with each.
-const BUDGET: f64 = 256.0;
+/// How many of the pilot's horizons must fit in memory around one site. Each divides the share of undecided sites by
+/// about the thousand sites of the probe, so that fewer than 2^-64 of them need more.
+const HORIZONS: u32 = 8;
 /// The cost of one update in backward evaluation, which starts a stream for each.
 const BACKWARD_UPDATE: f64 = 900.0;
 
@@ -34,7 +35,7 @@ pub(super) struct Infinite {
 }
 
 impl Infinite {
-    /// Settles reach and the way of evaluation by pilots on a fixed key, so a refusal says nothing of any row.
+    /// Settles reach and the way of evaluation.
     pub fn new(
         noise: Noise,
         region: Region,
@@ -44,68 +45,57 @@ impl Infinite {
     ) -> Result<Self> {
         // A sweep looks at most three sites further, and none may lie past the addresses.
         let most_sweeps = (noise.lattice.extent() / 3).min(1 << 30) as u32;
-        let mut own =
-            Self { noise, region, horizon: None, most_sweeps, memory: options.memory, cost: f64::INFINITY };
-        if own.noise.lattice.dimension() > 3 {
-            own.cost = own.backward_pilot(options.effort, control)? * BACKWARD_UPDATE * region.volume();
+        let updates = backward_updates(&noise, most_sweeps).filter(|_| noise.lattice.dimension() > 3);
+        let cost = updates.map_or(f64::INFINITY, |updates| updates * BACKWARD_UPDATE * region.volume());
+        let mut own = Self { noise, region, horizon: None, most_sweeps, memory: options.memory, cost };
+        match own.consider_forward((PATIENCE * options.effort).min(cost * rows as f64), control) {
+            Err(Error::OutOfReach(_)) if updates.is_some() => Ok(own),
+            outcome => outcome.map(|()| own),
         }
-        let probe = Region::cube(&own.noise.lattice, 1 << (10 / own.noise.lattice.dimension()));
-        let (mut sweeps, mut budget) = (4, (PATIENCE * options.effort).min(own.cost * rows as f64));
-        loop {
-            let (bytes, cost) = Patch::demands(&own.noise, probe, sweeps);
-            budget -= cost;
-            if budget < 0.0 || bytes > own.memory as f64 || sweeps > most_sweeps {
-                let refusal = format!(
-                    "no exact window of {} is in reach: the bounding chain needs {sweeps} sweeps or more, if it \
-                     coalesces at all. Where several phases coexist it never does\n\
-                     What would work: weaker couplings, or a larger effort in case the bound is only slow",
-                    own.noise.lattice
-                );
-                return if own.cost.is_finite() { Ok(own) } else { Err(Error::OutOfReach(refusal.into())) };
-            }
-            let patch = Patch::run(&own.noise, probe, sweeps, Key::PILOT, control)?;
-            if probe.runs(1).all(|point| patch.values(&point).next().flatten().is_some()) {
-                break;
-            }
-            sweeps += sweeps / 4;
-        }
+    }
+
+    /// Takes forward evaluation if it is the cheaper way, and fails if it is out of reach.
+    fn consider_forward(&mut self, budget: f64, control: &Control) -> Result<()> {
+        let limits = Limits { budget, memory: self.memory, sweeps: self.most_sweeps / HORIZONS };
+        let sweeps = forward_sweeps(&self.noise, limits, control)?.map_err(|sweeps| {
+            let reason = format!(
+                "no exact window of {} is in reach: the bounding chain needs {sweeps} sweeps or more, if it \
+                 coalesces at all. Where several phases coexist it never does\n\
+                 What would work: weaker couplings, or a larger effort in case the bound is only slow",
+                self.noise.lattice
+            );
+            Error::OutOfReach(reason.into())
+        })?;
         // The last of many sites is decided after a time that grows with the logarithm of their number.
-        let growth =
-            ln(8.0 * own.chunks().next().map_or(1.0, |chunk| chunk.volume())) / ln(8.0 * probe.volume());
-        let horizon = ((f64::from(sweeps) * growth) as u32).clamp(2, most_sweeps);
-        let bytes = own.chunks().next().map_or(0.0, |chunk| Patch::demands(&own.noise, chunk, 2 * horizon).0);
-        if bytes > own.memory as f64 {
-            let refusal = format!(
+        let chunk = self.chunks().next().expect("a window has a site");
+        let growth = ln(8.0 * chunk.volume()) / ln(8.0 * probe(&self.noise).volume());
+        let horizon = ((f64::from(sweeps) * growth) as u32).clamp(2, self.most_sweeps);
+        let site = Region::at(Point::default());
+        let mut last_horizon = HORIZONS * sweeps;
+        let bytes = self.bytes(chunk, horizon).max(self.bytes(site, last_horizon));
+        if bytes > self.memory as f64 {
+            let reason = format!(
                 "the window needs {:.0} MiB of memory, which is more than is allowed",
                 (bytes / 1_048_576.0).ceil()
             );
-            return if own.cost.is_finite() { Ok(own) } else { Err(Error::OutOfReach(refusal.into())) };
+            return Err(Error::OutOfReach(reason.into()));
         }
-        let cost = own.chunks().map(|chunk| Patch::demands(&own.noise, chunk, horizon).1).sum();
-        if cost < own.cost {
-            let limit = (BUDGET * options.effort.max(1.0) * f64::from(sweeps)) as u32;
-            (own.horizon, own.cost, own.most_sweeps) = (Some(horizon), cost, limit.min(most_sweeps));
+        while last_horizon <= self.most_sweeps / 2 && self.bytes(site, 2 * last_horizon) <= self.memory as f64
+        {
+            last_horizon *= 2;
         }
-        Ok(own)
+        let cost = self.chunks().map(|chunk| Patch::demands(&self.noise, chunk, horizon).1).sum();
+        if cost < self.cost {
+            self.horizon = Some(horizon);
+            self.most_sweeps = last_horizon;
+            self.cost = cost;
+        }
+        Ok(())
     }
 
-    /// The mean number of updates that one site takes, or infinity if that is large.
-    fn backward_pilot(&self, effort: f64, control: &Control) -> Result<f64> {
-        const TRIALS: u64 = 256;
-        let (allowed, mut updates) = (((1e5 * effort) as u64).min(self.memory / UPDATE_BYTES), 0);
-        for trial in 0..TRIALS {
-            let mut sample = self.backward(Key::PILOT.block(trial), allowed - updates, control);
-            if sample.value(Point::default())?.is_none() {
-                return Ok(f64::INFINITY);
-            }
-            updates += sample.updates;
-        }
-        Ok(updates as f64 / TRIALS as f64)
-    }
-
-    fn backward<'a>(&'a self, key: Key, most_updates: u64, control: &'a Control) -> Backward<'a, Sites<'a>> {
-        let sites = Sites { noise: &self.noise, moves: self.noise.lattice.moves(), key, control };
-        Backward::new(sites, self.most_sweeps, most_updates, control)
+    /// The memory that it takes to run a horizon around a region.
+    fn bytes(&self, region: Region, horizon: u32) -> f64 {
+        Patch::demands(&self.noise, region, horizon).0
     }
 
     /// The window in pieces of equal size that fit the cache.
@@ -128,18 +118,26 @@ impl Infinite {
         }
         // The few sites that are left come in clusters, which get boxes of their own.
         for line in self.region.runs(self.region.side(LAST)) {
-            let (start, mut point) = (self.region.index(&line) as usize, line);
+            let start = self.region.index(&line) as usize;
+            let mut point = line;
             for place in start..start + self.region.side(LAST) {
                 let mut horizon = first;
                 while values[place].is_none() {
-                    if horizon == self.most_sweeps {
+                    if horizon >= self.most_sweeps {
                         return Err(unfinished());
                     }
                     horizon = horizon.saturating_mul(2).min(self.most_sweeps);
                     let nearby = Region::at(point)
                         .padded(&self.noise.lattice, horizon.isqrt().into())
                         .within(&self.region);
-                    self.fill(&mut values, nearby, horizon, key, control)?;
+                    let fits = self.bytes(nearby, horizon) <= self.memory as f64;
+                    self.fill(
+                        &mut values,
+                        if fits { nearby } else { Region::at(point) },
+                        horizon,
+                        key,
+                        control,
+                    )?;
                 }
                 point[LAST] += 1;
             }
@@ -156,9 +154,6 @@ impl Infinite {
         key: Key,
         control: &Control,
     ) -> Result<()> {
-        if Patch::demands(&self.noise, part, horizon).0 > self.memory as f64 {
-            return Err(unfinished());
-        }
         let patch = Patch::run(&self.noise, part, horizon, key, control)?;
         for line in part.runs(part.side(LAST)) {
             let known = &mut values[self.region.index(&line) as usize..][..part.side(LAST)];
@@ -168,7 +163,8 @@ impl Infinite {
     }
 
     pub fn draw_backward(&self, key: Key, control: &Control) -> Result<Vec<Option<bool>>> {
-        let fresh = || self.backward(key, self.memory / UPDATE_BYTES, control);
+        let sites = || Sites { noise: &self.noise, moves: self.noise.lattice.moves(), key, control };
+        let fresh = || Backward::new(sites(), self.most_sweeps, u64::MAX, control);
         let mut sample = fresh();
         let value = |point| {
             // Forgetting costs only time, since every number can be found again at its address.
@@ -179,6 +175,15 @@ impl Infinite {
         };
         self.region.runs(1).map(value).collect()
     }
+}
+
+/// The end of a run in which a site outlasts the last horizon. Planning leaves that a negligible chance.
+fn unfinished() -> Error {
+    Error::OutOfReach(
+        "a site was still undecided at the last horizon that memory and addresses allow; keep the seed and allow more \
+         memory, since keeping only the seeds that succeed would bias the rows"
+            .into(),
+    )
 }
 
 /// The sweeps of one sample, site by site.
@@ -195,7 +200,8 @@ impl Sweeps for Sites<'_> {
     type Visit = [u16; 3];
 
     fn visit(&mut self, site: Point, sweep: u32) -> Result<[u16; 3]> {
-        let (number, mut tile) = (self.noise.number(&site), Tile::default());
+        let number = self.noise.number(&site);
+        let mut tile = Tile::default();
         dispatch!(self.control.simd, simd => Noise::tile(simd, self.key, sweep, number, &mut tile));
         let bits = tile[number as usize % 1024 / RUN][number as usize % RUN];
         Ok([self.noise.rank(self.key, sweep, number, bits, self.control)?, 0, self.noise.degree()])

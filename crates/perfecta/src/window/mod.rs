@@ -18,6 +18,7 @@ mod finite;
 mod forward;
 mod infinite;
 mod lattice;
+mod lattice_pilot;
 mod noise;
 mod run;
 #[cfg(test)]
@@ -47,6 +48,8 @@ use crate::plan::Plan;
 const WHOLE_COST: f64 = 10.0;
 /// What a pilot of backward evaluation may cost at effort 1.
 const PATIENCE: f64 = 5e8;
+/// The sweeps that the whole bound gets to die out, before whole rows are considered.
+const QUICK_SWEEPS: u32 = 256;
 
 /// How some rows of some variables will be drawn. Like a [`Plan`], it does not depend on the seed.
 #[derive(Clone)]
@@ -217,7 +220,7 @@ impl Window {
 }
 
 impl Source {
-    /// Backward evaluation if it is cheaper than whole rows, or if nothing else is in reach.
+    /// Backward evaluation if the whole bound dies out, and whole rows are dearer or out of reach.
     fn choose(
         model: &Model,
         columns: &[usize],
@@ -231,13 +234,18 @@ impl Source {
         };
         let patience = PATIENCE * options.effort;
         let budget = WHOLE_COST * (model.labels().len() as u64 * rows.clamp(1, TRIALS)) as f64;
-        if let Some(cost) = finite.pilot(budget.min(patience), control)? {
+        if let Some(cost) = finite.pilot(budget.min(patience), control)?
+            && finite.dies_out(QUICK_SWEEPS, 0.0, control)?
+        {
             return Ok(Self::Finite(finite, cost));
         }
         match whole() {
-            Err(refusal @ Error::OutOfReach(_)) => {
-                finite.pilot(patience, control)?.map(|cost| Self::Finite(finite, cost)).ok_or(refusal)
-            }
+            Err(refusal @ Error::OutOfReach(_)) => match finite.pilot(patience, control)? {
+                Some(cost) if finite.dies_out(QUICK_SWEEPS, patience, control)? => {
+                    Ok(Self::Finite(finite, cost))
+                }
+                _ => Err(refusal),
+            },
             planned => planned,
         }
     }
@@ -295,13 +303,4 @@ fn region(lattice: &Lattice, sides: &[usize], offset: &[i64]) -> Result<Region> 
         (region.start[axis], region.end[axis]) = (start, start + side as i64);
     }
     Ok(region)
-}
-
-/// The end of a run whose row outlasts its budget. It is never tried again with other numbers.
-fn unfinished() -> Error {
-    Error::OutOfReach(
-        "a row was still undecided at the limit of effort or memory; more of either allows it to finish, and keeping \
-         only the seeds that succeed would bias the rows"
-            .into(),
-    )
 }

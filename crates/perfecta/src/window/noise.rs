@@ -37,7 +37,8 @@ impl Noise {
             system.len() == 2 && system.graph().edge_count() == 1 && system.is_binary_pairwise(),
             "an infinite lattice takes an Ising, hard-core or two-spin model"
         );
-        let (site, bond) = (&system.sites()[0], &system.bonds()[0]);
+        let site = &system.sites()[0];
+        let bond = &system.bonds()[0];
         require!(
             *site == system.sites()[1] && bond.weight(0, 1) == bond.weight(1, 0) && model.clamps().is_empty(),
             "on an infinite lattice every site has the same parameters, and none can be given"
@@ -66,6 +67,16 @@ impl Noise {
         self.chances.len() as u16 - 1
     }
 
+    /// The most that one neighbour can change the chance of a 1.
+    pub fn influence(&self) -> f64 {
+        self.chances.windows(2).map(|pair| distance(pair[0].1, pair[1].1)).fold(0.0, f64::max)
+    }
+
+    /// The most that all neighbours together can change it.
+    pub fn range(&self) -> f64 {
+        distance(self.chances[0].1, self.chances[self.chances.len() - 1].1)
+    }
+
     /// The start of the run that holds a last coordinate. The origin lies mid-run, where small windows waste least.
     pub fn run_start(coordinate: i64) -> i64 {
         coordinate - (coordinate + RUN as i64 / 2).rem_euclid(RUN as i64)
@@ -75,8 +86,8 @@ impl Noise {
     pub fn number(&self, point: &Point) -> u128 {
         let bits = self.lattice.coordinate_bits() as u32;
         let (tile, place) = self.lattice.axes().fold((0, 0), |(tile, place): (u128, u128), axis| {
-            let (shifted, low) =
-                ((point[axis] + (1 << (bits - 1)) + RUN as i64 / 2) as u128, self.tile_bits[axis]);
+            let shifted = (point[axis] + (1 << (bits - 1)) + RUN as i64 / 2) as u128;
+            let low = self.tile_bits[axis];
             (tile << (bits - low) | shifted >> low, place << low | shifted & ((1 << low) - 1))
         });
         tile << 10 | place
@@ -106,7 +117,8 @@ impl Noise {
 
     /// The exact rank of a site whose first sixteen bits are known.
     pub fn rank(&self, key: Key, sweep: u32, number: u128, bits: u16, control: &Control) -> Result<u16> {
-        let (length, mut rank) = (Self::length(control), 0);
+        let length = Self::length(control);
+        let mut rank = 0;
         let prefix = bits >> (16 - length);
         for ([under, over], (weights, rough)) in self.thresholds(control).zip(&self.chances) {
             let whole =
@@ -116,6 +128,11 @@ impl Noise {
         }
         Ok(rank)
     }
+}
+
+/// A positive bound on the distance between two chances.
+fn distance(a: Interval, b: Interval) -> f64 {
+    (a.high - b.low).max(b.high - a.low) + 4.0 * f64::EPSILON
 }
 
 fn address(key: Key, purpose: Purpose, sweep: u32, number: u128) -> Address {

@@ -149,8 +149,17 @@ fn chosen_variables_have_their_marginal_law() {
         if let Some(finite) = Finite::new(&model, &columns, &options).unwrap() {
             window.source = Arc::new(Source::Finite(finite, 1e3));
             assert_eq!(law.test(&rows(&window)), Ok(()), "{model}");
+            // With room for five updates, most rows are finished forward, and the quick ones are not.
+            let cramped = Options { memory: 5 * backward::UPDATE_BYTES, ..Options::default() };
+            let cramped = Finite::new(&model, &columns, &cramped).unwrap().unwrap();
+            let mut cramped = Window { source: Arc::new(Source::Finite(cramped, 1e3)), ..window.clone() };
+            assert_eq!(law.test(&rows(&cramped)), Ok(()), "{model}");
+            let coarse = control.with_coarse_comparisons();
             window.rows = 4000;
-            assert_eq!(law.test(&window.sample(1, &control.with_coarse_comparisons()).unwrap().rows), Ok(()));
+            cramped.rows = 500;
+            for window in [window, cramped] {
+                assert_eq!(law.test(&window.sample(1, &coarse).unwrap().rows), Ok(()));
+            }
         }
     }
 }
@@ -163,4 +172,53 @@ fn a_huge_model_is_evaluated_only_near_the_chosen_variables() {
     assert_eq!(draws.receipt.parts[0]["kernel"], "backward");
     assert!((0..100).all(|row| draws.rows.row(row).sum::<i32>() < 2));
     assert!(only(&[]).is_err() && only(&["7", "7"]).is_err() && only(&["seven"]).is_err());
+}
+
+/// An ordered strip, in which three given neighbours decide variable 0 in 99 rows of 100.
+fn shielded_strip() -> Model {
+    let cold = Ising { coupling: 1.2, field: (-0.05).into(), ..Ising::default() };
+    let strip = Model::ising(&LabelledGraph::generate("torus:8x1000").unwrap(), &cold).unwrap();
+    strip.given([(1, 1), (999, 1), (1000, 1)]).unwrap()
+}
+
+#[test]
+fn a_region_that_few_rows_consult_and_that_never_coalesces_is_drawn_whole() {
+    let (options, control) = (Options::default(), Control::default());
+    let finite = Finite::new(&shielded_strip(), &[0], &options).unwrap().unwrap();
+    assert!(finite.pilot(1e6, &control).unwrap().is_some(), "a pilot of rows misses the region");
+    let window = Window::only(&shielded_strip(), &["0"], 4000, &options, &control).unwrap();
+    let draws = window.sample(1, &control).unwrap();
+    assert_eq!(draws.receipt.methods(), ["elimination"]);
+    let law = Law::from_weights([(vec![-1], 0.008775), (vec![1], 0.991225)]);
+    assert_eq!(law.test(&draws.rows), Ok(()));
+}
+
+#[test]
+fn a_row_that_is_finished_forward_keeps_the_numbers_that_it_has_seen() {
+    // Whether a row is quick says much about its value here, so fresh numbers for the slow rows would show.
+    let model = Model::hard_core(&LabelledGraph::generate("path:2").unwrap(), 1.0).unwrap();
+    let cramped = Options { memory: backward::UPDATE_BYTES, ..Options::default() };
+    let mut window = Window::only(&model, &["0"], 5000, &cramped, &Control::default()).unwrap();
+    window.source = Arc::new(Source::Finite(Finite::new(&model, &[0], &cramped).unwrap().unwrap(), 1e3));
+    assert_eq!(Law::from_weights([(vec![0], 2.0), (vec![1], 1.0)]).test(&rows(&window)), Ok(()));
+}
+
+#[test]
+fn components_without_a_chosen_variable_need_not_be_in_reach() {
+    let dense = LabelledGraph::generate("regular:300,8").unwrap();
+    let edges = dense.graph().edges().chain([(300, 301)]);
+    let model = Model::hard_core(&LabelledGraph::from_edges(302, edges).unwrap(), 3.0).unwrap();
+    let model = model.given([(5, 0)]).unwrap();
+    let options = Options { effort: 0.01, ..Options::default() };
+    let only = |labels: &[&str]| Window::only(&model, labels, 5000, &options, &Control::default());
+    let law = Law::from_weights([(vec![0, 0, 0], 1.0), (vec![1, 0, 0], 3.0), (vec![0, 0, 1], 3.0)]);
+    assert_eq!(law.test(&rows(&only(&["301", "5", "300"]).unwrap())), Ok(()));
+    assert_eq!(rows(&only(&["5"]).unwrap()).get(0, 0), 0);
+    assert!(matches!(only(&["301", "7"]), Err(Error::OutOfReach(_))));
+}
+
+#[test]
+fn a_lattice_on_which_rare_sites_would_not_finish_is_refused() {
+    // Most sites are decided in a few updates, but the updates can branch without end.
+    assert!(matches!(window("8", &hard_core(0.14), &[1; 8], &[], 1), Err(Error::OutOfReach(_))));
 }
