@@ -22,6 +22,12 @@ impl Biases {
         }))
     }
 
+    /// About the chance that a draw of `v` is 1.
+    #[inline]
+    pub fn chance(&self, v: usize) -> f64 {
+        self.0[v].1.high
+    }
+
     /// Whether a fresh draw of `v` is 1.
     #[inline]
     pub fn flip(&self, v: usize, coins: &mut Coins) -> Result<bool> {

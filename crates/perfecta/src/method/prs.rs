@@ -106,6 +106,7 @@ impl PartialRejection {
 
 impl RowByRow for PartialRejection {
     const SUMMARY: &'static str = "draws all variables, and redraws those around each violated constraint";
+    const IS_INTERRUPTIBLE: bool = true;
 
     fn least_cost(system: &System) -> Result<f64, &'static str> {
         let is_constraint = |bond: &Bond| match bond {

@@ -14,16 +14,26 @@ use crate::method::{Offer, Sampler, Tally};
 use crate::model::{Block, System};
 use crate::random::Key;
 
-/// A sampler that is built only if it is ever needed.
-type Deferred = OnceLock<Result<Arc<dyn Sampler>>>;
+/// The method whose rows are put at the last horizon, if the bound has not coalesced from there.
+pub(in crate::method) struct HandOff {
+    horizon: u32,
+    offer: Offer,
+    /// It is built only if it is ever needed.
+    sampler: OnceLock<Result<Arc<dyn Sampler>>>,
+}
+
+impl HandOff {
+    pub fn new(horizon: u32, offer: Offer) -> Self {
+        Self { horizon, offer, sampler: OnceLock::new() }
+    }
+}
 
 pub(in crate::method) struct Doubling {
     system: Arc<System>,
     kernel: Arc<dyn Kernel>,
     times: Mutex<Times>,
-    /// The last horizon. It ends in a hand-off or in failure of the run, never in a retry.
-    limit: u32,
-    fallback: Option<(Offer, Deferred)>,
+    /// Without one, a block goes on until it coalesces. Giving up would favour the quick rows.
+    hand_off: Option<HandOff>,
     feasible: OnceLock<Result<()>>,
 }
 
@@ -32,11 +42,9 @@ impl Doubling {
         system: Arc<System>,
         kernel: Arc<dyn Kernel>,
         times: Times,
-        limit: u32,
-        fallback: Option<Offer>,
+        hand_off: Option<HandOff>,
     ) -> Self {
-        let fallback = fallback.map(|offer| (offer, OnceLock::new()));
-        Self { system, kernel, times: Mutex::new(times), limit, fallback, feasible: OnceLock::new() }
+        Self { system, kernel, times: Mutex::new(times), hand_off, feasible: OnceLock::new() }
     }
 
     /// Runs sweeps `horizon` down to 1.
@@ -47,7 +55,8 @@ impl Doubling {
         key: Key,
         control: &Control,
     ) -> Result<(Box<dyn Lanes + '_>, Countdown)> {
-        let (mut lanes, mut countdown) = (self.kernel.begin(start), Countdown::default());
+        let mut lanes = self.kernel.begin(start);
+        let mut countdown = Countdown::default();
         for index in (1..=horizon).rev() {
             countdown.push(lanes.sweep(Sweep::new(key, index, control))?);
         }
@@ -56,14 +65,14 @@ impl Doubling {
 
     /// Puts another method's rows at the last horizon, and runs the same sweeps on them. The state there is
     /// independent of the later maps, so this is exact even though the maps decided that it was needed.
-    fn hand_off(&self, key: Key, rows: usize, tally: &mut Tally, control: &Control) -> Result<Block> {
-        let Some((offer, sampler)) = &self.fallback else {
-            return Err(Error::OutOfReach(format!(
-                "coupling from the past did not coalesce within {} sweeps; keeping only the runs that succeed would bias \
-                 the rows by up to the chance of this failure",
-                self.limit
-            ).into()));
-        };
+    fn hand_off(
+        &self,
+        HandOff { horizon, offer, sampler }: &HandOff,
+        key: Key,
+        rows: usize,
+        tally: &mut Tally,
+        control: &Control,
+    ) -> Result<Block> {
         // A build that was cancelled must not be remembered.
         if sampler.get().is_none() {
             let built = (offer.build)(control);
@@ -78,14 +87,15 @@ impl Doubling {
             (0..block.rows()).for_each(|row| start.set_row(first + row, block.row(row)));
         }
         tally.handoffs += rows as u64;
-        Ok(self.replay(Start::Rows(&start), self.limit, key, control)?.0.rows(rows, key, control))
+        Ok(self.replay(Start::Rows(&start), *horizon, key, control)?.0.rows(rows, key, control))
     }
 }
 
 impl Sampler for Doubling {
     fn draw(&self, key: Key, rows: usize, tally: &mut Tally, control: &Control) -> Result<Block> {
         let times = || self.times.lock().expect("no code panics under this lock");
-        let mut horizon = times().horizon().min(self.limit);
+        let last = self.hand_off.as_ref().map_or(u32::MAX, |hand_off| hand_off.horizon);
+        let mut horizon = times().horizon().min(last);
         loop {
             let (lanes, countdown) = self.replay(Start::Unknown, horizon, key, control)?;
             if let Some(sweeps) = countdown.coalesced() {
@@ -97,10 +107,10 @@ impl Sampler for Doubling {
                     .clone()
                     .map(|()| block);
             }
-            if horizon == self.limit {
-                return self.hand_off(key, rows, tally, control);
+            if let Some(hand_off) = self.hand_off.as_ref().filter(|_| horizon == last) {
+                return self.hand_off(hand_off, key, rows, tally, control);
             }
-            horizon = times().record_failure(&countdown).min(self.limit);
+            horizon = times().record_failure(&countdown).min(last);
         }
     }
 }

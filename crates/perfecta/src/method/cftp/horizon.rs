@@ -23,7 +23,8 @@ impl Countdown {
 
     /// Undecided cells die out geometrically, and the last third of the run gives the rate.
     pub fn rate(&self) -> f64 {
-        let (last, earlier) = (self.0.len() - 1, (self.0.len() - 1) * 2 / 3);
+        let last = self.0.len() - 1;
+        let earlier = (self.0.len() - 1) * 2 / 3;
         ln(self.0[earlier] / self.0[last]) / (last - earlier).max(1) as f64
     }
 
@@ -53,7 +54,8 @@ impl Times {
 
     /// A horizon that about one block in fifteen outlasts, which balances wasted sweeps against restarts.
     pub fn horizon(&self) -> u32 {
-        let (mean, guessed) = (self.sum / self.count, self.spread * self.sum / self.count);
+        let mean = self.sum / self.count;
+        let guessed = self.spread * self.sum / self.count;
         let variance = ((self.squares - self.sum * mean).max(0.0) + guessed * guessed) / self.count;
         // The mean is uncertain too.
         (mean + 1.6 * (variance * (1.0 + 1.0 / self.count)).sqrt()).round().max(1.0) as u32
@@ -62,10 +64,12 @@ impl Times {
     pub(super) fn record(&mut self, sweeps: f64) {
         // A first guess that was far off would otherwise inflate the variance for a long time.
         if self.count == 1.0 && (sweeps - self.sum).abs() > 3.0 * self.spread * self.sum {
-            (self.sum, self.squares) = (sweeps, sweeps * sweeps);
+            self.sum = sweeps;
+            self.squares = sweeps * sweeps;
         }
-        (self.count, self.sum, self.squares) =
-            (self.count + 1.0, self.sum + sweeps, self.squares + sweeps * sweeps);
+        self.count += 1.0;
+        self.sum += sweeps;
+        self.squares += sweeps * sweeps;
     }
 
     /// Records a run that has not coalesced, and returns the next horizon. It grows by a quarter at least, so that

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::doubling::{Doubling, check_feasible};
+use super::doubling::{Doubling, HandOff, check_feasible};
 use super::horizon::{Countdown, Times};
 use super::progress::Progress;
 use crate::choice::Answer;
@@ -14,8 +14,6 @@ use crate::real::ln;
 
 /// The longest pilot at effort 1, however cheap its sweeps are.
 const MOST_SWEEPS: f64 = 131_072.0;
-/// How many usual horizons a block gets before the run fails. The chance falls geometrically with each.
-const BUDGET: f64 = 1024.0;
 /// A run of fewer blocks than this may rest on a forecast, since its pilot would be a large share of it.
 const FEW_BLOCKS: f64 = 8.0;
 /// The cost of starting a block, and of reading one of its cells.
@@ -123,22 +121,21 @@ pub(in crate::method) fn deferred_offer(
     let times = Times::new(sweeps, problem.system.len() * lanes);
     let horizon = f64::from(times.horizon());
     let blocks = problem.rows.div_ceil(lanes as u64) as f64;
-    let limit = match fallback {
-        // Giving up costs about as much as the other method would have.
-        Some(other) => (other.cost / (2.0 * blocks * sweep_cost)).max(2.0 * horizon),
-        None => BUDGET * horizon * problem.options.effort.max(1.0),
-    } as u32;
+    // Giving up costs about as much as the other method would have.
+    let last_horizon = |other: &Offer| (other.cost / (2.0 * blocks * sweep_cost)).max(2.0 * horizon) as u32;
+    let hand_off = fallback.map(|other| (last_horizon(other), other.clone()));
     let cells = (problem.system.len() * lanes) as f64;
     let cost = blocks * (RESTART_FACTOR * horizon * sweep_cost + BLOCK_COST + CELL_COST * cells);
-    let summary = match fallback {
+    let summary = match hand_off {
         None => format!("the {name} bound coalesces from about {horizon} sweeps back"),
-        Some(_) => format!(
-            "tries the {name} bound from {horizon} sweeps back, and at {limit} starts from another method's row"
+        Some((last, _)) => format!(
+            "tries the {name} bound from {horizon} sweeps back, and at {last} starts from another method's row"
         ),
     };
-    let (system, other) = (problem.system.clone(), fallback.cloned());
+    let system = problem.system.clone();
     let mut offer = Offer::new(cost, lanes, summary, move |_| {
-        Ok(Doubling::new(system.clone(), kernel(), times, limit, other.clone()))
+        let hand_off = hand_off.clone().map(|(last, other)| HandOff::new(last, other));
+        Ok(Doubling::new(system.clone(), kernel(), times, hand_off))
     });
     offer.memory = fallback.map_or(0, |other| other.memory);
     offer.detail("kernel", name)

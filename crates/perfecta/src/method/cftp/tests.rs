@@ -1,8 +1,8 @@
-use super::doubling::Doubling;
+use super::doubling::{Doubling, HandOff};
 use super::horizon::Times;
 use super::*;
 use crate::kernel::{Lanes, Start, Sweep};
-use crate::method::{Offer, Sampler, Tally};
+use crate::method::{Sampler, Tally};
 use crate::model::Block;
 use crate::random::Key;
 use crate::testing::{Dice, Law, assert_exact, assert_exact_across_sites, assert_reproducible, rows_of};
@@ -12,14 +12,8 @@ fn graph(text: &str) -> LabelledGraph {
     LabelledGraph::generate(text).unwrap()
 }
 
-fn doubling(
-    model: &Model,
-    kernel: &Arc<dyn Kernel>,
-    first: f64,
-    limit: u32,
-    fallback: Option<Offer>,
-) -> Doubling {
-    Doubling::new(model.system().clone(), kernel.clone(), Times::new(first, usize::MAX), limit, fallback)
+fn doubling(model: &Model, kernel: &Arc<dyn Kernel>, first: f64, hand_off: Option<HandOff>) -> Doubling {
+    Doubling::new(model.system().clone(), kernel.clone(), Times::new(first, usize::MAX), hand_off)
 }
 
 fn draw(sampler: &Doubling, key: Key, rows: usize, control: &Control) -> Block {
@@ -113,7 +107,7 @@ fn every_kernel_has_its_law() {
             (Control::default(), 6_000 * kernel.lanes().clamp(8, 64)),
             (Control::default().with_coarse_comparisons(), 12_000),
         ] {
-            let sampler = doubling(&model, &kernel, 4.0, 1 << 20, None);
+            let sampler = doubling(&model, &kernel, 4.0, None);
             let rows = rows_of(&model, rows, |key| draw(&sampler, key, kernel.lanes(), &control));
             assert_eq!(Law::of(&model).test(&rows), Ok(()), "{name} on {model}, coarse: {}", control.coarse);
         }
@@ -128,7 +122,7 @@ fn rows_do_not_depend_on_the_first_horizon() {
         {
             let rows = |first| {
                 draw(
-                    &doubling(&model, &kernel, first, 1 << 20, None),
+                    &doubling(&model, &kernel, first, None),
                     Key::new(7, 0).block(block),
                     kernel.lanes(),
                     control,
@@ -140,12 +134,28 @@ fn rows_do_not_depend_on_the_first_horizon() {
 }
 
 #[test]
+fn a_row_that_takes_thousands_of_times_the_forecast_is_finished() {
+    // The two chains of this pair meet once in some 10,000 sweeps, and the forecast is one sweep.
+    let model = Model::ising(&graph("path:2"), &Ising { coupling: 5.0, ..Ising::default() }).unwrap();
+    let options = &Options::default();
+    let control = &Control::default();
+    let system = model.system();
+    let problem = Problem { system, rows: 1, options, parts: 1, memory: 0, budget: 0.0, best: None, control };
+    let offer = super::pilot::offer(&problem, kernel::bounding(system, 1), 1.0, 1.0, None);
+    let block =
+        (offer.build)(control).unwrap().draw(Key::new(1, 0), 1, &mut Tally::default(), control).unwrap();
+    assert_eq!(block.column(0), block.column(1));
+}
+
+#[test]
 fn a_hand_off_is_exact() {
     for (model, kernel, name) in cases() {
         let plan =
             Plan::new(&model, 512, &Options::method(Method::ELIMINATION), &Control::default()).unwrap();
-        let (sampler, mut tally) =
-            (doubling(&model, &kernel, 1.0, 2, Some(plan.parts[0].offer.clone())), Tally::default());
+        let (sampler, mut tally) = (
+            doubling(&model, &kernel, 1.0, Some(HandOff::new(2, plan.parts[0].offer.clone()))),
+            Tally::default(),
+        );
         let rows = rows_of(&model, 40_000, |key| {
             sampler.draw(key, kernel.lanes(), &mut tally, &Control::default()).unwrap()
         });
@@ -191,7 +201,7 @@ fn one_large_row_is_made_of_exact_components() {
                 let kernel = kernel::bounding(system, 1);
                 assert_eq!(kernel.lanes(), 1);
                 draw(
-                    &Doubling::new(system.clone(), kernel, Times::new(8.0, 1), 1 << 20, None),
+                    &Doubling::new(system.clone(), kernel, Times::new(8.0, 1), None),
                     Key::new(1, 0),
                     1,
                     &control,

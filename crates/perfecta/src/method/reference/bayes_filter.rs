@@ -42,6 +42,7 @@ impl BayesFilter {
 impl RowByRow for BayesFilter {
     const SUMMARY: &'static str =
         "repairs a fixed state site by site, through a filter that undoes its influence";
+    const IS_INTERRUPTIBLE: bool = true;
 
     fn least_cost(system: &System) -> Result<f64, &'static str> {
         check_binary(system)?;

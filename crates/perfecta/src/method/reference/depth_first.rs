@@ -12,12 +12,11 @@ use crate::model::{Block, System};
 
 /// The cost of a call, and of each neighbour in it.
 const CALL_COST: (f64, f64) = (55.0, 3.0);
-/// Calls nest this deep, at effort 1, only if they are never going to return.
-const DEEPEST: f64 = 2e5;
+/// The most calls that one call may make on average. Below 1, the calls are a subcritical branching process.
+const MOST_CALLS: f64 = 0.95;
 
 pub(in crate::method) struct DepthFirst {
     odds: Odds,
-    deepest: usize,
 }
 
 struct Call {
@@ -49,7 +48,15 @@ impl RowByRow for DepthFirst {
     fn prepare(problem: &Problem, work: &mut Work) -> Result<Self> {
         work.spend(Odds::cost(problem.system))?;
         let odds = Odds::required(problem.system)?;
-        Ok(Self { odds, deepest: (DEEPEST * problem.options.effort.clamp(1.0, 100.0)) as usize })
+        // A pilot can miss a rare call that never returns.
+        let calls = |v: usize| {
+            let chance = odds.chance(v, |_| None);
+            (chance.high - chance.low) * problem.system.graph().degree(v) as f64
+        };
+        if (0..problem.system.len()).any(|v| calls(v) > MOST_CALLS) {
+            return Err(Error::OutOfReach("the couplings are too strong to be sure that it ends".into()));
+        }
+        Ok(Self { odds })
     }
 
     fn draw(&self, block: &mut Block, work: &mut Work) -> Result<()> {
@@ -64,9 +71,6 @@ impl RowByRow for DepthFirst {
                     if verdict.is_none() {
                         let unread = &system.graph().neighbors(call.v)[call.slot..];
                         if let Some(skipped) = unread.iter().position(|&u| state[u as usize].is_none()) {
-                            if stack.len() == self.deepest {
-                                return Err(Error::OutOfReach("the recursion does not return".into()));
-                            }
                             call.slot += skipped;
                             let inner = self.call(unread[skipped] as usize, &state, trail.len(), work)?;
                             stack.push(std::mem::replace(&mut call, inner));

@@ -98,6 +98,7 @@ fn prefix(cell: u32, unit: f64) -> Interval {
 impl RowByRow for Fill {
     const SUMMARY: &'static str =
         "walks back from a fixed state, and accepts if the bound coalesces on the way forward";
+    const IS_INTERRUPTIBLE: bool = true;
 
     fn least_cost(system: &System) -> Result<f64, &'static str> {
         check_binary(system).map(|()| 2.0 * sweep_cost(system))

@@ -23,6 +23,7 @@ pub(in crate::method) struct Recycler {
 
 impl RowByRow for Recycler {
     const SUMMARY: &'static str = "grows an exact sample site by site, and undoes only what a clash reveals";
+    const IS_INTERRUPTIBLE: bool = true;
 
     fn least_cost(system: &System) -> Result<f64, &'static str> {
         let excludes = |bond: &Bond| {
@@ -46,13 +47,14 @@ impl RowByRow for Recycler {
             active.fill(false);
             waiting.extend((0..sites as u32).rev());
             while let Some(v) = waiting.pop().map(|v| v as usize) {
-                work.spend(STEP_COST)?;
+                let neighbors = self.graph.neighbors(v);
+                // Only a 1 scans its neighbours. Counting the mean keeps the work from revealing the value.
+                let scan_cost = SCAN_COST.0 + SCAN_COST.1 * neighbors.len() as f64;
+                work.spend(STEP_COST + self.biases.chance(v) * scan_cost)?;
                 active[v] = true;
                 if !self.biases.flip(v, &mut work.coins)? {
                     continue;
                 }
-                let neighbors = self.graph.neighbors(v);
-                work.spend(SCAN_COST.0 + SCAN_COST.1 * neighbors.len() as f64)?;
                 if !neighbors.iter().fold(false, |any, &u| any | occupied[u as usize]) {
                     occupied[v] = true;
                     continue;

@@ -1,7 +1,7 @@
 //! What the methods share that draw one row at a time and stop by themselves: a pilot, an offer and a budget.
 //!
-//! Their running time is correlated with their rows. So the choice among them rests on a pilot with a fixed key, and
-//! a block that outlasts its budget fails the whole run.
+//! The choice among them rests on a pilot with a fixed key. Only a method whose running time is independent of its
+//! rows gets a budget, since the runs that stay within one would otherwise be biased.
 
 #[cfg(test)]
 pub(super) mod tests;
@@ -31,7 +31,7 @@ const LOSING_MARGIN: f64 = 4.0;
 const NAMED_PILOT: (f64, f64) = (5e8, 40.0);
 /// The same when it merely competes.
 const COMPETING_PILOT: (f64, f64) = (5e7, 20.0);
-/// What a block may cost at effort 1 before the run fails: a fixed amount, plus so many times the usual.
+/// What a block of an interruptible method may cost at effort 1 before the run fails: a fixed amount, plus so many times the usual.
 const BUDGET: (f64, f64) = (3e9, 100.0);
 /// The cost of starting a block.
 const BLOCK_COST: f64 = 600.0;
@@ -40,7 +40,9 @@ const BLOCK_COST: f64 = 600.0;
 pub(super) trait RowByRow: Sized + Send + Sync + 'static {
     /// What it does, in plain words.
     const SUMMARY: &'static str;
-
+    /// Whether the work that it counts is independent of its rows. If not, it is never stopped, so it must refuse any
+    /// model on which a rare row could take for ever.
+    const IS_INTERRUPTIBLE: bool = false;
     /// The rows' worth of work that each block throws away.
     const WARM_UP: usize = 0;
 
@@ -80,11 +82,7 @@ impl<'a> Work<'a> {
     #[cold]
     fn check(&mut self) -> Result<()> {
         if self.spent > self.limit {
-            return Err(Error::OutOfReach(
-                "a row outlasted its budget; a larger effort allows more, and keeping only the seeds that succeed \
-                 would bias the rows"
-                    .into(),
-            ));
+            return Err(Error::OutOfReach("a row outlasted its budget; a larger effort allows more".into()));
         }
         self.next_check = self.limit.min(self.spent + 1e6);
         self.coins.control().check()
@@ -157,7 +155,8 @@ fn offer<R: RowByRow>(problem: &Problem, method: R, row_cost: f64) -> Offer {
         problem.scalar_block_rows(row_cost).max(16 * R::WARM_UP).max(together).next_power_of_two();
     let blocks = problem.rows.div_ceil(block_rows as u64) as f64;
     let cost = problem.rows as f64 * row_cost + blocks * (BLOCK_COST + R::WARM_UP as f64 * row_cost);
-    let limit = problem.options.effort.max(1.0) * (BUDGET.0 + BUDGET.1 * cost / blocks);
+    let budget = problem.options.effort.max(1.0) * (BUDGET.0 + BUDGET.1 * cost / blocks);
+    let limit = if R::IS_INTERRUPTIBLE { budget } else { f64::INFINITY };
     let (method, variables) = (Arc::new(method), problem.system.len());
     Offer::new(cost, block_rows, R::SUMMARY.into(), move |_| {
         Ok(Budgeted { method: method.clone(), variables, limit })

@@ -52,19 +52,51 @@ fn methods_for_the_hard_core_model_have_its_law() {
     let mut dice = Dice::new(82);
     let uneven = Model::hard_core(&dice.graph(7, 3, 1.0, 1.0), dice.numbers(7, 0.2, 0.7)).unwrap();
     let clamped = Model::hard_core(&graph("petersen"), 0.5).unwrap().given([(3, 1)]).unwrap();
-    for method in ["depth-first", "prs", "recycler", "bayes-filter", "fill"] {
+    for method in ["prs", "recycler", "bayes-filter", "fill"] {
         check(method, &uneven);
         check(method, &clamped);
     }
+    check("depth-first", &Model::hard_core(&graph("cycle:7"), dice.numbers(7, 0.4, 0.9)).unwrap());
+    check("depth-first", &Model::hard_core(&graph("petersen"), 0.45).unwrap().given([(3, 1)]).unwrap());
     check("recycler", &Model::matching(&graph("complete:4"), 1.5).unwrap());
 }
 
 #[test]
 fn methods_for_binary_models_have_their_law() {
     let covers = Model::two_spin(&graph("path:5"), 1.2, 0.0, 1.5).unwrap();
+    check("depth-first", &covers);
+    let ring = Ising { coupling: -0.25, field: vec![0.3, -0.6, 0.0, 0.9, -0.1].into(), ..Ising::default() };
+    check("depth-first", &Model::ising(&graph("cycle:5"), &ring).unwrap());
     for model in [Dice::new(83).ising(5, 0.3), covers] {
-        ["depth-first", "bayes-filter", "fill"].into_iter().for_each(|method| check(method, &model));
+        ["bayes-filter", "fill"].into_iter().for_each(|method| check(method, &model));
     }
+}
+
+/// Asserts that the rows which take no more than the median work have the law, just if the method says so.
+fn check_quick_rows<R: RowByRow>() {
+    let model = Model::hard_core(&graph("path:5"), vec![0.9, 0.6, 0.8, 0.9, 1.5]).unwrap();
+    let method: R = prepared(&model);
+    let cost = |block: &mut Block, work: &mut Work| {
+        work.spent = 0.0;
+        method.draw(block, work).unwrap();
+        work.spent
+    };
+    let control = Control::default();
+    let mut work = Work::new(Key::PILOT, f64::INFINITY, &control);
+    let mut costs: Vec<f64> = (0..101).map(|_| cost(&mut Block::new(5, 1), &mut work)).collect();
+    costs.sort_by(f64::total_cmp);
+    let is_exact = passes(&model, |block, work| while cost(block, work) > costs[50] {});
+    assert_eq!(is_exact, R::IS_INTERRUPTIBLE, "{}", R::SUMMARY);
+}
+
+#[test]
+fn only_the_methods_that_have_a_budget_can_be_stopped_without_bias() {
+    use crate::method::{prs, reference};
+    check_quick_rows::<prs::PartialRejection>();
+    check_quick_rows::<reference::Recycler>();
+    check_quick_rows::<reference::BayesFilter>();
+    check_quick_rows::<reference::Fill>();
+    check_quick_rows::<reference::DepthFirst>();
 }
 
 #[test]
@@ -128,13 +160,14 @@ fn a_named_method_refuses_what_it_cannot_reach() {
             other => panic!("{method}: {other:?}"),
         }
     };
-    for method in ["prs", "recycler", "depth-first", "bayes-filter", "fill"] {
+    for method in ["prs", "recycler", "bayes-filter", "fill"] {
         assert!(
             refusal(method, &dense).contains("did not finish") && refusal(method, &colors).contains("needs")
         );
     }
-    let cold = Model::ising(&sparse, &Ising { coupling: 2.0, ..Ising::default() }).unwrap();
-    assert!(refusal("depth-first", &cold).contains("does not return"));
+    // A pilot would finish here, but nothing shows that every call returns.
+    assert!(refusal("depth-first", &Model::hard_core(&sparse, 0.5).unwrap()).contains("too strong"));
+    assert!(refusal("depth-first", &colors).contains("needs"));
     assert!(refusal("bhandari-chakraborty", &colors).contains("did not finish"));
     assert!(refusal("bhandari-chakraborty", &dense).contains("needs a colouring"));
 }
