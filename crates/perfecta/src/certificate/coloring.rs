@@ -5,6 +5,9 @@ use crate::choice::Answer;
 use crate::error::Result;
 use crate::model::{Site, System};
 
+/// A step of Carlson and Vigoda's coupling shrinks their metric by this times `D / (n q)`.
+pub(super) const CARLSON_VIGODA_RATE: f64 = 59.0 / 226_125.0;
+
 /// The least, over the vertices, of the number of colours less `sixths / 6` times the degree.
 pub(super) fn spare_colors(system: &System, sixths: i64) -> f64 {
     let spare =
@@ -43,8 +46,10 @@ pub(super) fn carlson_vigoda(&CertificateRequest { system, .. }: &CertificateReq
     }
     // An edge of the metric has length between 1 - 0.085 and 1.
     let variables = system.len() as f64;
-    let gap = Gap::by_coupling(59.0 / 226_125.0 * degree as f64 / (variables * q as f64), variables / 0.915);
+    let gap =
+        Gap::by_coupling(CARLSON_VIGODA_RATE * degree as f64 / (variables * q as f64), variables / 0.915);
     let source = "the constant 59/226125 is from the Lean formalisation that accompanies Shao and Shi, \"Coupling \
-                  independence implies zero-freeness\", of Carlson and Vigoda's coupling; it has not been proved again here";
+                  independence implies zero-freeness\", of Carlson and Vigoda's coupling; it is tested on worst-case \
+                  neighbourhoods here, and not proved again";
     Ok(Answer::Yes(gap.detail("source", source)))
 }

@@ -1,6 +1,7 @@
 //! Running a recursion on a vector of bounds until their sum is small enough.
 
 use super::SLACK;
+use crate::choice::Answer;
 use crate::control::Control;
 use crate::control::share::{self, PIECE};
 use crate::error::Result;
@@ -22,15 +23,14 @@ pub(crate) struct Allowance<'a> {
     pub control: &'a Control,
 }
 
-/// A certificate's answer.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Outcome {
-    /// This many sweeps are enough.
-    Holds(f64),
-    /// The bounds grow, or fall too slowly.
-    Fails,
-    /// The budget ran out first.
-    Exhausted,
+/// The answer of a recursion whose entries grow, or fall too slowly.
+pub(crate) fn no_contraction<T>() -> Answer<T> {
+    Answer::No("no certificate holds for sweeps: the influences do not contract".into())
+}
+
+/// The answer of a recursion whose budget does not cover one more sweep of this cost.
+pub(super) fn out_of_budget(cost: f64) -> Answer<f64> {
+    Answer::unfinished(cost, "no certificate for sweeps was found in time")
 }
 
 /// Where a recursion stands, and where it must get to.
@@ -54,22 +54,25 @@ pub(super) fn decay(
     Goal { mut done, runaway, ln_target, cost }: Goal,
     allowance: &mut Allowance,
     mut sweep: impl FnMut(&mut [f64]),
-) -> Result<Outcome> {
-    let (mut before, mut ln_scale, mut best) = (vec![0.0; entries.len()], 0.0, f64::INFINITY);
-    let (mut sum, mut growing) = (Change::of(entries, entries, &weight).sum, 0);
-    let settle = |best: f64, otherwise| if best.is_finite() { Outcome::Holds(best) } else { otherwise };
+) -> Result<Answer<f64>> {
+    let mut before = vec![0.0; entries.len()];
+    let mut ln_scale = 0.0;
+    let mut best = f64::INFINITY;
+    let mut sum = Change::of(entries, entries, &weight).sum;
+    let mut growing = 0;
+    let settle = |best: f64, otherwise| if best.is_finite() { Answer::Yes(best) } else { otherwise };
     // The last factor covers the rounding of the sum.
     let ln_excess = |sum: f64, ln_scale: f64| ln(sum) + ln_scale * (1.0 - SLACK) - ln_target + 1e-7;
     loop {
         if ln_excess(sum, ln_scale) <= 0.0 {
-            return Ok(Outcome::Holds(done.min(best)));
+            return Ok(Answer::Yes(done.min(best)));
         }
         if growing >= 200 || done >= allowance.most_sweeps {
-            return Ok(settle(best, Outcome::Fails));
+            return Ok(settle(best, no_contraction()));
         }
         let is_worth_more = best.is_finite() && best * allowance.sweep_cost >= 100.0 * cost;
         if allowance.budget < if is_worth_more { -OVERDRAFT.max(100.0 * cost) } else { cost } {
-            return Ok(settle(best, Outcome::Exhausted));
+            return Ok(settle(best, out_of_budget(cost)));
         }
         allowance.control.check()?;
         allowance.budget -= cost + TURN_COST;
@@ -83,10 +86,12 @@ pub(super) fn decay(
             }
         });
         sweep(entries);
-        (done, ln_scale) = (done + 1.0, ln_scale - ln(scale));
-        let (previous, change) = (sum * scale, Change::of(&before, entries, &weight));
+        done += 1.0;
+        ln_scale -= ln(scale);
+        let previous = sum * scale;
+        let change = Change::of(&before, entries, &weight);
         if change.most > runaway || change.sum.is_nan() {
-            return Ok(settle(best, Outcome::Fails));
+            return Ok(settle(best, no_contraction()));
         }
         let ratio = change.ratio;
         sum = change.sum;
@@ -96,7 +101,8 @@ pub(super) fn decay(
         if ratio < 1.0 - 1e-12 {
             // The sum's own rate is about the best that waiting for the ratio to settle could give.
             let certified = finish(ratio * (1.0 + SLACK));
-            let (gained, in_sight) = (best - certified, certified - finish(sum / previous));
+            let gained = best - certified;
+            let in_sight = certified - finish(sum / previous);
             best = best.min(certified);
             let worth =
                 |sweeps: f64, more: f64| sweeps > 1e-3 * best && sweeps * allowance.sweep_cost > more * cost;
@@ -104,7 +110,7 @@ pub(super) fn decay(
                 || worth(in_sight, 10.0)
                 || sum * crate::real::exp(ln_scale) > 1e-3 && done < 0.1 * best && worth(best, 1e4))
             {
-                return Ok(Outcome::Holds(best));
+                return Ok(Answer::Yes(best));
             }
         }
     }
@@ -129,7 +135,8 @@ impl Change {
                 change.sum += entry * weight(index);
                 if entry > change.ratio * before || entry > change.most {
                     std::hint::cold_path();
-                    (change.most, change.ratio) = (change.most.max(entry), change.ratio.max(entry / before));
+                    change.most = change.most.max(entry);
+                    change.ratio = change.ratio.max(entry / before);
                 }
             }
             change

@@ -1,11 +1,12 @@
-//! Dobrushin's bound for sweeps (Dyer, Goldberg and Jerrum; Hayes).
+//! Dobrushin's certificate for sweeps (Dyer, Goldberg and Jerrum; Hayes).
 //!
 //! Under the best coupling of each update, the chance `p(v)` that two chains differ at `v` becomes at most the sum of
 //! the neighbours' chances times their influences. The sum of all `p` bounds the total variation distance, and dividing
 //! by the least probability turns that into a bound on every state's relative error.
 
 use super::decay::{Goal, decay};
-use super::{Allowance, Influences, Outcome, ln_rarest};
+use super::{Allowance, Influences, ln_rarest};
+use crate::choice::Answer;
 use crate::error::Result;
 use crate::graph::Scan;
 
@@ -15,7 +16,7 @@ pub(crate) fn dobrushin(
     scan: &Scan,
     ln_tolerance: f64,
     allowance: &mut Allowance,
-) -> Result<Outcome> {
+) -> Result<Answer<f64>> {
     let graph = influences.system.graph();
     let rounding = 1.0 + (graph.max_degree() + 4) as f64 * f64::EPSILON;
     let sweep = |chances: &mut [f64]| {

@@ -92,7 +92,8 @@ impl Rarity {
         }
         if let (true, [Site::Flat(q @ 2..)]) = (system.is_coloring(), system.sites().items()) {
             // Along a spanning forest, every vertex but a root avoids the colour of its parent.
-            let (roots, q) = (system.components().count() as f64, *q as f64);
+            let roots = system.components().count() as f64;
+            let q = *q as f64;
             return alike((roots * ln(q) + (system.len() as f64 - roots) * ln(q - 1.0)) * (1.0 + 1e-13));
         }
         // The partition function is at most the product of each site's sum and each bond's largest weight.
@@ -109,7 +110,8 @@ impl Rarity {
             let logs = (0..rows).flat_map(|a| (0..columns).map(move |b| bond.ln(a, b)));
             shortfalls(logs.clone().fold(f64::MIN, f64::max), logs)
         };
-        let (sites, bonds) = (system.sites().map(site), system.bonds().map(bond));
+        let sites = system.sites().map(site);
+        let bonds = system.bonds().map(bond);
         let sum = |which: usize| sites.iter().chain(bonds.iter()).map(|pair| pair[which]).sum::<f64>();
         // The state of all zeros is the first if it is feasible, and otherwise its sum is infinite.
         let rounding = 1.0 + (sites.len() + bonds.len()) as f64 * f64::EPSILON;

@@ -30,12 +30,13 @@ pub(super) fn drag(&CertificateRequest { system, .. }: &CertificateRequest) -> R
 /// Chen, Chen, Chen, Yin and Zhang: Glauber's gap is at least `(1 + least) / n`, where `least` is the least eigenvalue of
 /// the adjacency matrix scaled on both sides by the square roots of the occupancies.
 pub(super) fn least_eigenvalue(request: &CertificateRequest) -> Result<Answer<Gap>> {
-    let (system, graph) = (request.system, request.system.graph());
+    let system = request.system;
+    let graph = request.system.graph();
     if !system.is_hard_core() {
         return Ok(Answer::other_kind());
     }
-    let (occupancies, gap) =
-        (system.sites().map(occupancy_of), |depth: f64| Gap::new((1.0 - depth) / system.len() as f64));
+    let occupancies = system.sites().map(occupancy_of);
+    let gap = |depth: f64| Gap::new((1.0 - depth) / system.len() as f64);
     // No eigenvalue of a line graph is below -2.
     let depth = 2.0 * occupancies.items().iter().copied().fold(0.0, f64::max);
     if depth < 1.0 && system.matching_ends().is_some() {
@@ -45,13 +46,14 @@ pub(super) fn least_eigenvalue(request: &CertificateRequest) -> Result<Answer<Ga
     }
     let roots = &occupancies.map(|occupancy| occupancy.sqrt());
     let row = |v: usize| graph.neighbors(v).iter().map(move |&u| roots[v] * roots[u as usize]);
-    let (entries, error) = ((0..system.len()).flat_map(row).collect(), 1e-12 * graph.max_degree() as f64);
+    let entries = (0..system.len()).flat_map(row).collect();
+    let error = 1e-12 * graph.max_degree() as f64;
     let failure = |depth: f64| {
         format!(
             "the least eigenvalue of the adjacency matrix, scaled by the occupancies, is -{depth:.2} or less, and must be above -1"
         )
     };
-    Ok(Symmetric { graph, entries, error }.bound([1.0, 0.0], request, failure)?.map(gap))
+    Ok(Symmetric { graph, entries, error }.certify([1.0, 0.0], request, failure)?.map(gap))
 }
 
 /// Jerrum and Sinclair, "Approximating the permanent", by canonical paths.

@@ -119,7 +119,8 @@ fn binary(system: &System, v: usize, views: &[LogOdds], contractions: &[f64]) ->
     let infinity = 2.0 * scale + 50.0;
     let given = |term: LogOdds| term.given.map(|log| log.clamp(-infinity, infinity));
     let range = |term: LogOdds, absent: bool| {
-        let ([a, b], also) = (given(term), if absent { 0.0 } else { given(term)[0] });
+        let [a, b] = given(term);
+        let also = if absent { 0.0 } else { given(term)[0] };
         [a.min(b).min(also), a.max(b).max(also)]
     };
     let totals = [true, false].map(|absent| {
@@ -134,7 +135,8 @@ fn binary(system: &System, v: usize, views: &[LogOdds], contractions: &[f64]) ->
         let worst = (-(zero + one) / 2.0).max(low).min(high);
         // The logarithm of the sum of v's weights, when u holds `other` and the rest gives log-odds x.
         let sum = |other: u16, x: f64| {
-            let (a, b) = (link.ln(0, other), link.ln(1, other) + x);
+            let a = link.ln(0, other);
+            let b = link.ln(1, other) + x;
             a.max(b) + ln(1.0 + exp(-(a - b).abs()))
         };
         let change = |x: f64| (sum(1, x) - sum(0, x)).abs();
@@ -164,7 +166,8 @@ fn potts(system: &System, v: usize) -> Vec<[Influence; 2]> {
     let influence = |coupling: f64| {
         let rest =
             (others - (losses - loss(coupling)) - 1e-9 * scale).max(0.0) * exp(coupling.max(0.0) - gains);
-        let (weight, birkhoff) = (exp(coupling.clamp(-300.0, 300.0)), tanh_quarter(2.0 * coupling.abs()));
+        let weight = exp(coupling.clamp(-300.0, 300.0));
+        let birkhoff = tanh_quarter(2.0 * coupling.abs());
         // With p = 1 / (1 + rest), these are |B - 1| p / (1 + (B - 1) p) and |ln(1 + (B - 1) p)|.
         let variation = ((weight - 1.0).abs() / (rest + weight)).min(birkhoff);
         let insertion =
@@ -178,13 +181,19 @@ fn potts(system: &System, v: usize) -> Vec<[Influence; 2]> {
 fn positive(link: Link, most_values: usize) -> Influence {
     let mut shape = link.bond.table_shape().map(|size| if size == 0 { most_values } else { size } as u16);
     shape.rotate_left(link.view % 2);
-    let (mut cross, mut insertion, mut scale) = (0f64, 0f64, 0f64);
+    let mut cross = 0f64;
+    let mut insertion = 0f64;
+    let mut scale = 0f64;
     for (c, d) in (0..shape[1]).flat_map(|c| (0..c).map(move |d| (c, d))) {
-        let (mut least, mut most) = (f64::MAX, f64::MIN);
+        let mut least = f64::MAX;
+        let mut most = f64::MIN;
         for [a, b] in (0..shape[0]).map(|own| [link.ln(own, c), link.ln(own, d)]) {
-            (least, most, scale) = (least.min(a - b), most.max(a - b), scale.max(a.abs() + b.abs()));
+            least = least.min(a - b);
+            most = most.max(a - b);
+            scale = scale.max(a.abs() + b.abs());
         }
-        (cross, insertion) = (cross.max(most - least), insertion.max(most).max(-least));
+        cross = cross.max(most - least);
+        insertion = insertion.max(most).max(-least);
     }
     Influence { variation: tanh_quarter(cross), birkhoff: tanh_quarter(cross), insertion }.padded(scale, 0)
 }

@@ -1,6 +1,8 @@
 //! Certificates: a system and a chain go in, and out comes a number of steps after which the chain's law is within a
 //! factor `1 +- eps` of the target at every state. Everything rounds toward more steps.
 
+#[cfg(test)]
+mod carlson_vigoda_tests;
 mod coloring;
 mod decay;
 mod dobrushin;
@@ -10,18 +12,19 @@ mod gap_tests;
 mod hard_core;
 mod influence;
 mod pointwise;
-mod pointwise_coloring;
 mod random_site;
 mod registry;
 mod spectrum;
 mod star;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod transport;
 mod triangle_free;
 mod uniqueness;
 mod width;
 
-pub(crate) use decay::{Allowance, Outcome};
+pub(crate) use decay::{Allowance, no_contraction};
 pub(crate) use dobrushin::dobrushin;
 pub(crate) use gap::{Gap, Rarity};
 pub(crate) use influence::Influences;

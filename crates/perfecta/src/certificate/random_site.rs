@@ -1,4 +1,4 @@
-//! Dobrushin's bound for Glauber dynamics (Hayes; Dyer, Goldberg and Jerrum).
+//! Dobrushin's certificate for Glauber dynamics (Hayes; Dyer, Goldberg and Jerrum).
 //!
 //! If the influences take some positive vector to at most `r` times itself, the best coupling of each update shrinks
 //! the chances of disagreement, measured against that vector, by `1 - (1 - r) / n` a step.
@@ -21,7 +21,8 @@ impl Influences {
 pub(super) fn glauber(
     &CertificateRequest { system, budget, control, .. }: &CertificateRequest,
 ) -> Result<Answer<Gap>> {
-    let (variables, needs) = (system.len(), Influences::cost(system));
+    let variables = system.len();
+    let needs = Influences::cost(system);
     if needs > budget {
         return Ok(Answer::needs(needs));
     }
@@ -30,7 +31,8 @@ pub(super) fn glauber(
         Err(reason) => return Ok(Answer::No(reason.into())),
     };
     let rounding = 1.0 + (system.graph().max_degree() + 8) as f64 * f64::EPSILON;
-    let (mut vector, mut best) = (vec![1.0; variables], None::<(f64, f64)>);
+    let mut vector = vec![1.0; variables];
+    let mut best = None::<(f64, f64)>;
     for _ in 0..ITERATIONS {
         control.check()?;
         let image: Vec<f64> = (0..variables).map(|v| influences.weighted_sum(v, |u| vector[u])).collect();

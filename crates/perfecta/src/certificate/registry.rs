@@ -84,9 +84,11 @@ pub(crate) fn steps_for_distance(
     distance: f64,
     control: &Control,
 ) -> Result<Result<(f64, &'static str), String>> {
-    let (chain, rarity) = (chain_name(chain)?, Rarity::of(system));
+    let chain = chain_name(chain)?;
+    let rarity = Rarity::of(system);
     let request = CertificateRequest::new(system, 1e10, 1 << 30, control);
-    let (mut counts, mut reasons) = (Vec::new(), Vec::new());
+    let mut counts = Vec::new();
+    let mut reasons = Vec::new();
     for certificate in CERTIFICATES.iter().filter(|certificate| certificate.chain == chain) {
         match (certificate.prove)(&request)? {
             Answer::Yes(gap) => counts.push((gap.steps_for_distance(rarity, distance), certificate.name)),

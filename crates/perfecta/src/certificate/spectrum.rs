@@ -47,7 +47,7 @@ impl Symmetric<'_> {
 
     /// A bound below 1 on `weights[0] * -least + weights[1] * greatest`, where those are the extreme eigenvalues.
     /// `failure` words the refusal, given a value that this sum is known to reach.
-    pub fn bound(
+    pub fn certify(
         &self,
         weights: [f64; 2],
         request: &CertificateRequest,
@@ -55,7 +55,8 @@ impl Symmetric<'_> {
     ) -> Result<Answer<f64>> {
         let combined = |ends: [f64; 2]| weights[0] * ends[0] + weights[1] * ends[1];
         let estimates = self.estimate(combined, request.control)?;
-        let (room, rows) = (1.0 - combined(estimates), self.graph.vertex_count());
+        let room = 1.0 - combined(estimates);
+        let rows = self.graph.vertex_count();
         if room.is_nan() || room < 1e-6 {
             return Ok(Answer::No(failure(combined(estimates))));
         }
@@ -108,13 +109,14 @@ impl Symmetric<'_> {
 
     /// Estimates, from within, of minus the least eigenvalue and of the greatest.
     fn estimate(&self, combined: impl Fn([f64; 2]) -> f64, control: &Control) -> Result<[f64; 2]> {
-        let (rows, mut bits) =
-            (self.graph.vertex_count(), Bits::new(Key::PILOT.address(Purpose::Graph, 0, 0), control.simd));
+        let rows = self.graph.vertex_count();
+        let mut bits = Bits::new(Key::PILOT.address(Purpose::Graph, 0, 0), control.simd);
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-        let (mut current, mut previous) =
-            (Vec::from_iter((0..rows).map(|_| bits.unit() - 0.5)), vec![0.0; rows]);
-        let (mut length, mut tridiagonal, mut estimates) =
-            (dot(&current, &current).sqrt(), Vec::new(), [0.0; 2]);
+        let mut current = Vec::from_iter((0..rows).map(|_| bits.unit() - 0.5));
+        let mut previous = vec![0.0; rows];
+        let mut length = dot(&current, &current).sqrt();
+        let mut tridiagonal = Vec::new();
+        let mut estimates = [0.0; 2];
         for iteration in 1..=MOST_ITERATIONS {
             control.check()?;
             current.iter_mut().for_each(|entry| *entry /= length);
@@ -128,7 +130,8 @@ impl Symmetric<'_> {
             if iteration % 8 == 0 || is_spent {
                 let before =
                     std::mem::replace(&mut estimates, [-1.0, 1.0].map(|sign| greatest(&tridiagonal, sign)));
-                let (value, gain) = (combined(estimates), combined(estimates) - combined(before));
+                let value = combined(estimates);
+                let gain = combined(estimates) - combined(before);
                 if is_spent || value > 1.25 || gain < 1e-3 * (1.0 - value).abs() {
                     break;
                 }
@@ -138,8 +141,8 @@ impl Symmetric<'_> {
     }
 
     fn row_times(&self, v: usize, vector: &[f64]) -> f64 {
-        let (places, entries) =
-            (self.graph.neighbors(v).as_chunks::<4>(), self.entries[self.graph.arcs(v)].as_chunks::<4>());
+        let places = self.graph.neighbors(v).as_chunks::<4>();
+        let entries = self.entries[self.graph.arcs(v)].as_chunks::<4>();
         let mut sums = [0.0; 4];
         for (places, entries) in places.0.iter().zip(entries.0) {
             (0..4).for_each(|lane| sums[lane] += entries[lane] * vector[places[lane] as usize]);
@@ -159,7 +162,9 @@ struct Sparse {
 impl Sparse {
     fn new(matrix: &Symmetric) -> Option<Self> {
         let rows = matrix.graph.vertex_count();
-        let (mut starts, mut places, mut entries) = (vec![0], Vec::new(), Vec::new());
+        let mut starts = vec![0];
+        let mut places = Vec::new();
+        let mut entries = Vec::new();
         for v in 0..rows as u32 {
             for (u, entry) in matrix.row(v as usize).take_while(|&(u, _)| u < v).chain([(v, 0.0)]) {
                 places.push(u);
@@ -182,8 +187,10 @@ impl Sparse {
         let pattern = SymbolicSparseColMatRef::new_checked(rows, rows, starts, None, places);
         let mut scratch =
             MemBuffer::new(symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default()));
-        let (matrix, stack) = (SparseColMatRef::new(pattern, &values), MemStack::new(&mut scratch));
-        let (mut factor, plain) = (vec![0.0; symbolic.len_val()], Default::default());
+        let matrix = SparseColMatRef::new(pattern, &values);
+        let stack = MemStack::new(&mut scratch);
+        let mut factor = vec![0.0; symbolic.len_val()];
+        let plain = Default::default();
         symbolic
             .factorize_numeric_llt(
                 &mut factor,
@@ -200,8 +207,8 @@ impl Sparse {
 
 /// The greatest eigenvalue of `sign` times a tridiagonal matrix, or 0 if that is more, by bisection on the pivots.
 fn greatest(tridiagonal: &[[f64; 2]], sign: f64) -> f64 {
-    let (mut low, mut high) =
-        (0.0, tridiagonal.iter().fold(0f64, |most, [a, b]| most.max(a.abs()).max(*b)) * 3.0);
+    let mut low = 0.0;
+    let mut high = tridiagonal.iter().fold(0f64, |most, [a, b]| most.max(a.abs()).max(*b)) * 3.0;
     for _ in 0..30 {
         let middle = (low + high) / 2.0;
         let next = |pivot: f64, &[a, b]: &[f64; 2]| {

@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
-use super::pointwise::{Recursion, exp_m1, ln_1p};
+use super::pointwise::Recursion;
 use super::*;
 use crate::chain::{Ramp, Schedule};
+use crate::choice::Answer;
 use crate::graph::Scan;
 use crate::real::{Bounds, Interval};
 use crate::testing::Dice;
@@ -65,14 +66,6 @@ fn random_system(dice: &mut Dice, kind: usize) -> Arc<System> {
 }
 
 #[test]
-fn the_rational_bounds_err_upward() {
-    for x in (1..4000).map(|step| f64::from(step) / 1000.0).chain([1e-9, 1e-200]) {
-        assert!((1.0 - 1e-14..1.02).contains(&(exp_m1(x) / x.exp_m1())), "{x}");
-        assert!((1.0 - 1e-14..1.001).contains(&(ln_1p(x) / x.ln_1p())), "{x}");
-    }
-}
-
-#[test]
 fn the_six_cycle_gives_the_worked_numbers() {
     let (influences, scan, ramp) = (coloring("cycle:6", 5), Arc::new(Scan::ascending(6)), Ramp { stages: 1 });
     for (sum, expected) in
@@ -82,8 +75,8 @@ fn the_six_cycle_gives_the_worked_numbers() {
     }
     let tolerance = ln_tolerance(&Exact::dyadic(1.into(), -64));
     assert_eq!(
-        pointwise(&influences, &scan, ramp, tolerance, &mut unlimited(&Control::default())),
-        Ok(Outcome::Holds(62.0))
+        pointwise(&influences, &scan, ramp, tolerance, &mut unlimited(&Control::default())).unwrap().yes(),
+        Some(&62.0)
     );
 }
 
@@ -138,7 +131,7 @@ fn certified_schedules_keep_their_tolerance() {
             dobrushin(&influences, &scan, tolerance, &mut unlimited(&control)),
         ];
         for (outcome, count) in outcomes.into_iter().zip(&mut certified) {
-            if let Ok(Outcome::Holds(sweeps @ ..100.0)) = outcome {
+            if let Ok(Answer::Yes(sweeps @ ..100.0)) = outcome {
                 assert!(
                     true_error(&system, &Schedule { scan: scan.clone(), ramp, sweeps: sweeps as u32 })
                         <= epsilon,
@@ -158,6 +151,6 @@ fn dobrushin_reaches_twice_the_degree_plus_one_and_no_further() {
         dobrushin(&coloring("complete:201", q), &Scan::ascending(201), tolerance, &mut unlimited(&control))
             .unwrap()
     };
-    assert!(matches!(outcome(401), Outcome::Holds(120_000.0..130_000.0)), "{:?}", outcome(401));
-    assert_eq!(outcome(400), Outcome::Fails);
+    assert!(matches!(outcome(401), Answer::Yes(120_000.0..130_000.0)), "{:?}", outcome(401));
+    assert!(matches!(outcome(400), Answer::No(_)));
 }

@@ -28,7 +28,8 @@ impl Graph {
 pub(super) fn influences(degree: usize, q: usize) -> Option<(f64, f64)> {
     let spare = (q - degree) as f64;
     let total = |free: usize| {
-        let (free, least) = (free as f64, spare + 1.0);
+        let free = free as f64;
+        let least = spare + 1.0;
         let others = spare + free - 1.0;
         let marginal = (1.0 + 1e-9) / (1.0 + others * exp(least * free / others * ln(1.0 - 1.0 / least)));
         (free * marginal < 1.0).then(|| degree as f64 * marginal / (1.0 - free * marginal))
@@ -44,7 +45,9 @@ pub(super) fn glauber(
         return Ok(Answer::other_kind());
     }
     // A missing colour counts as one more neighbour, which holds it.
-    let (q, graph, spare) = (system.max_size(), system.graph(), spare_colors(system, 6));
+    let q = system.max_size();
+    let graph = system.graph();
+    let spare = spare_colors(system, 6);
     let bounds = (spare >= 2.0).then(|| influences(q - spare as usize, q)).flatten();
     let Some((total, overlap)) = bounds else {
         return Ok(Answer::No(

@@ -47,8 +47,11 @@ impl TwoSpin {
         {
             return None;
         }
-        let (site, mixed) = (system.common_site()?.map(|weight| weight.ln()), bond.ln(0, 1));
-        let (beta, gamma, lambda) = (bond.ln(1, 1) - mixed, bond.ln(0, 0) - mixed, site[1] - site[0]);
+        let site = system.common_site()?.map(|weight| weight.ln());
+        let mixed = bond.ln(0, 1);
+        let beta = bond.ln(1, 1) - mixed;
+        let gamma = bond.ln(0, 0) - mixed;
+        let lambda = site[1] - site[0];
         // Exchanging the two values puts a zero in the place of beta.
         let (beta, gamma, lambda) =
             if gamma.is_finite() { (beta, gamma, lambda) } else { (gamma, beta, -lambda) };
@@ -118,7 +121,8 @@ impl Uniqueness {
     /// The test, if the system is an antiferromagnetic two-spin system with the same weights throughout, and the
     /// budget allows.
     pub fn of(system: &System, budget: f64) -> Option<Self> {
-        let (model, degree) = (TwoSpin::of(system)?, system.graph().max_degree());
+        let model = TwoSpin::of(system)?;
+        let degree = system.graph().max_degree();
         // A vertex of a tree has one child fewer than its degree.
         let steepest = || (1..degree).map(|children| model.slope(children, model.lambda)).fold(0.0, f64::max);
         (degree as f64 * SLOPE_COST <= budget).then(|| Self { degree, gap: 1.0 - steepest() })

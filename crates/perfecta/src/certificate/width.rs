@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::kernel::Couplings;
 use crate::real::{exp, ln};
 
-/// What the bounds need to know of a model.
+/// What the certificates need to know of a model.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Width {
     /// At least the width, and below 1.
@@ -46,7 +46,9 @@ impl CertificateRequest<'_> {
         } else if self.budget < Symmetric::first_budget(graph) {
             return Ok(Answer::needs(Symmetric::first_budget(graph)));
         }
-        let (couplings, mut strongest, mut by_fields) = (Couplings::new(self.system), 1e-3f64, 0.0);
+        let couplings = Couplings::new(self.system);
+        let mut strongest = 1e-3f64;
+        let mut by_fields = 0.0;
         for v in 0..self.system.len() {
             // The log-odds are twice the field, and a gain is four times a coupling.
             let gains = couplings.row(v).1;
@@ -61,7 +63,7 @@ impl CertificateRequest<'_> {
         let weights = if graph.scan().classes.len() <= 2 { [0.0, 2.0] } else { [1.0, 1.0] };
         let failure =
             |width: f64| format!("the couplings' spectral width is at least {width:.2}, and must be below 1");
-        Ok(matrix.bound(weights, self, failure)?.map(|width| {
+        Ok(matrix.certify(weights, self, failure)?.map(|width| {
             let ln_rarest = (width * self.system.len() as f64 / 2.0 + by_fields) * (1.0 + PADDING);
             Width { width, strongest, ln_rarest }
         }))

@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use walk::{Independent, Trajectory, Walker};
 
-use crate::certificate::{Allowance, Influences, Outcome, dobrushin, ln_rarest, steps_for_distance};
+use crate::certificate::{Allowance, Influences, dobrushin, ln_rarest, steps_for_distance};
 use crate::chain::{SWEEP, chain_name, feasible_state};
+use crate::choice::Answer;
 use crate::control::Control;
 use crate::error::{Error, Result, require};
+use crate::method::planning_budget;
 use crate::method::{Offer, Tally};
 use crate::model::{Model, Reduced, Rows, System};
-use crate::plan::{LONGEST_ROW, Plan, planning_budget};
+use crate::plan::{LONGEST_ROW, Plan};
 use crate::real::ln;
 use crate::run::{Draws, Receipt, Run};
 
@@ -214,7 +216,7 @@ fn certified(
                 ln(distance) + ln_rarest(system),
                 &mut allowance,
             )? {
-                Outcome::Holds(sweeps) => Ok((sweeps - 1.0, "dobrushin")),
+                Answer::Yes(sweeps) => Ok((sweeps - 1.0, "dobrushin")),
                 _ => Err("the influences do not contract".to_string()),
             },
         )

@@ -17,7 +17,7 @@ mod row_by_row;
 mod sums;
 
 pub use offer::Tally;
-pub(crate) use offer::{Candidate, Offer, Problem, Sampler};
+pub(crate) use offer::{Candidate, Offer, Problem, Sampler, planning_budget};
 pub use options::{Epsilon, Options};
 pub use registry::Method;
 pub(crate) use sums::{SumOffer, SumProblem};

@@ -11,6 +11,16 @@ use crate::error::{Advice, Result};
 use crate::model::{Block, System};
 use crate::random::Key;
 
+/// What one question to a method may cost at effort 1: this much, or on a huge system so much for each of its terms.
+const PLANNING_BUDGET: f64 = 2e9;
+const PLANNING_BUDGET_PER_TERM: f64 = 3e3;
+
+/// What one question to a method may cost at effort 1.
+pub(crate) fn planning_budget(system: &System) -> f64 {
+    let terms = system.len() + system.graph().edge_count() + system.factors().len();
+    PLANNING_BUDGET.max(PLANNING_BUDGET_PER_TERM * terms as f64)
+}
+
 /// A method at work on one problem. It is asked again, with a larger budget, for as long as it answers
 /// [`Answer::Needs`] and that is worth it, so it should keep what it has worked out.
 pub(crate) trait Candidate {
@@ -60,6 +70,11 @@ impl<'a> Problem<'a> {
     /// The cost to beat. A method may stop as soon as it knows that it cannot.
     pub fn ceiling(&self) -> f64 {
         self.best.map_or(f64::INFINITY, |offer| offer.cost)
+    }
+
+    /// Whether the planner will grant no larger budget. It grants all that it may, unless half of that has been tried.
+    pub fn is_last_try(&self) -> bool {
+        2.0 * self.budget > self.options.effort * planning_budget(self.system)
     }
 
     /// A block size for a method without lanes: enough rows to make starting a stream negligible.

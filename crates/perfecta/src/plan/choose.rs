@@ -3,24 +3,15 @@
 use super::report::{PartReport, duration};
 use crate::choice::{Answer, Chooser};
 use crate::error::{Advice, Assessment, Result, Standing};
-use crate::method::{Candidate, Method, Offer, Options, Problem};
+use crate::method::{Candidate, Method, Offer, Options, Problem, planning_budget};
 use crate::model::System;
 
 /// The cost of a single row, at effort 1, past which an offer is of no use to anybody: an hour.
 pub(crate) const LONGEST_ROW: f64 = 3.6e12;
-/// What one question to a method may cost at effort 1: this much, or on a huge system so much for each of its terms.
-const PLANNING_BUDGET: f64 = 2e9;
-const PLANNING_BUDGET_PER_TERM: f64 = 3e3;
 /// Once there is an offer, the share of its cost that one more question may take.
 const PLANNING_SHARE: f64 = 0.25;
 /// The effort of looking whether another method would serve where the named one does not.
 const ADVICE_EFFORT: f64 = 0.05;
-
-/// What one question to a method may cost at effort 1.
-pub(crate) fn planning_budget(system: &System) -> f64 {
-    let terms = system.len() + system.graph().edge_count() + system.factors().len();
-    PLANNING_BUDGET.max(PLANNING_BUDGET_PER_TERM * terms as f64)
-}
 
 /// What one more question may cost, given the cost of the best offer so far.
 pub(crate) fn allowed_budget(system: &System, options: &Options, best_cost: Option<f64>) -> f64 {

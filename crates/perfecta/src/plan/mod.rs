@@ -8,7 +8,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use choose::{LONGEST_ROW, allowed_budget, planning_budget};
+pub(crate) use choose::{LONGEST_ROW, allowed_budget};
 pub use report::PartReport;
 
 use crate::control::{Control, share};

@@ -26,7 +26,8 @@ pub(super) fn star(&CertificateRequest { system, .. }: &CertificateRequest) -> R
     });
     let rate = case.map_or(0.0, |(degree, q, constants)| {
         let has_lists = system.sites().items().iter().any(|site| site.support_size() < q);
-        let (degree, [above, below]) = (degree as i64, constants[usize::from(has_lists)]);
+        let degree = degree as i64;
+        let [above, below] = constants[usize::from(has_lists)];
         ((1 + degree) * below - degree * (degree - 1) * above) as f64 / below as f64
     });
     let reason =

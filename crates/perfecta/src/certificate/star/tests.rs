@@ -1,50 +1,25 @@
 //! The constants, worked out from nothing but the definition of the chain.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::CASES;
+use crate::certificate::transport::least_cost;
 
 /// Colourings of part of a star, with whole weights.
 type Law = BTreeMap<Vec<usize>, i64>;
 
 /// The least expected cost of a coupling, as a fraction, where a disagreement in place `i` costs `costs[i]`.
-/// It sends the surplus along cheapest paths, changing one place at a time or undoing earlier flow.
 fn transport(laws: [Law; 2], costs: &[i64]) -> [i64; 2] {
     let totals = laws.each_ref().map(|law| law.values().sum::<i64>());
     let mut surplus = Law::new();
     for (law, scale) in laws.iter().zip([totals[1], -totals[0]]) {
         law.iter().for_each(|(state, weight)| *surplus.entry(state.clone()).or_default() += weight * scale);
     }
-    let (states, mut surplus): (Vec<_>, Vec<i64>) = surplus.into_iter().filter(|entry| entry.1 != 0).unzip();
-    let cost = |a: &[usize], b: &[usize]| (0..costs.len()).filter(|&i| a[i] != b[i]).map(|i| costs[i]).sum();
-    let cost: Vec<Vec<i64>> = states.iter().map(|a| states.iter().map(|b| cost(a, b)).collect()).collect();
-    let (sources, sinks): (Vec<usize>, Vec<usize>) = (0..states.len()).partition(|&x| surplus[x] > 0);
-    let (mut flow, mut spent) = (vec![vec![0; states.len()]; states.len()], 0);
-    while let Some(&source) = sources.iter().find(|&&x| surplus[x] > 0) {
-        let (mut distance, mut from) = (vec![i64::MAX; states.len()], vec![source; states.len()]);
-        let mut queue = VecDeque::from([source]);
-        distance[source] = 0;
-        while let Some(x) = queue.pop_front() {
-            let forward = sources.binary_search(&x).is_ok();
-            for &y in if forward { &sinks } else { &sources }.iter().filter(|&&y| forward || flow[y][x] > 0) {
-                let through = distance[x] + if forward { cost[x][y] } else { -cost[x][y] };
-                if through < distance[y] {
-                    (distance[y], from[y]) = (through, x);
-                    queue.push_back(y);
-                }
-            }
-        }
-        let sink = *sinks.iter().filter(|&&y| surplus[y] < 0).min_by_key(|&&y| distance[y]).unwrap();
-        let path: Vec<usize> =
-            std::iter::successors(Some(sink), |&y| (y != source).then(|| from[y])).collect();
-        let undone = path[1..].chunks_exact(2).map(|pair| flow[pair[0]][pair[1]]);
-        let amount = undone.fold(surplus[source].min(-surplus[sink]), i64::min);
-        path.chunks_exact(2).for_each(|pair| flow[pair[1]][pair[0]] += amount);
-        path[1..].chunks_exact(2).for_each(|pair| flow[pair[0]][pair[1]] -= amount);
-        (surplus[source], surplus[sink]) = (surplus[source] - amount, surplus[sink] + amount);
-        spent += amount * distance[sink];
-    }
-    [spent, totals[0] * totals[1]]
+    let (states, surplus): (Vec<_>, Vec<i64>) = surplus.into_iter().filter(|entry| entry.1 != 0).unzip();
+    let cost = |a: usize, b: usize| {
+        (0..costs.len()).filter(|&i| states[a][i] != states[b][i]).map(|i| costs[i]).sum()
+    };
+    [least_cost(surplus, cost), totals[0] * totals[1]]
 }
 
 /// Every set of at most `most` of `q` colours.

@@ -86,7 +86,7 @@ fn ask<T>(problem: &Problem, changed: System, question: fn(&Problem) -> Option<T
 
 fn has_sweeps(&Problem { system, budget, control, .. }: &Problem) -> Option<()> {
     let mut allowance = Allowance { budget, sweep_cost: 0.0, most_sweeps: f64::INFINITY, control };
-    certify(&Influences::new(system).ok()?, system, -45.0, &mut allowance).ok()?.ok().map(drop)
+    certify(&Influences::new(system).ok()?, system, -45.0, &mut allowance).ok()?.yes().map(drop)
 }
 
 /// The first chain that the options allow whose certified steps are few enough.

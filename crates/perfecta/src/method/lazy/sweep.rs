@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::accept::{Enumerate, Laws, Lazy, Proposal};
 use super::brute_force::BruteForce;
-use crate::certificate::{Allowance, Influences, Outcome, dobrushin, ln_tolerance, pointwise};
+use crate::certificate::{Allowance, Influences, dobrushin, ln_tolerance, no_contraction, pointwise};
 use crate::chain::{Ramp, SWEEP, Schedule, States};
 use crate::choice::Answer;
 use crate::control::Control;
@@ -17,8 +17,23 @@ use crate::real::Bounds;
 
 /// The ramps that are tried, in turn.
 const STAGES: [u32; 8] = [1, 4, 16, 64, 256, 1024, 4096, 16384];
-/// On parts up to this size, Dobrushin's bound is always worth computing.
+/// On parts up to this size, Dobrushin's certificate is always worth computing.
 const SMALL: usize = 1000;
+/// On a larger part with a larger total influence, a greedy start runs away, which is costly to find out.
+const HUGE: usize = 100_000;
+const NEAR_THRESHOLD: f64 = 0.7;
+/// The share of the run that one more ramp may cost, if the best schedule so far is Dobrushin's and if it is pointwise.
+const FIRST_RAMP_SHARE: f64 = 0.25;
+const LONGER_RAMP_SHARE: f64 = 0.03;
+/// One more ramp gets at least the first amount, and at most the second or so many first budgets.
+const LEAST_PER_RAMP: f64 = 1e5;
+const MOST_PER_RAMP: f64 = 1e8;
+const MOST_FIRST_BUDGETS: f64 = 30.0;
+/// The budget that a search which has run out asks for, over the one that it had.
+const BUDGET_GROWTH: f64 = 4.0;
+
+const DOBRUSHIN: &str = "dobrushin";
+const POINTWISE: &str = "pointwise";
 
 pub(super) struct Sweeps {
     pub system: Arc<System>,
@@ -69,61 +84,69 @@ pub(super) struct Certified {
     sweeps: f64,
 }
 
-/// Looks for the shortest certified schedule. The error says whether a larger budget could help.
+/// Dobrushin's certificate, which holds whenever the influences contract, but takes order `n` sweeps.
+fn by_dobrushin(
+    influences: &Influences,
+    system: &System,
+    ln_tolerance: f64,
+    allowance: &mut Allowance,
+) -> Result<Answer<Certified>> {
+    let answer = dobrushin(influences, &system.graph().scan(), ln_tolerance, allowance)?;
+    Ok(answer.map(|sweeps| Certified { certificate: DOBRUSHIN, ramp: Ramp { stages: 1 }, sweeps }))
+}
+
+/// Looks for the shortest certified schedule.
 pub(super) fn certify(
     influences: &Influences,
     system: &System,
     ln_tolerance: f64,
     allowance: &mut Allowance,
-) -> Result<Result<Certified, Outcome>> {
+) -> Result<Answer<Certified>> {
     let (least, most) = influences.totals();
     if least >= 1.0 {
-        return Ok(Err(Outcome::Fails));
+        return Ok(no_contraction());
     }
-    let (scan, greedy) = (system.graph().scan(), Ramp { stages: 1 });
-    let by_dobrushin = |allowance: &mut Allowance| {
-        Ok::<_, crate::Error>(match dobrushin(influences, &scan, ln_tolerance, allowance)? {
-            Outcome::Holds(sweeps) => Ok(Certified { certificate: "dobrushin", ramp: greedy, sweeps }),
-            failure => Err(failure),
-        })
-    };
     // Near zero the pointwise recursion is Dobrushin's transposed, so if that one fails, no ramp can help.
     let mut best = None;
     if most >= 1.0 || system.len() <= SMALL {
         let most_sweeps = std::mem::replace(&mut allowance.most_sweeps, f64::INFINITY);
-        match by_dobrushin(allowance)? {
-            Ok(certified) => best = Some(certified),
+        match by_dobrushin(influences, system, ln_tolerance, allowance)? {
+            Answer::Yes(certified) => best = Some(certified),
             failure => return Ok(failure),
         }
         allowance.most_sweeps = most_sweeps;
     }
-    // Near the threshold a greedy start runs away, and on a huge graph that is dear to find out.
-    let skipped = usize::from(system.len() > 100 * SMALL && most > 0.7);
-    let most_per_ramp = (30.0 * first_budget(system)).max(1e8);
+    let scan = system.graph().scan();
+    let skipped = usize::from(system.len() > HUGE && most > NEAR_THRESHOLD);
+    let most_per_ramp = (MOST_FIRST_BUDGETS * first_budget(system)).max(MOST_PER_RAMP);
     for ramp in STAGES[skipped..].iter().map(|&stages| Ramp { stages }) {
         if let Some(Certified { certificate, sweeps, .. }) = best {
             // A longer ramp saves at most a fraction of the sweeps, and that is all that it is worth spending.
-            let share = if certificate == "dobrushin" { 0.25 } else { 0.03 };
-            allowance.budget = (share * sweeps * allowance.sweep_cost + 1e5).min(most_per_ramp);
+            let share = if certificate == DOBRUSHIN { FIRST_RAMP_SHARE } else { LONGER_RAMP_SHARE };
+            allowance.budget = (share * sweeps * allowance.sweep_cost + LEAST_PER_RAMP).min(most_per_ramp);
             allowance.most_sweeps = allowance.most_sweeps.min(sweeps);
         }
         if f64::from(ramp.stages) >= allowance.most_sweeps {
             break;
         }
-        match (pointwise(influences, &scan, ramp, ln_tolerance, allowance)?, best) {
-            (Outcome::Holds(sweeps), Some(known))
-                if known.sweeps <= sweeps && known.certificate != "dobrushin" =>
+        let answer = pointwise(influences, &scan, ramp, ln_tolerance, allowance)?;
+        match (answer.map(|sweeps| Certified { certificate: POINTWISE, ramp, sweeps }), best) {
+            (Answer::Yes(found), Some(known))
+                if known.sweeps <= found.sweeps && known.certificate == POINTWISE =>
             {
                 break;
             }
-            (Outcome::Holds(sweeps), _) if best.is_none_or(|known| sweeps <= known.sweeps) => {
-                best = Some(Certified { certificate: "pointwise", ramp, sweeps });
+            (Answer::Yes(found), _) if best.is_none_or(|known| found.sweeps <= known.sweeps) => {
+                best = Some(found)
             }
-            (Outcome::Exhausted, _) => return Ok(best.ok_or(Outcome::Exhausted)),
+            (unfinished @ Answer::Needs { .. }, _) => return Ok(best.map_or(unfinished, Answer::Yes)),
             _ => {}
         }
     }
-    best.map_or_else(|| by_dobrushin(allowance), |best| Ok(Ok(best)))
+    best.map_or_else(
+        || by_dobrushin(influences, system, ln_tolerance, allowance),
+        |best| Ok(Answer::Yes(best)),
+    )
 }
 
 /// About what certifying costs when it goes well.
@@ -150,24 +173,24 @@ pub(super) fn consider(problem: &Problem, brute_force: &BruteForce) -> Result<An
         most_sweeps: problem.ceiling() / sweep_cost,
         control: problem.control,
     };
-    let Certified { certificate, ramp, sweeps } =
-        match certify(&influences, system, ln_tolerance(&brute_force.epsilon), &mut allowance)? {
-            Ok(certified) if certified.sweeps <= u32::MAX.into() => certified,
-            Ok(certified) => {
-                return Ok(Answer::No(format!("the certificate needs {:.0e} sweeps", certified.sweeps)));
-            }
-            Err(Outcome::Exhausted) => {
-                return Ok(Answer::unfinished(
-                    4.0 * problem.budget,
-                    "no certificate for sweeps was found in time",
-                ));
-            }
-            Err(_) => {
-                return Ok(Answer::No(
-                    "no certificate holds for sweeps: the influences do not contract".into(),
-                ));
-            }
-        };
+    let ln_tolerance = ln_tolerance(&brute_force.epsilon);
+    let mut answer = certify(&influences, system, ln_tolerance, &mut allowance)?;
+    // The ramps have taken all that they will get. With every total influence below 1, one sweep of Dobrushin's
+    // recursion is enough for a certificate.
+    if matches!(answer, Answer::Needs { .. }) && problem.is_last_try() && influences.totals().1 < 1.0 {
+        allowance.budget = first_budget(system);
+        answer = by_dobrushin(&influences, system, ln_tolerance, &mut allowance)?;
+    }
+    let Certified { certificate, ramp, sweeps } = match answer.into_yes() {
+        Ok(certified) if certified.sweeps <= u32::MAX.into() => certified,
+        Ok(certified) => {
+            return Ok(Answer::No(format!("the certificate needs {:.0e} sweeps", certified.sweeps)));
+        }
+        Err(Answer::Needs { so_far, .. }) => {
+            return Ok(Answer::Needs { budget: BUDGET_GROWTH * problem.budget, so_far });
+        }
+        Err(refusal) => return Ok(refusal),
+    };
     let start = if ramp.stages == 1 {
         "a greedy start".into()
     } else {
@@ -177,11 +200,15 @@ pub(super) fn consider(problem: &Problem, brute_force: &BruteForce) -> Result<An
     let summary =
         format!("the {certificate} certificate holds for {sweeps} heat-bath sweep{plural}, with {start}");
     let schedule = Schedule { scan: system.graph().scan(), ramp, sweeps: sweeps as u32 };
-    let (cost, lanes) =
-        (sweeps * sweep_cost + 0.3 * system.len() as f64 * problem.rows as f64, kernel.lanes());
-    let (system, own, name) = (system.clone(), brute_force.clone(), kernel.name());
+    let cost = sweeps * sweep_cost + 0.3 * system.len() as f64 * problem.rows as f64;
+    let lanes = kernel.lanes();
+    let system = system.clone();
+    let own = brute_force.clone();
+    let name = kernel.name();
     let offer = Offer::new(cost, lanes, summary, move |_| {
-        let (system, kernel, schedule) = (system.clone(), kernel.clone(), schedule.clone());
+        let system = system.clone();
+        let kernel = kernel.clone();
+        let schedule = schedule.clone();
         Ok(Lazy::new(
             Sweeps { system, kernel, schedule, brute_force: own.clone(), states: OnceLock::new() },
             own.epsilon.clone(),

@@ -223,3 +223,12 @@ fn refusals_say_what_would_work() {
             .contains("do not fit in memory")
     );
 }
+
+#[test]
+fn dobrushins_certificate_is_used_when_the_ramps_outlast_the_planning() {
+    // No ramp that this effort pays for tames the pointwise recursion so near the threshold.
+    let options = Options { effort: 0.01, ..by_sweeps() };
+    let model = Model::hard_core(&graph("torus:40x40"), 0.33).unwrap();
+    let plan = Plan::new(&model, 1, &options, &Control::default()).unwrap();
+    assert_eq!(plan.to_json()["parts"][0]["certificate"], "dobrushin");
+}

@@ -1,23 +1,28 @@
-//! The pointwise bound, which needs only a logarithmic number of sweeps.
+//! The pointwise certificate, which needs only a logarithmic number of sweeps.
 //!
 //! Let `h` be the chain's law divided by the target's on the present variables, and let `d(u)` bound how much `ln h`
 //! changes when `u` alone does. Inserting `v` divides `h` by the sum of `v`'s weights. Updating `v` averages `h` over
 //! `v`, which clears `d(v)` and passes a fraction of it to each neighbour. Since `h` has mean 1, the sum of all `d`
 //! bounds `|ln h|`.
 
+mod coloring;
+mod upward;
+
 use std::sync::Arc;
 
-use super::decay::{Goal, decay};
+use coloring::Recolorings;
+use upward::{exp_m1, ln_1p, rounding};
+
+use super::decay::{Goal, decay, no_contraction, out_of_budget};
 use super::influence::{Influence, Table};
-use super::pointwise_coloring::Recolorings;
-use super::{Allowance, Influences, Outcome};
+use super::{Allowance, Influences};
 use crate::chain::Ramp;
+use crate::choice::Answer;
 use crate::control::share;
 use crate::error::Result;
 use crate::graph::{Graph, Scan};
 use crate::kernel::layout::{LANES, Layout};
 use crate::model::Interned;
-use crate::real::{exp, ln};
 use crate::simd::SimdLevel;
 
 /// Past this an entry has run away.
@@ -30,17 +35,18 @@ pub(crate) fn pointwise(
     ramp: Ramp,
     ln_tolerance: f64,
     allowance: &mut Allowance,
-) -> Result<Outcome> {
+) -> Result<Answer<f64>> {
     let (recursion, mut entries) = Recursion::new(influences, scan, ramp, allowance.control.simd);
-    let (cost, mut fresh) = (cost(influences), Vec::new());
+    let cost = cost(influences);
+    let mut fresh = Vec::new();
     for stage in 0..ramp.stages {
         allowance.control.check()?;
         allowance.budget -= cost * f64::from(stage + 1) / f64::from(ramp.stages);
         recursion.sweep(stage, &mut entries, &mut fresh);
         if !entries.iter().fold(true, |is_tame, &entry| is_tame & (entry <= RUNAWAY)) {
-            return Ok(Outcome::Fails);
+            return Ok(no_contraction());
         } else if allowance.budget < 0.0 {
-            return Ok(Outcome::Exhausted);
+            return Ok(out_of_budget(cost));
         }
     }
     let runaway = 4.0 * entries.iter().fold(2.0, |most, &entry| entry.max(most));
@@ -54,11 +60,6 @@ fn cost(influences: &Influences) -> f64 {
     let graph = influences.system.graph();
     let per_variable = if let Table::Coloring(_) = influences.table { 2.0 } else { 7.0 };
     per_variable * graph.vertex_count() as f64 + 2.0 * graph.edge_count() as f64
-}
-
-/// A factor that covers the rounding of a sum over two sweeps' worth of neighbours, and of the formulas.
-pub(super) fn rounding(graph: &Graph) -> f64 {
-    1.0 + (2 * graph.max_degree() + 256) as f64 * f64::EPSILON
 }
 
 /// The schedule, run over entries whose weighted sum is that of all `d` when a sweep ends.
@@ -102,7 +103,8 @@ impl<'a> Recursion<'a> {
             Self::Coloring(ref recolorings) => return recolorings.sweep(index, entries, fresh),
             Self::General { graph, table, scan, ramp } => (graph, table, scan, ramp),
         };
-        let (rounding, is_over) = (rounding(graph), index >= ramp.stages);
+        let rounding = rounding(graph);
+        let is_over = index >= ramp.stages;
         let insertion = |v: usize| (ramp.stage(v), scan.places[v]);
         for (v, place) in scan.order.iter().map(|&v| v as usize).zip(0..) {
             if !is_over && ramp.stage(v) > index {
@@ -110,7 +112,8 @@ impl<'a> Recursion<'a> {
             }
             let is_present = |u: usize| is_over || insertion(u) < (index, place);
             let own = std::mem::take(&mut entries[v]) * rounding;
-            let (growth, is_update) = (exp_m1(own), is_present(v));
+            let growth = exp_m1(own);
+            let is_update = is_present(v);
             for (&u, influence) in
                 graph.neighbors(v).iter().zip(&table[v]).filter(|(u, _)| is_present(**u as usize))
             {
@@ -121,30 +124,4 @@ impl<'a> Recursion<'a> {
             }
         }
     }
-}
-
-/// Where the rational bounds below stop being close.
-pub(super) const ROUGH_EXP: f64 = 2.0;
-pub(super) const ROUGH_LN: f64 = 1.0;
-
-/// At least `e^x - 1` for `x` below [`ROUGH_EXP`], up to rounding: the Padé approximant of order (3, 3) errs upward.
-#[inline(always)]
-pub(super) fn rough_exp_m1(x: f64) -> f64 {
-    x * (120.0 + 2.0 * x * x) / (120.0 - x * (60.0 - x * (12.0 - x)))
-}
-
-/// At least `ln(1 + x)`, up to rounding: the Padé approximant of order (3, 2) errs upward.
-#[inline(always)]
-pub(super) fn rough_ln_1p(x: f64) -> f64 {
-    x * (30.0 + x * (21.0 + x)) / (30.0 + x * (36.0 + 9.0 * x))
-}
-
-#[inline]
-pub(super) fn exp_m1(x: f64) -> f64 {
-    if x < ROUGH_EXP { rough_exp_m1(x) } else { exp(x) - 1.0 }
-}
-
-#[inline]
-pub(super) fn ln_1p(x: f64) -> f64 {
-    if x < ROUGH_LN { rough_ln_1p(x) } else { ln(1.0 + x) }
 }

@@ -1,4 +1,4 @@
-//! The recursion of the pointwise bound on a colouring.
+//! The recursion of the pointwise certificate on a colouring.
 //!
 //! An update there passes the same amount to each neighbour, and between two visits of `v` each neighbour is visited
 //! once. So it is enough to keep what every variable last passed on: `d(v)` is the sum of that over `v`'s neighbours.
@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::pointwise::{ROUGH_EXP, ROUGH_LN, exp_m1, ln_1p, rough_exp_m1, rough_ln_1p, rounding};
+use super::upward::{ROUGH_EXP, ROUGH_LN, exp_m1, ln_1p, rough_exp_m1, rough_ln_1p, rounding};
 use crate::chain::Ramp;
 use crate::control::share;
 use crate::graph::Graph;
@@ -18,7 +18,7 @@ use crate::simd::{SimdLevel, dispatch};
 const LEAST: f64 = 1e-280;
 
 /// The schedule, run over one entry for each place in the scan, and a tile of zeros after those.
-pub(super) struct Recolorings {
+pub(in crate::certificate) struct Recolorings {
     layout: Arc<Layout>,
     /// For each entry, the variable's number of colours.
     colors: Vec<u16>,
@@ -38,8 +38,10 @@ impl Recolorings {
         ramp: Ramp,
         simd: SimdLevel,
     ) -> Self {
-        let (scan, entries) = (&layout.scan, graph.vertex_count() + LANES);
-        let (mut own, mut holders) = (vec![0; entries], vec![0; entries]);
+        let scan = &layout.scan;
+        let entries = graph.vertex_count() + LANES;
+        let mut own = vec![0; entries];
+        let mut holders = vec![0; entries];
         let pieces = scan
             .order
             .chunks(share::PIECE)
@@ -48,7 +50,8 @@ impl Recolorings {
             for (v, (own, holders)) in vertices.iter().map(|&v| v as usize).zip(own.iter_mut().zip(holders)) {
                 let earlier =
                     graph.neighbors(v).iter().filter(|&&u| scan.places[u as usize] < scan.places[v]);
-                (*own, *holders) = (colors[v] as u16, earlier.count() as u16);
+                *own = colors[v] as u16;
+                *holders = earlier.count() as u16;
             }
         });
         Self { layout, colors: own, holders, ramp, rounding: rounding(graph), simd }
@@ -83,8 +86,11 @@ impl Recolorings {
         tile: usize,
         around: impl Iterator<Item = [f64; W]>,
     ) -> [f64; W] {
-        let (sites, colors) = (self.layout.sites(tile), &self.colors[self.layout.first_place(tile)..][..W]);
-        let (mut own, mut spare, mut passed) = ([0.0; W], [0.0; W], [0.0; W]);
+        let sites = self.layout.sites(tile);
+        let colors = &self.colors[self.layout.first_place(tile)..][..W];
+        let mut own = [0.0; W];
+        let mut spare = [0.0; W];
+        let mut passed = [0.0; W];
         (0..W).for_each(|lane| spare[lane] = colors[lane].into());
         for entries in around {
             for lane in 0..W {
@@ -92,7 +98,8 @@ impl Recolorings {
                 spare[lane] -= f64::from(u8::from(entries[lane] > 0.0));
             }
         }
-        let (mut stages, mut is_large) = ([0; W], false);
+        let mut stages = [0; W];
+        let mut is_large = false;
         if index < self.ramp.stages {
             stages.iter_mut().zip(sites).for_each(|(stage, &v)| *stage = self.ramp.stage(v as usize));
         }
