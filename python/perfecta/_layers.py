@@ -17,12 +17,14 @@ class Layer:
     def __init__(self, letter: str, count: int, axis: Axis) -> None:
         self.units = [f"{letter}{unit}" for unit in range(count)]
         self._axis: Axis = None if is_unlabelled(axis) else axis
-        own = None if self._axis is None else self._named_by(axis)
+        own = self._named_by(self._axis)
         #: The place of each unit along the axis.
         self.order = np.arange(count)[slice(None) if own is None else own.order("the weights", axis)]
 
     def _named_by(self, axis: Axis) -> Labels | None:
         """Give the units' labels or their numbers, if the axis holds just those."""
+        if axis is None:
+            return None
         forms = Labels.of(self.units), Labels.numbered(len(self.units))
         return next((form for form in forms if set(map(str, axis)) == set(form.native.texts())), None)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ._convert import Floats, floats, real
 from ._errors import InputError
-from ._frames import Axis, Labelled, labelled
+from ._frames import Axis, Labelled, is_unlabelled, labelled
 from ._graph import Graph
 from ._labels import EdgeLabels, Labels
 
@@ -73,9 +73,12 @@ def per_edge(name: str, value: Any, graph: Graph) -> float | InEdgeOrder:
     if isinstance(value, _SCALARS):
         return real(name, value)
     graph._check_finite()
+    series = as_series(value)
+    if series and is_unlabelled(series.axes[0]):
+        series, value = None, series.cells
     if isinstance(value, InEdgeOrder):
         numbers = floats(name, value.numbers)
-    elif (series := as_series(value)) or isinstance(value, Mapping):
+    elif series or isinstance(value, Mapping):
         numbers = _by_label(name, series or value, EdgeLabels.of(graph._edge_labels()), (), None)
     else:
         numbers = floats(name, value).copy()
@@ -93,7 +96,7 @@ def per_edge(name: str, value: Any, graph: Graph) -> float | InEdgeOrder:
 
 
 def as_series(value: Any) -> Labelled | None:
-    """Find numbers with labels along one axis: a series, or a frame of one column or one row."""
+    """Find numbers along one axis: a series, or a frame of one column or one row."""
     frame = labelled(value)
     if frame is None:
         return None
@@ -101,7 +104,7 @@ def as_series(value: Any) -> Labelled | None:
     if frame.cells.ndim == 2 and 1 in frame.cells.shape:
         axis = 0 if frame.cells.shape[1] == 1 else 1
         frame = Labelled(frame.cells.ravel(), (frame.axes[axis],), (frame.names[axis],))
-    return frame if frame.cells.ndim == 1 and frame.axes[0] is not None else None
+    return frame if frame.cells.ndim == 1 else None
 
 
 def _by_label(name: str, value: Any, labels: Labels, each: tuple[int, ...], default: float | None) -> Floats:

@@ -67,6 +67,13 @@ def test_what_has_no_labels_goes_by_position():
         assert weights(MODEL.replace(field=form)) == weights(MODEL)
 
 
+def test_numbers_per_edge_without_labels_are_refused_where_the_order_is_in_doubt():
+    graph = nx.Graph([("a", "b"), ("c", "d"), ("a", "d"), ("a", "c")])
+    for form in pd.Series([1.0, 2, 3, 4]), pl.DataFrame({"J": [1.0, 2, 3, 4]}):
+        with pytest.raises(pf.InputError, match="either order"):
+            pf.Ising(graph, form)
+
+
 def test_lazy_series_and_mappings_of_columns_keep_their_labels():
     assert weights(MODEL.replace(field=dd.from_pandas(FIELD, npartitions=2))) == weights(MODEL)
     columns = {"worry": [1, 1, 0], "sleep": [0, 0, 0], "mood": [0, 1, 0]}
