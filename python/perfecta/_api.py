@@ -8,13 +8,15 @@ from ._estimate import Audit, Count, Marginals, audit, count, marginals
 from ._factors import FactorGraph, load
 from ._graph import Graph
 from ._hard import Coloring, HardCore, Matching, SinkFree, TwoSpin
+from ._kinds import KINDS
 from ._mcmc import mcmc
 from ._model import Model
 from ._perfecta import VERSION, Random
 from ._plan import Plan, plan
 from ._report import Figure
 from ._sampling import batches, sample
-from ._spins import RBM, BlumeCapel, Ising, Potts
+from ._specified import generated_class
+from ._spins import RBM, BlumeCapel, Ising, Ordinal, Potts
 
 __version__ = VERSION
 
@@ -41,6 +43,7 @@ __all__ = [
     "Matching",
     "Mixing",
     "Model",
+    "Ordinal",
     "OutOfReachError",
     "PerfectaError",
     "Plan",
@@ -61,3 +64,9 @@ __all__ = [
     "sample",
     "total_variation",
 ]
+
+# A kind of the library that has no class above gets one from the library's table.
+_WRITTEN = {own._kind.name for own in list(globals().values()) if hasattr(own, "_kind")}
+for _class in (generated_class(kind) for kind in KINDS.values() if kind.name not in _WRITTEN):
+    globals()[_class.__name__] = _class
+    __all__ += [_class.__name__]

@@ -100,9 +100,8 @@ class Draws:
         piece = self._job and self._job.piece
         return None if self.observed else piece.sides if piece else self.model.shape
 
-    def _layout(self) -> native.Model:
-        """Give a model with these columns, which is what writers take."""
-        return self._job.plan((0, None)).layout() if self._job and self._job.piece else self.model._native
+    def _columns(self) -> native.Columns:
+        return (self._job.request() if self._job else native.Request(self.model._native, 0)).columns()
 
     @cached_property
     def receipt(self) -> dict[str, Any]:
@@ -127,11 +126,11 @@ class Draws:
     def picture(self, rows: int | None = None) -> bytes:
         """Draw the states of a lattice model side by side, or the first `rows` of them, as a PNG file."""
         states = self._states()[:rows]
-        return self._layout().picture(states.ravel(), len(states))
+        return self._columns().picture(states.ravel(), len(states))
 
     def save(self, path: Path) -> None:
         """Write the states as `.csv`, `.npy`, `.jsonl`, `.parquet` or `.png`, whole or not at all."""
-        self._layout().save(self._states().ravel(), len(self), path)
+        self._columns().save(self._states().ravel(), len(self), path)
 
     def _states(self) -> NDArray[Any]:
         if self.observed:

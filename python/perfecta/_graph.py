@@ -4,7 +4,7 @@ import itertools
 import math
 import numbers
 from collections.abc import Hashable, Iterable, Sequence
-from enum import Enum
+from functools import cached_property
 from typing import Any, Self, TypeAlias, Unpack
 
 import numpy as np
@@ -25,17 +25,6 @@ GraphLike: TypeAlias = Any
 Origin: TypeAlias = tuple[str | None, str | None, bool, bool]
 
 
-class Reading(Enum):
-    """How a matrix is read: as edges wherever it is not zero, or as couplings with such a diagonal.
-
-    A diagonal that must be zero may be anything once the keyword `diagonal` says what it means.
-    """
-
-    ADJACENCY = 1
-    ANY_DIAGONAL = 2
-    ZERO_DIAGONAL = 3
-
-
 class Graph:
     """A simple undirected graph with labels and edge weights. Models that share one share its analysis.
 
@@ -47,21 +36,16 @@ class Graph:
     """
 
     _native: native.Graph
-    _labels: Labels
     #: The generator that makes the graph again, which pickles far smaller than the edges.
     _generator: str | None = None
     #: Whether the user listed the edges in another order than ours, so that "one number per edge" is
     #: ambiguous.
     _is_reordered = False
-    #: Whether the weights are the cells of a matrix, as those of a fitted network are, and not all 1.
-    _is_weighted_matrix = False
-    #: The name of the infinite lattice of which this is one edge, and for which it stands.
-    _lattice: str | None = None
 
     def __init__(
         self, source: GraphLike, weight: str | None = "weight", **table: Unpack[TableOptions]
     ) -> None:
-        vars(self).update(vars(as_graph(source, Reading.ADJACENCY, weight, table)))
+        vars(self).update(vars(as_graph(source, weight, table)))
 
     @classmethod
     def from_edges(
@@ -86,21 +70,18 @@ class Graph:
     @classmethod
     def _wrap(cls, graph: native.Graph, labels: Labels | None = None) -> Self:
         self = object.__new__(cls)
-        self._native, self._labels = graph, Labels(graph.labels()) if labels is None else labels
-        self._is_weighted_matrix = graph.is_weighted_matrix()
+        self._native = graph
+        if labels is not None:
+            self._labels = labels
         return self
 
-    def _check_finite(self) -> None:
-        if self._lattice is not None:
-            raise InputError(
-                f"{self._lattice} has no list of vertices or edges: an infinite lattice takes one number "
-                "for each parameter, and is sampled by window="
-            )
+    @cached_property
+    def _labels(self) -> Labels:
+        return Labels(self._native.labels())
 
     @property
     def labels(self) -> list[Hashable]:
         """The label of each vertex, in column order."""
-        self._check_finite()
         return list(self._labels.objects)
 
     @property
@@ -112,13 +93,11 @@ class Graph:
     @property
     def edges(self) -> NDArray[np.intp]:
         """The two columns of each edge, the smaller first, in ascending order."""
-        self._check_finite()
         return self._native.ends().astype(np.intp).reshape(-1, 2)
 
     @property
     def weights(self) -> Floats:
         """The weight of each of `edges`."""
-        self._check_finite()
         weights = self._native.weights()
         return np.ones(self._native.edge_count()) if weights is None else weights
 
@@ -126,14 +105,9 @@ class Graph:
         labels = self._labels.objects
         return [(labels[u], labels[v]) for u, v in self.edges.tolist()]
 
-    def _with_weights(self, weights: Floats | None) -> "Graph":
-        graph = _listed(self._labels, self._native.ends(), weights, self.shape)
-        graph._is_reordered = self._is_reordered
-        return graph
-
     def __repr__(self) -> str:
-        size = f"{len(self._labels)} vertices, {self._native.edge_count()} edges"
-        return f"<Graph: {', '.join([self._lattice or size, *self._describe_weights()])}>"
+        size = self._native.lattice() or f"{len(self._labels)} vertices, {self._native.edge_count()} edges"
+        return f"<Graph: {', '.join([size, *self._describe_weights()])}>"
 
     def _describe_weights(self) -> list[str]:
         source = self._native.origin()[0]
@@ -150,8 +124,15 @@ class Graph:
             vertices, loops = zip(*diagonal, strict=True)
             weights = np.append(np.ones(len(ends) // 2) if weights is None else weights, loops)
             ends = np.append(ends, np.repeat(vertices, 2))
-        state = {"_is_reordered": self._is_reordered, "_is_weighted_matrix": self._is_weighted_matrix}
+        state = {"_is_reordered": self._is_reordered}
         return _listed, (self._labels, ends, weights, self.shape, origin, False), state
+
+    def __setstate__(self, state: dict[str, bool]) -> None:
+        # Pickles of format 1 have no origin, and say here that the graph was a matrix.
+        if state.get("_is_weighted_matrix"):
+            origin = "the matrix", None, True, False
+            self._native = _listed(self._labels, self.edges, self.weights, self.shape, origin)._native
+        self._is_reordered = state["_is_reordered"]
 
 
 def _listed(
@@ -173,39 +154,31 @@ def _listed(
     return graph
 
 
-def is_matrix(source: GraphLike) -> bool:
-    """Tell whether a graph is given as a matrix, if it is given as anything valid."""
-    return not isinstance(source, (Graph, *PATHS)) and not is_a(source, "networkx", "Graph")
-
-
 def as_graph(
     source: GraphLike,
-    reading: Reading,
     weight: str | None,
-    table: TableOptions | None = None,
+    table: TableOptions,
     diagonal: str | None = None,
+    is_network: bool = False,
 ) -> Graph:
-    """Make a `Graph` of anything that stands for one."""
-    packed = keywords(table or {}, weight, diagonal)
+    """Make a `Graph` of anything that stands for one. The cells of a network's matrix are couplings."""
     if is_a(source, "networkx", "Graph"):
-        graph = _from_networkx(source, weight, diagonal)
-    elif isinstance(source, str) and (edge := native.Graph.lattice_edge(source)):
-        _check_unnamed(weight)
-        graph = Graph._wrap(edge)
-        graph._generator = graph._lattice = source
-    elif isinstance(source, PATHS):
+        keywords(table, weight, diagonal)
+        return _from_networkx(source, weight, diagonal)
+    packed = keywords(table, weight, diagonal)
+    if isinstance(source, PATHS):
         graph = Graph._wrap(native.Graph.read(source, packed))
-        if isinstance(source, str) and native.Graph.is_generator(source):
+        if isinstance(source, str) and (native.Graph.is_generator(source) or graph._native.lattice()):
             _check_unnamed(weight)
             graph._generator = source
-    else:
-        _check_unnamed(weight)
-        graph = source if isinstance(source, Graph) else _from_matrix(source, reading)
-        if weight is None and graph._lattice is None:
-            graph = graph._with_weights(None)
-    if reading is Reading.ZERO_DIAGONAL:
-        graph._native.add_diagonal(0.0, 1.0, diagonal, None)
-    return graph
+        return graph
+    _check_unnamed(weight)
+    graph = source if isinstance(source, Graph) else _from_matrix(source, is_network)
+    if weight is not None or graph._native.lattice():
+        return graph
+    unweighted = _listed(graph._labels, graph._native.ends(), None, graph.shape)
+    unweighted._is_reordered = graph._is_reordered
+    return unweighted
 
 
 def _check_unnamed(weight: str | None) -> None:
@@ -213,31 +186,22 @@ def _check_unnamed(weight: str | None) -> None:
         raise InputError(f"only a file or a NetworkX graph has edge attributes such as {weight!r}")
 
 
-def as_unweighted(source: GraphLike, table: TableOptions | None = None) -> Graph:
-    """Make a `Graph` for a model that ignores weights, whatever a NetworkX graph keeps under that name."""
-    return as_graph(source, Reading.ADJACENCY, None if is_a(source, "networkx", "Graph") else "weight", table)
+def declaring(graph: Graph, field: Any) -> Graph:
+    """Add the isolated vertices that a labelled field declares to the graph of an edge list."""
+    if not hasattr(field, "keys") or not graph._native.origin()[3]:
+        return graph
+    names = field.index if is_a(field, "pandas", "DataFrame") else field.keys()
+    return widened(graph, graph._native.declare(list(map(str, names))))
 
 
-def with_field(graph: Graph, field: Any, table: TableOptions, q: int | None = None) -> tuple[Graph, Any]:
-    """Add the isolated vertices that a labelled field declares to the graph of an edge list.
-
-    A file comes back as its numbers, with `q` of them per vertex for a Potts model.
-    """
-    if isinstance(field, PATHS):
-        graph._check_finite()
-        wider, field = graph._native.read_field(field, q, keywords(table))
-        field = field if q is None else np.reshape(field, (-1, q))
-    elif hasattr(field, "keys") and graph._native.origin()[3]:
-        names = field.index if is_a(field, "pandas", "DataFrame") else field.keys()
-        wider = graph._native.declare(list(map(str, names)))
-    else:
-        return graph, field
-    return graph if len(wider.labels()) == len(graph._labels) else Graph._wrap(wider), field
+def widened(graph: Graph, wider: native.Graph) -> Graph:
+    """Keep a graph, with its labels as objects, unless vertices were added to it."""
+    return graph if len(wider.labels()) == len(graph._labels) else Graph._wrap(wider)
 
 
-def _from_matrix(source: Any, reading: Reading) -> Graph:
+def _from_matrix(source: Any, is_network: bool) -> Graph:
     matrix, labels = as_matrix(source)
-    return Graph._wrap(matrix.adjacency() if reading is Reading.ADJACENCY else matrix.couplings(), labels)
+    return Graph._wrap(matrix.couplings() if is_network else matrix.adjacency(), labels)
 
 
 def _from_networkx(graph: Any, weight: str | None, diagonal: str | None) -> Graph:

@@ -3,17 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
-from . import _perfecta as native
-from ._convert import PATHS, Path, real, whole
-from ._errors import InputError
-from ._graph import Graph, GraphLike, as_unweighted, with_field
-from ._labels import EdgeLabels, Labels
-from ._model import GraphModel
-from ._parameters import InEdgeOrder, Numbers, per_edge, per_vertex
+from ._convert import Path
+from ._graph import GraphLike
+from ._parameters import Numbers
 from ._reading import TableOptions
+from ._specified import GraphModel
 
 
-class Coloring(GraphModel):
+class Coloring(GraphModel, kind="coloring"):
     """Uniform proper colourings with the colours 0 to q - 1.
 
     Args:
@@ -31,26 +28,10 @@ class Coloring(GraphModel):
         lists: Mapping[Any, Iterable[int]] | Iterable[Iterable[int] | None] | Path | None = None,
         **table: Unpack[TableOptions],
     ) -> None:
-        graph, q = as_unweighted(graph, table), whole("q", q)
-        own = None if lists is None else _lists(lists, graph)
-        self._define(native.Model.coloring(graph._native, q, own), graph._labels, graph=graph, q=q, lists=own)
+        self._specify(table, graph=graph, q=q, lists=lists)
 
 
-def _lists(lists: Any, graph: Graph) -> list[list[int] | None]:
-    if isinstance(lists, PATHS):
-        return graph._labels.native.read_lists(lists)
-    if hasattr(lists, "items"):
-        named = {graph._labels.column(label): colors for label, colors in lists.items()}
-        lists = map(named.get, range(len(graph._labels)))
-    try:
-        return [
-            None if colors is None else [whole("a colour", color) for color in colors] for colors in lists
-        ]
-    except TypeError as error:
-        raise InputError(f"lists must hold a collection of colours per vertex: {error}") from None
-
-
-class HardCore(GraphModel):
+class HardCore(GraphModel, kind="hardcore"):
     """Independent sets, weighted by the product of their members' fugacities. The values are 0 and 1.
 
     Args:
@@ -59,15 +40,10 @@ class HardCore(GraphModel):
     """
 
     def __init__(self, graph: GraphLike, fugacity: Numbers, **table: Unpack[TableOptions]) -> None:
-        graph = as_unweighted(graph, table)
-        graph, fugacity = with_field(graph, fugacity, table)
-        fugacity = per_vertex("the fugacity", fugacity, graph)
-        self._define(
-            native.Model.hard_core(graph._native, fugacity), graph._labels, graph=graph, fugacity=fugacity
-        )
+        self._specify(table, graph=graph, fugacity=fugacity)
 
 
-class TwoSpin(GraphModel):
+class TwoSpin(GraphModel, kind="two-spin"):
     """Values 0 and 1, with weight `beta` per 1-1 edge, `gamma` per 0-0 edge and `lam` per 1.
 
     `graph` is as for `Coloring`. `lam` is a number, or one per vertex.
@@ -76,14 +52,10 @@ class TwoSpin(GraphModel):
     def __init__(
         self, graph: GraphLike, beta: float, gamma: float, lam: Numbers, **table: Unpack[TableOptions]
     ) -> None:
-        graph, beta, gamma = as_unweighted(graph, table), real("beta", beta), real("gamma", gamma)
-        graph, lam = with_field(graph, lam, table)
-        lam = per_vertex("lam", lam, graph)
-        model = native.Model.two_spin(graph._native, beta, gamma, lam)
-        self._define(model, graph._labels, graph=graph, beta=beta, gamma=gamma, lam=lam)
+        self._specify(table, graph=graph, beta=beta, gamma=gamma, lam=lam)
 
 
-class Matching(GraphModel):
+class Matching(GraphModel, kind="matching"):
     """Matchings, weighted by the product of their edges' fugacities. The labels are pairs `(u, v)`.
 
     Args:
@@ -93,19 +65,10 @@ class Matching(GraphModel):
     """
 
     def __init__(self, graph: GraphLike, fugacity: Numbers, **table: Unpack[TableOptions]) -> None:
-        graph = as_unweighted(graph, table)
-        if isinstance(fugacity, PATHS):
-            # A file names the edges by the labels that the model gives them.
-            read = native.Model.matching(graph._native, 1.0).labels().read_numbers(fugacity, None)
-            fugacity = read if isinstance(read, float) else InEdgeOrder(read)
-        fugacity = per_edge("the fugacity", fugacity, graph)
-        model = native.Model.matching(
-            graph._native, fugacity if isinstance(fugacity, float) else fugacity.numbers
-        )
-        self._define(model, EdgeLabels(model.labels(), graph._edge_labels()), graph=graph, fugacity=fugacity)
+        self._specify(table, graph=graph, fugacity=fugacity)
 
 
-class SinkFree(GraphModel):
+class SinkFree(GraphModel, kind="sink-free"):
     """Uniform orientations in which an edge leaves every vertex.
 
     The labels are pairs `(u, v)`, and the value 1 means that the edge points from `u` to `v`. `graph` is as
@@ -113,6 +76,4 @@ class SinkFree(GraphModel):
     """
 
     def __init__(self, graph: GraphLike, **table: Unpack[TableOptions]) -> None:
-        graph = as_unweighted(graph, table)
-        edges, model = graph._edge_labels(), native.Model.sink_free(graph._native)
-        self._define(model, Labels(model.labels(), edges), graph=graph)
+        self._specify(table, graph=graph)

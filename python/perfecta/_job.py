@@ -62,15 +62,13 @@ class Only(NamedTuple):
 
 def piece(model: Model, only: Any, window: Any, offset: Any) -> Window | Only | None:
     """Say which piece of each sample is wanted, if not all of it."""
-    if isinstance(model, Model) and model._lattice is not None:
-        if window is None or only is not None:
-            instead = "" if only is None else ", and not by only="
-            raise InputError(f"{model._lattice} is sampled by window=, such as (64, 64){instead}")
-        corner = () if offset is None else _coordinates("offset", offset, -(2**63))
-        return Window(model._lattice, _coordinates("window", window, 0), corner)
-    check_model(model)
+    if (window is not None or offset is not None) and only is not None:
+        raise InputError("a piece of a sample is named by window=, and not by only= as well")
     if window is not None or offset is not None:
-        raise InputError('window= and offset= belong to an infinite lattice, such as "infinite:2"; use only=')
+        sides = () if window is None else _coordinates("window", window, 0)
+        corner = () if offset is None else _coordinates("offset", offset, -(2**63))
+        return Window(check_model(model, is_finite=False).lattice() or "", sides, corner)
+    check_model(model, is_finite=only is not None)
     if only is None:
         return None
     is_one = isinstance(only, str) or not isinstance(only, Iterable)
@@ -97,11 +95,16 @@ class Job(NamedTuple):
         """The number of variables in a row."""
         return len(self.model._labels) if self.piece is None else self.piece.width
 
+    def request(self) -> native.Request:
+        """Give the library's form of it, apart from the options."""
+        request = native.Request(self.model._native, self.rows)
+        if self.piece is None:
+            return request
+        if isinstance(self.piece, Only):
+            return request.only(self.piece.columns)
+        request = request.window(self.piece.sides)
+        return request.offset(self.piece.offset) if self.piece.offset else request
+
     def plan(self, work: PackedWork) -> native.Plan:
         """Make its plan, which may say that it is out of reach."""
-        model, piece, rows, options = self
-        if piece is None:
-            return native.Plan.whole(model._native, rows, options, work)
-        if isinstance(piece, Only):
-            return native.Plan.only(model._native, piece.columns, rows, options, work)
-        return native.Plan.window(model._native, piece, rows, options, work)
+        return self.request().plan(self.options, work)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from . import _perfecta as native
 from ._convert import PATHS, integers, optional_whole, real, whole
 from ._draws import Draws
-from ._errors import InputError
 from ._job import observables
 from ._model import Model, check_model
 from ._states import States, as_state
@@ -46,16 +45,14 @@ def mcmc(
         seed: As for `sample`, like the remaining keywords.
     """
     inner, n, seed, observed = check_model(model), whole("n", n), seed_or_fresh(seed), observables(observe)
-    if [tv, sweeps, steps].count(None) != 2:
-        raise InputError("mcmc needs exactly one of tv, sweeps and steps")
     length = (
         None if tv is None else real("tv", tv),
-        whole("sweeps", sweeps or 0),
+        optional_whole("sweeps", sweeps),
         optional_whole("steps", steps),
     )
     if start is not None and not isinstance(start, PATHS):
         start = integers("the start", as_state(model, start, "the start"))
+    request = native.Request(inner, n).mcmc(length, chain, start, optional_whole("thin", thin))
     with Work(threads, progress) as work:
-        walk = chain, start, optional_whole("thin", thin)
-        run = native.approximate(inner, n, seed, length, walk, work.packed)
+        run = request.plan([], work.packed).start(seed, work.packed)
         return Draws(model, *run.draw(0, n, observed, work.packed), observed)

@@ -29,10 +29,6 @@ class Model:
         self._native, self._labels, self._arguments = model, labels, arguments
 
     @property
-    def _lattice(self) -> str | None:
-        return None
-
-    @property
     def labels(self) -> list[Hashable]:
         """The label of each variable, in column order."""
         check_model(self)
@@ -105,7 +101,7 @@ class Model:
         return _restore, (type(self), self._arguments, self._native.clamps())
 
     def __repr__(self) -> str:
-        size = self._lattice or self._native.describe().partition(": ")[2]
+        size = self._native.describe().partition(": ")[2]
         size = ", ".join([size, *self._provenance()])
         return f"<{type(self).__name__}: {'; '.join(filter(None, [size, ', '.join(self._settings())]))}>"
 
@@ -121,32 +117,15 @@ class Model:
                 yield f"{name}=..."
 
 
-class GraphModel(Model):
-    """A model on a graph."""
-
-    @property
-    def graph(self) -> Graph:
-        """The graph, which other models can share."""
-        graph: Graph = self._arguments["graph"]
-        return graph
-
-    @property
-    def _lattice(self) -> str | None:
-        return self.graph._lattice
-
-    def _provenance(self) -> list[str]:
-        return self.graph._describe_weights() if isinstance(self._arguments.get("coupling"), float) else []
-
-
 def _restore(kind: type[Any], arguments: dict[str, Any], clamps: list[tuple[int, int]]) -> Any:
     model = kind(**arguments)
     return model._with(model._native.given(clamps)) if clamps else model
 
 
-def check_model(model: Model) -> native.Model:
-    """Give the extension's form of an argument that must be a finite model."""
+def check_model(model: Model, is_finite: bool = True) -> native.Model:
+    """Give the extension's form of an argument that must be a model, and by default a finite one."""
     if not isinstance(model, Model):
         raise InputError(f"expected a model, such as Ising(graph), not this {type(model).__name__}")
-    if isinstance(model, GraphModel):
-        model.graph._check_finite()
+    if is_finite:
+        model._native.check_finite()
     return model._native

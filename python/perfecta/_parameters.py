@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ._convert import Floats, floats, real
+from ._convert import Floats, floats, real, whole
 from ._errors import InputError
 from ._frames import Axis, Labelled, is_unlabelled, labelled
 from ._graph import Graph
@@ -26,11 +26,18 @@ class InEdgeOrder(NamedTuple):
     numbers: Floats
 
 
+class NumberTable(NamedTuple):
+    """Numbers in rows and columns, with the names of the columns if they have any."""
+
+    columns: int
+    cells: Floats
+    header: list[str] | None
+
+
 def per_vertex(name: str, value: Numbers, graph: Graph, default: float | None = None) -> float | Floats:
     """Convert one number, or one per vertex. A mapping may leave out the vertices that have the `default`."""
     if isinstance(value, _SCALARS):
         return real(name, value)
-    graph._check_finite()
     # The case of a loop that redraws with new fields skips the tests for other kinds of input.
     if type(value) is np.ndarray and value.ndim > 0:
         return _flat(name, floats(name, value), graph, ())
@@ -59,7 +66,6 @@ def _in_numbered_order(name: str, numbers: Floats, axis: int, labels: Axis) -> F
 
 def per_value(name: str, value: Any, graph: Graph, q: int) -> Floats:
     """Convert `q` numbers per vertex."""
-    graph._check_finite()
     frame = labelled(value)
     if frame is None or frame.cells.ndim != 2:
         return _flat(name, _by_label(name, value, graph._labels, (q,), 0.0), graph, (q,))
@@ -68,14 +74,59 @@ def per_value(name: str, value: Any, graph: Graph, q: int) -> Floats:
     return _flat(name, _in_numbered_order(name, numbers, 1, columns), graph, (q,))
 
 
+def row_per_vertex(name: str, value: Any, graph: Graph) -> NumberTable:
+    """Convert a row of numbers for each vertex. Rows that are too short are filled with NaN."""
+    if isinstance(value, NumberTable):
+        return value._replace(cells=floats(name, value.cells))
+    order: Any = slice(None)
+    if (frame := labelled(value)) is not None and frame.cells.ndim == 2:
+        cells, (rows, columns), _ = frame.indexed()
+        header = None if is_unlabelled(columns) else list(map(str, columns))
+        return _table(name, floats(name, cells)[graph._labels.order(name, rows)], header)
+    if isinstance(value, Mapping):
+        order, value = graph._labels.order(name, value), list(value.values())
+    if isinstance(value, (list, tuple)):
+        ragged = [floats(name, row).ravel() for row in value]
+        width = max(map(len, ragged), default=0)
+        value = [np.pad(row, (0, width - len(row)), constant_values=np.nan) for row in ragged]
+    return _table(name, floats(name, value)[order], None)
+
+
+def number_table(name: str, value: Any) -> NumberTable:
+    """Convert a table. The labels of a frame are places if they are the numbers from 0."""
+    if isinstance(value, NumberTable):
+        return value._replace(cells=floats(name, value.cells))
+    frame = labelled(value)
+    return _table(name, floats(name, value) if frame is None else _in_lattice_order(name, frame), None)
+
+
+def _table(name: str, numbers: Floats, header: list[str] | None) -> NumberTable:
+    if numbers.ndim != 2:
+        raise InputError(f"{name} must have rows and columns, not the shape {numbers.shape}")
+    return NumberTable(numbers.shape[1], numbers.flatten(), header)
+
+
+def lists(lists: Any, graph: Graph) -> list[list[int] | None]:
+    """Convert the values that some vertices may take."""
+    if hasattr(lists, "items"):
+        named = {graph._labels.column(label): colors for label, colors in lists.items()}
+        lists = map(named.get, range(len(graph._labels)))
+    try:
+        return [
+            None if colors is None else [whole("a colour", color) for color in colors] for colors in lists
+        ]
+    except TypeError as error:
+        raise InputError(f"lists must hold a collection of colours per vertex: {error}") from None
+
+
 def per_edge(name: str, value: Any, graph: Graph) -> float | InEdgeOrder:
     """Convert one number, or one per edge: an array that follows `Graph.edges`, or a mapping from pairs."""
     if isinstance(value, _SCALARS):
         return real(name, value)
-    graph._check_finite()
     series = as_series(value)
     if series and is_unlabelled(series.axes[0]):
-        series, value = None, series.cells
+        value = series.cells
+        series = None
     if isinstance(value, InEdgeOrder):
         numbers = floats(name, value.numbers)
     elif series or isinstance(value, Mapping):

@@ -45,7 +45,7 @@ class Plan:
             if number > _SHOWN_PARTS and part["method"] is not None:
                 continue
             place = [f"{number} of {len(self.parts)}", part["variables"]]
-            for said in part.get("methods") or [part | {"seconds": self.seconds, "note": part["kernel"]}]:
+            for said in part["methods"]:
                 seconds = "" if said["seconds"] is None else f"{said['seconds']:.2g}"
                 rows.append(
                     [*place, said["method"], "✓" * (said["method"] == part["method"]), seconds, said["note"]]

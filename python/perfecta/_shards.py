@@ -4,12 +4,10 @@ Every task makes the whole run's plan, which depends on nothing but the job, and
 So a task gives the same rows wherever it runs, and however often.
 """
 
-import json
 import math
 import pickle
 from collections import deque
 from concurrent.futures import Future
-from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -30,13 +28,13 @@ _TASKS, _TASK_SECONDS, _TASK_CELLS = 16, 10.0, 2**27
 _MOST_TASKS = 100_000
 
 
-def draw_shard(version: str, pickled: bytes, start: int, end: int) -> Shard:
-    """Draw some rows of a job. This is the task that workers run."""
+def draw_shard(version: str, pickled: bytes, index: int, count: int) -> Shard:
+    """Draw one shard of a job. This is the task that workers run."""
     if version != native.VERSION:
         raise InputError(f"a worker has Perfecta {native.VERSION}, whose rows may differ from {version}'s")
     task: tuple[Job, int, list[str], PackedWork] = pickle.loads(pickled)
     job, seed, observed, work = task
-    return job.plan(work).start(seed, work).draw(start, end, observed, work)
+    return job.plan(work).start(seed, work).draw_shard(index, count, observed, work)
 
 
 def scatter(
@@ -52,10 +50,13 @@ def scatter(
     if shards is None:
         wanted = max(_TASKS, plan.seconds() / _TASK_SECONDS, job.rows * width / _TASK_CELLS)
         shards = min(_MOST_TASKS, math.ceil(wanted))
-    cuts = plan.cuts(whole("shards", shards, 1, _MOST_TASKS))
-    ranges = [(start, end) for start, end in pairwise(cuts) if start < end] or [(0, 0)]
+    count = whole("shards", shards, 1, _MOST_TASKS)
+    every = {index: plan.shard(index, count) for index in range(count)}
+    ranges = {index: (start, end) for index, (start, end) in every.items() if start < end} or {0: (0, 0)}
     try:
-        cells = np.empty(job.rows * width, np.float64 if observed else plan.no_rows().dtype)
+        cells = np.empty(
+            job.rows * width, np.float64 if observed else job.request().columns().no_rows().dtype
+        )
     except (MemoryError, ValueError):
         raise InputError(
             f"{job.rows} rows of {width} values do not fit in memory; take them in batches"
@@ -64,14 +65,13 @@ def scatter(
     pickled, receipts = pickle.dumps((job, seed, observed, (work.threads or 1, None))), []
     pending: deque[Future[Shard]] = deque()
     try:
-        pending.extend(executor.submit(draw_shard, native.VERSION, pickled, *edges) for edges in ranges)
-        for start, end in ranges:
+        pending.extend(executor.submit(draw_shard, native.VERSION, pickled, index, count) for index in ranges)
+        for start, end in ranges.values():
             cells[start * width : end * width], receipt = pending[0].result()
             pending.popleft()
-            receipts.append(json.loads(receipt))
+            receipts.append(receipt)
             work.advance(end / max(job.rows, 1))
     finally:
         for future in pending:
             future.cancel()
-    tallies = {name: sum(receipt[name] for receipt in receipts) for name in ("corrections", "handoffs")}
-    return cells, json.dumps(receipts[0] | tallies)
+    return cells, native.merge_receipts(receipts)

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import TypeAlias, TypedDict
 
 from . import _perfecta as native
-from ._convert import real, whole
+from ._convert import whole
 from ._errors import InputError
 
 #: `None` for a bar on a terminal or in a notebook once a call has taken a second, `True` for a bar in any
 #: case, `False` for none, or a function that is told the share that is done, from 0 to 1.
 Progress: TypeAlias = bool | Callable[[float], object] | None
-PackedOptions: TypeAlias = tuple[str | None, str | None, str | None, str | None, float]
+PackedOptions: TypeAlias = list[tuple[str, str]]
 PackedWork: TypeAlias = tuple[int, Callable[[float], object] | None]
 
 
@@ -26,22 +26,11 @@ class Options(TypedDict, total=False):
     effort: float
 
 
-def plan_options(
-    method: str | None = None,
-    chain: str | None = None,
-    epsilon: float | str | None = None,
-    memory: int | str | None = None,
-    effort: float = 1.0,
-    **unknown: object,
-) -> PackedOptions:
-    """Pack the keywords that determine a plan."""
-    if unknown:
-        raise TypeError(f"unexpected keyword argument {next(iter(unknown))!r}")
-    if not (method is None or isinstance(method, str)) or not (chain is None or isinstance(chain, str)):
-        raise InputError(f"method and chain must be names, not {method!r} and {chain!r}")
-    if epsilon is not None and not isinstance(epsilon, str):
-        epsilon = repr(real("epsilon", epsilon))
-    return method, chain, epsilon, None if memory is None else str(memory), real("the effort", effort)
+def plan_options(**options: object) -> PackedOptions:
+    """Write the keywords that determine a plan as text, which the library reads."""
+    for name in options.keys() - Options.__annotations__:
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    return [(name, str(value)) for name, value in options.items() if value is not None]
 
 
 def seed_or_fresh(seed: int | None) -> int:

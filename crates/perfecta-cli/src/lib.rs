@@ -1,10 +1,12 @@
 //! The `perfecta` program as a function, so that the binary and the Python package share it.
 
 mod command;
+mod draw;
 mod estimate;
 mod model;
 mod options;
 mod output;
+mod parameters;
 mod plot;
 mod reading;
 mod terminal;

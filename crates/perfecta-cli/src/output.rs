@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
-use perfecta::{Model, Observable};
+use perfecta::{Observable, Receipt, Request};
 use perfecta_io::{Batch, Encoder, Error, Format, OutputFile, Reader, Result, Writer};
 
 use crate::terminal;
@@ -36,7 +36,7 @@ impl OutputArgs {
     /// to write without `--observe`; none means the states.
     pub fn open<'a>(
         &self,
-        model: &'a Model,
+        request: &'a Request,
         unless_named: &[Observable],
         receipt: Option<&Path>,
         reader: &Reader,
@@ -48,14 +48,11 @@ impl OutputArgs {
         if receipt.as_ref().is_some_and(|receipt| receipt.collides_with(&file)) {
             return Err(Error::invalid("the rows and the receipt cannot go to the same file"));
         }
-        let encoder =
-            Encoder::new(format, model, if self.observe.is_empty() { unless_named } else { &self.observe });
+        let encoder = match if self.observe.is_empty() { unless_named } else { &self.observe } {
+            [] => Encoder::new(format, &request.columns(reader.control())?),
+            observables => Encoder::observing(format, request.observer(observables, reader.control())?),
+        };
         Ok(Output { encoder, file, receipt })
-    }
-
-    /// The observables that were asked for.
-    pub fn observables(&self) -> &[Observable] {
-        &self.observe
     }
 
     /// The file that was named, if any.
@@ -109,9 +106,9 @@ impl Output<'_> {
     }
 
     /// Puts the rows and the receipt in place, once both are whole.
-    pub fn commit(mut self, receipt: &serde_json::Value) -> Result<()> {
-        if let Some(file) = &mut self.receipt {
-            file.write_all(format!("{receipt:#}\n").as_bytes()).map_err(Error::Write)?;
+    pub fn commit(mut self, receipt: Option<&Receipt>) -> Result<()> {
+        if let (Some(file), Some(receipt)) = (&mut self.receipt, receipt) {
+            file.write_all(format!("{:#}\n", serde_json::json!(receipt)).as_bytes()).map_err(Error::Write)?;
         }
         self.file.commit()?;
         self.receipt.map_or(Ok(()), OutputFile::commit)

@@ -1,7 +1,7 @@
 //! The options that settle how a file is read.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use perfecta_io::{Delimiter, Diagonal, ReadOptions, Weight};
+use perfecta_io::{Delimiter, ReadOptions, Weight};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading", about = None, long_about = None)]
@@ -16,9 +16,7 @@ pub(crate) struct ReadArgs {
     /// The column or attribute that holds the edges' weights, or none to make them all 1 [default: weight]
     #[arg(long, value_name = "NAME|none")]
     pub weight: Option<String>,
-    /// What a weighted self-loop or a diagonal cell means; field adds it to the field, times --coupling
-    #[arg(long, value_name = "field|ignore")]
-    pub diagonal: Option<Diagonal>,
+
     /// Ignore a formula's sampling set
     #[arg(long)]
     pub all_variables: bool,
@@ -30,7 +28,7 @@ impl ReadArgs {
             delimiter: self.delimiter,
             header: self.header,
             weight: self.weight.as_deref().map(Weight::from).unwrap_or_default(),
-            diagonal: self.diagonal,
+            diagonal: None,
             all_variables: self.all_variables,
         }
     }

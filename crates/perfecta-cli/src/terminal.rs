@@ -17,8 +17,8 @@ pub(crate) fn say(message: &str) {
     let _ = writeln!(std::io::stderr(), "{}", escaped(message));
 }
 
-pub(crate) fn say_notes(notes: &[String]) {
-    notes.iter().for_each(|note| say(&format!("note: {note}")));
+pub(crate) fn say_notes(notes: impl IntoIterator<Item = impl Display>) {
+    notes.into_iter().for_each(|note| say(&format!("note: {note}")));
 }
 
 /// Writes the closing line: what was done, with which seed if it took one, how long it took, and what

@@ -1,10 +1,7 @@
 //! The options that ask for a part of each state.
 
-use perfecta::window::Window;
-use perfecta::{Control, Model, Options};
-use perfecta_io::{Error, Result};
-
-use crate::{ModelArgs, terminal};
+use perfecta::{Model, Request};
+use perfecta_io::Result;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Part of a state", about = None, long_about = None)]
@@ -33,30 +30,21 @@ fn coordinates(text: &str) -> Result<Box<[i64]>, &'static str> {
 }
 
 impl WindowArgs {
-    /// The window that is asked for, or `None` for whole states. `model` is the one that `arguments` name.
-    pub fn plan(
-        &self,
-        arguments: &ModelArgs,
-        model: &Model,
-        rows: u64,
-        options: &Options,
-        control: &Control,
-    ) -> Result<Option<Window>> {
-        terminal::while_busy("planning", || match (arguments.lattice()?, &self.window) {
-            (Some(lattice), Some(sides)) => {
-                let offset = self.offset.as_deref().unwrap_or_default();
-                Ok(Some(Window::of_lattice(lattice, model, sides, offset, rows, options, control)?))
-            }
-            (Some(lattice), None) => {
-                let example = vec!["16"; lattice.dimension()].join("x");
-                Err(Error::invalid(format!("{lattice} needs a --window, such as {example}")))
-            }
-            (None, Some(_)) => Err(Error::invalid(
-                "--window needs an infinite lattice, such as --graph infinite:2; for a finite graph use --only",
-            )),
-            (None, None) if self.only.is_empty() => Ok(None),
-            (None, None) => Ok(Some(Window::only(model, &self.labels(model), rows, options, control)?)),
-        })
+    /// The request for just the piece that is asked for, if one is.
+    pub fn narrow(&self, mut request: Request) -> Result<Request> {
+        if let Some(sides) = &self.window {
+            request = request.window(sides.clone());
+        }
+        if let Some(corner) = &self.offset {
+            request = request.offset(corner.clone());
+        }
+        if self.only.is_empty() {
+            return Ok(request);
+        }
+        let model = request.model();
+        let columns = self.labels(model).into_iter().map(|label| model.variable(label));
+        let columns = columns.collect::<perfecta::Result<Vec<_>>>()?;
+        Ok(request.only(columns))
     }
 
     /// Commas separate the labels, except in a text that is a label as it stands.

@@ -31,7 +31,8 @@ impl Error {
         perfecta::Error::Invalid(message.to_string()).into()
     }
 
-    pub(crate) fn file(path: &Path, source: std::io::Error) -> Self {
+    /// A fault in reading or writing a file.
+    pub fn file(path: &Path, source: std::io::Error) -> Self {
         Self::File { path: path.into(), source }
     }
 }

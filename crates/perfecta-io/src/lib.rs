@@ -10,16 +10,16 @@
 //!
 //! let graph = Reader::new(&Control::default()).graph("path:3")?;
 //! let model = Model::hard_core(&graph, 1.0)?;
-//! let encoder = Encoder::new(Format::Csv, &model, &[]);
+//! let encoder = Encoder::new(Format::Csv, model.columns());
 //! let mut csv = Vec::new();
 //! let mut writer = Writer::new(&encoder, 1, &mut csv)?;
-//! writer.write(encoder.encode(model.blank_rows(1))?)?;
+//! writer.write(encoder.encode(model.columns().blank_rows(1))?)?;
 //! writer.finish()?;
 //! assert_eq!(csv, b"0,1,2\n0,0,0\n");
 //! # Ok::<(), perfecta_io::Error>(())
 //! ```
 
-mod diagonal;
+mod argument;
 mod edges;
 mod error;
 mod foreign;
@@ -38,7 +38,6 @@ mod transitions;
 mod weight;
 mod write;
 
-pub use diagonal::Diagonal;
 pub use error::{Error, Result};
 pub use label::match_labels;
 pub use matrix::Matrix;

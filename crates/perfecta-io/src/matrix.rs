@@ -161,7 +161,7 @@ impl Matrix {
             .map_err(|error| self.origin.error(0, error))
     }
 
-    /// The graph with one bond per pair, which keeps the [diagonal](crate::Diagonal) apart. The matrix must be
+    /// The graph with one bond per pair, which keeps the [diagonal](perfecta::Diagonal) apart. The matrix must be
     /// symmetric up to the rounding of floats, or have one triangle empty.
     pub fn couplings(&self) -> Result<LabelledGraph> {
         self.couplings_under(&ReadOptions::default())
@@ -172,6 +172,7 @@ impl Matrix {
         let is_full = has_upper && self.entries.iter().any(|entry| entry.cell[0] > entry.cell[1]);
         let mut edges = Edges::new(&self.origin, options);
         mark_as_matrix(&mut edges);
+        edges.list.provenance.is_couplings = true;
         for (entry, mirror) in self.evened() {
             let [row, column] = entry.cell;
             if is_full && mirror != entry.value {

@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use crate::diagonal::Diagonal;
+use perfecta::Diagonal;
+
 use crate::error::{Error, Result, quote};
 use crate::weight::Weight;
 

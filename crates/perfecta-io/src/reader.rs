@@ -111,6 +111,11 @@ impl Reader {
         self.provided.iter().find(|(known, _)| known == name).map(|(_, bytes)| bytes.clone())
     }
 
+    /// The control that it works under.
+    pub fn control(&self) -> &Control {
+        &self.control
+    }
+
     /// The notes since the last call.
     pub fn take_notes(&mut self) -> Vec<String> {
         std::mem::take(&mut self.notes)

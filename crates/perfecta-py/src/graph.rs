@@ -3,14 +3,12 @@
 use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
-use perfecta::window::Lattice;
-use perfecta::{EdgeList, LabelledGraph, PerVertex, Provenance};
-use perfecta_io::Diagonal;
+use perfecta::{Domain, EdgeList, LabelledGraph, Provenance};
 use pyo3::prelude::*;
 
 use crate::error::Result;
 use crate::labels::Labels;
-use crate::model::{per_vertex, per_vertex_object};
+
 use crate::reading::{Keywords, named_weight};
 use crate::work::{read, warn};
 
@@ -18,7 +16,13 @@ use crate::work::{read, warn};
 type Origin = (Option<String>, Option<String>, bool, bool);
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
-pub(crate) struct Graph(pub LabelledGraph);
+pub(crate) struct Graph(pub Domain);
+
+impl Graph {
+    pub fn finite(graph: LabelledGraph) -> Self {
+        Self(Domain::Graph(graph))
+    }
+}
 
 #[pymethods]
 impl Graph {
@@ -27,16 +31,14 @@ impl Graph {
         LabelledGraph::is_generator(text)
     }
 
-    /// If the text names an infinite lattice, the one edge on which its models are built.
-    #[staticmethod]
-    fn lattice_edge(text: &str) -> Result<Option<Self>> {
-        let lattice = Lattice::is_named_by(text).then(|| text.parse::<Lattice>()).transpose()?;
-        Ok(lattice.map(|lattice| Self(lattice.edge())))
+    /// The name of the infinite lattice that it is, if it is one.
+    fn lattice(&self) -> Option<String> {
+        if let Domain::Lattice(lattice) = &self.0 { Some(lattice.to_string()) } else { None }
     }
 
     #[staticmethod]
     fn read(py: Python<'_>, name: PathBuf, keywords: Keywords) -> Result<Self> {
-        keywords.read(py, |reader| reader.graph(name)).map(Self)
+        keywords.read(py, |reader| reader.domain(name)).map(Self)
     }
 
     /// The place of the weights among the edges' attributes, each given with whether it holds numbers.
@@ -62,7 +64,8 @@ impl Graph {
         let (ends, weights) = (ends.as_slice()?, weights.as_ref().map(|own| own.as_slice()).transpose()?);
         let (graph, note) = py.detach(|| -> Result<_> {
             let mut list = EdgeList::default();
-            list.provenance = Provenance { weights: source, is_matrix, has_implied_vertices };
+            list.provenance =
+                Provenance { weights: source, is_matrix, has_implied_vertices, is_couplings: false };
             refusal.into_iter().for_each(|reason| list.refuse_weights(reason));
             let weights = weights.unwrap_or_default().iter().copied().chain(std::iter::repeat(1.0));
             for (&[u, v], weight) in ends.as_chunks().0.iter().zip(weights) {
@@ -74,79 +77,45 @@ impl Graph {
         if let Some(note) = note {
             warn(py, &note)?;
         }
-        Ok(Self(shape.into_iter().try_fold(graph, LabelledGraph::with_shape)?))
+        Ok(Self::finite(shape.into_iter().try_fold(graph, LabelledGraph::with_shape)?))
     }
 
-    fn labels(&self) -> Labels {
-        Labels(self.0.labels().clone())
+    fn labels(&self) -> Result<Labels> {
+        Ok(Labels(self.0.graph()?.labels().clone()))
     }
 
     fn shape(&self) -> Option<&[usize]> {
-        self.0.shape()
-    }
-
-    fn is_weighted_matrix(&self) -> bool {
-        self.0.is_weighted_matrix()
+        self.0.graph().ok()?.shape()
     }
 
     fn origin(&self) -> Origin {
-        let Provenance { weights, is_matrix, has_implied_vertices } = self.0.provenance().clone();
-        (weights, self.0.weights().err().map(|fault| fault.to_string()), is_matrix, has_implied_vertices)
+        let Ok(graph) = self.0.graph() else { return Origin::default() };
+        let Provenance { weights, is_matrix, has_implied_vertices, .. } = graph.provenance().clone();
+        (weights, graph.weights().err().map(|fault| fault.to_string()), is_matrix, has_implied_vertices)
     }
 
-    fn diagonal(&self) -> Vec<(usize, f64)> {
-        self.0.diagonal().to_vec()
-    }
-
-    /// The field with what the diagonal adds to it. `spins` is `None` for variables of other values.
-    fn add_diagonal(
-        &self,
-        field: &Bound<'_, PyAny>,
-        coupling: f64,
-        diagonal: Option<&str>,
-        spins: Option<&str>,
-    ) -> Result<Py<PyAny>> {
-        let chosen = diagonal.map(str::parse).transpose()?;
-        let diagonal = Diagonal::settle(chosen, &self.0, spins.map(str::parse).transpose()?)?;
-        if diagonal == Diagonal::Ignore {
-            return Ok(field.clone().unbind());
-        }
-        per_vertex_object(field.py(), diagonal.add_to(per_vertex(field)?, &self.0, coupling)?)
+    fn diagonal(&self) -> Result<Vec<(usize, f64)>> {
+        Ok(self.0.graph()?.diagonal().to_vec())
     }
 
     /// The graph with the isolated vertices that these names declare.
     fn declare(&self, py: Python<'_>, names: Vec<String>) -> Result<Self> {
-        let mut graph = self.0.clone();
+        let mut graph = self.0.graph()?.clone();
         read(py, |reader| reader.declare_vertices(&mut graph, &names))?;
-        Ok(Self(graph))
+        Ok(Self::finite(graph))
     }
 
-    fn edge_count(&self) -> usize {
-        self.0.graph().edge_count()
+    fn edge_count(&self) -> Result<usize> {
+        Ok(self.0.graph()?.graph().edge_count())
     }
 
-    fn ends<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u32>> {
-        self.0.graph().edges().flat_map(|(u, v)| [u as u32, v as u32]).collect::<Vec<_>>().into_pyarray(py)
+    fn ends<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyArray1<u32>>> {
+        let edges = self.0.graph()?.graph().edges();
+        Ok(edges.flat_map(|(u, v)| [u as u32, v as u32]).collect::<Vec<_>>().into_pyarray(py))
     }
 
     fn weights<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyArray1<f64>>>> {
-        Ok(self.0.weights()?.map(|weights| PyArray1::from_slice(py, weights)))
-    }
-
-    /// Reads a number per vertex, or `q` for a Potts model. The file may add isolated vertices to the graph.
-    fn read_field(
-        &self,
-        py: Python<'_>,
-        path: PathBuf,
-        q: Option<usize>,
-        keywords: Keywords,
-    ) -> Result<(Self, Py<PyAny>)> {
-        let mut graph = self.0.clone();
-        let field = keywords.read(py, |reader| match q {
-            Some(q) => reader.potts_field(path, &mut graph, q).map(PerVertex::Each),
-            None => reader.field(path, &mut graph),
-        })?;
-        Ok((Self(graph), per_vertex_object(py, field)?))
+        Ok(self.0.graph()?.weights()?.map(|weights| PyArray1::from_slice(py, weights)))
     }
 }
 
@@ -195,10 +164,10 @@ impl Matrix {
     }
 
     fn couplings(&self, py: Python<'_>) -> Result<Graph> {
-        Ok(Graph(py.detach(|| self.0.couplings())?))
+        Ok(Graph::finite(py.detach(|| self.0.couplings())?))
     }
 
     fn adjacency(&self, py: Python<'_>) -> Result<Graph> {
-        read(py, |reader| self.0.adjacency(reader)).map(Graph)
+        read(py, |reader| self.0.adjacency(reader)).map(Graph::finite)
     }
 }

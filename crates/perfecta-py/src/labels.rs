@@ -1,13 +1,10 @@
 //! Labels as text, which is how messages and files know them.
 
-use std::path::PathBuf;
-
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::error::Result;
 use crate::model::per_vertex_object;
-use crate::work::read;
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
 pub(crate) struct Labels(pub perfecta::Labels);
@@ -47,13 +44,5 @@ impl Labels {
 
     fn arrange<'py>(&self, py: Python<'py>, names: Vec<String>) -> Result<Bound<'py, PyArray1<usize>>> {
         Ok(perfecta_io::match_labels(&self.0, &names)?.into_pyarray(py))
-    }
-
-    fn read_numbers(&self, py: Python<'_>, path: PathBuf, shape: Option<Vec<usize>>) -> Result<Py<PyAny>> {
-        per_vertex_object(py, read(py, |reader| reader.per_vertex(path, &self.0, shape.as_deref()))?)
-    }
-
-    fn read_lists(&self, py: Python<'_>, path: PathBuf) -> Result<Vec<Option<Vec<usize>>>> {
-        read(py, |reader| reader.color_lists(path, &self.0))
     }
 }

@@ -5,17 +5,18 @@
 
 mod bounds;
 mod chains;
+mod columns;
 mod custom;
 mod error;
 mod estimate;
 mod graph;
 mod labels;
-mod mcmc;
 mod model;
-mod plan;
 mod reading;
 mod report;
+mod request;
 mod run;
+mod spec;
 mod states;
 mod work;
 
@@ -35,16 +36,17 @@ mod _perfecta {
     use super::{
         bounds::{exp_bounds, ln_bounds},
         chains::{couple, matrix_mixing, mixing, optimal_coupling, total_variation},
+        columns::Columns,
         custom::{Random, sample_chain},
         estimate::{audit, count, marginals},
         graph::{Graph, Matrix},
         labels::Labels,
-        mcmc::approximate,
         model::Model,
-        plan::{Plan, compare},
         program,
         report::{Chart, Report},
-        run::{Run, fresh_seed, observable},
+        request::{Plan, Request, compare},
+        run::{Run, fresh_seed, merge_receipts, observable},
+        spec::{Spec, kinds},
     };
 
     #[pymodule_export]

@@ -3,10 +3,7 @@
 use std::ops::Range;
 
 use numpy::IntoPyArray;
-use perfecta::limits::reserve_rows;
-use perfecta::mcmc::Approximation;
-use perfecta::window::WindowRun;
-use perfecta::{Control, Model, Observable, Receipt, Rows};
+use perfecta::{Observable, Receipt, Tally};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -14,17 +11,14 @@ use crate::report::json;
 use crate::states::into_array;
 use crate::work::Work;
 
-/// The method, the chain, epsilon, the memory and the effort, as the command line takes them.
+/// The names and the texts of the options that determine a plan.
 #[derive(FromPyObject)]
-pub(crate) struct Options(Option<String>, Option<String>, Option<String>, Option<String>, f64);
+pub(crate) struct Options(Vec<(String, String)>);
 
 impl Options {
     pub fn parse(self) -> Result<perfecta::Options> {
-        let Self(method, chain, epsilon, memory, effort) = self;
-        let mut options = perfecta::Options { effort, ..Default::default() };
-        for (name, text) in [("method", method), ("chain", chain), ("epsilon", epsilon), ("memory", memory)] {
-            text.iter().try_for_each(|text| options.set(name, text))?;
-        }
+        let mut options = perfecta::Options::default();
+        self.0.iter().try_for_each(|(name, text)| options.set(name, text))?;
         Ok(options)
     }
 }
@@ -44,53 +38,17 @@ pub(crate) fn fresh_seed() -> Result<u64> {
     Ok(perfecta::fresh_seed()?)
 }
 
-/// Where rows come from.
-pub(crate) enum Source {
-    Whole(perfecta::Run),
-    Piece(WindowRun),
-    /// With their model. They give all their rows at once, whatever range is asked for.
-    Chains(Approximation, Model),
-}
-
-impl Source {
-    fn stream<T: Send>(
-        &self,
-        range: Range<u64>,
-        control: &Control,
-        map: impl Fn(Rows) -> perfecta::Result<T> + Sync,
-        mut sink: impl FnMut(T),
-    ) -> perfecta::Result<Receipt> {
-        let sink = |batch| {
-            sink(batch);
-            Ok(())
-        };
-        match self {
-            Self::Whole(run) => run.stream(range, control, map, sink).map(|tally| run.receipt(tally)),
-            Self::Piece(run) => run.stream(range, control, map, sink),
-            Self::Chains(chains, _) => chains.stream(control, map, sink).map(|()| chains.receipt()),
-        }
-    }
-
-    fn no_rows(&self) -> Rows {
-        match self {
-            Self::Whole(run) => run.plan().model().blank_rows(0),
-            Self::Piece(run) => run.window().blank_rows(),
-            Self::Chains(_, model) => model.blank_rows(0),
-        }
-    }
-
-    /// The model that evaluates these observables on the rows.
-    fn observed_by(&self, observables: &[Observable]) -> perfecta::Result<&Model> {
-        match self {
-            Self::Whole(run) => Ok(run.plan().model()),
-            Self::Chains(_, model) => Ok(model),
-            Self::Piece(run) => run.window().check_observables(observables).map(|()| run.window().layout()),
-        }
-    }
+/// The receipt of a whole run, from those of its shards, all as JSON.
+#[pyfunction]
+pub(crate) fn merge_receipts(shards: Vec<String>) -> Result<String> {
+    let parse = |text: &String| {
+        serde_json::from_str(text).map_err(|error| perfecta::Error::Invalid(error.to_string()))
+    };
+    Ok(json(&Receipt::merge(shards.iter().map(parse).collect::<perfecta::Result<_>>()?)?))
 }
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
-pub(crate) struct Run(pub Source);
+pub(crate) struct Run(pub perfecta::Run);
 
 #[pymethods]
 impl Run {
@@ -103,28 +61,42 @@ impl Run {
         observe: Vec<String>,
         work: Work,
     ) -> Result<(Bound<'py, PyAny>, String)> {
-        let (observables, total) = (observables(&observe)?, end.saturating_sub(start));
+        let (cells, tally) = self.cells(py, start..end, &observables(&observe)?, work)?;
+        Ok((cells, json(&self.0.receipt(tally))))
+    }
+
+    /// The same for one shard of so many.
+    fn draw_shard<'py>(
+        &self,
+        py: Python<'py>,
+        index: u64,
+        count: u64,
+        observe: Vec<String>,
+        work: Work,
+    ) -> Result<(Bound<'py, PyAny>, String)> {
+        let (cells, tally) =
+            self.cells(py, self.0.plan().shard(index, count)?, &observables(&observe)?, work)?;
+        Ok((cells, json(&self.0.shard_receipt(tally, index, count)?)))
+    }
+}
+
+impl Run {
+    fn cells<'py>(
+        &self,
+        py: Python<'py>,
+        range: Range<u64>,
+        observables: &[Observable],
+        work: Work,
+    ) -> Result<(Bound<'py, PyAny>, Tally)> {
+        let total = range.end.saturating_sub(range.start);
         if observables.is_empty() {
-            let mut all = self.0.no_rows();
-            all.reserve(total)?;
-            let receipt = work.run(py, |control, watch| {
-                Ok(self.0.stream(start..end, control, Ok, |rows| {
-                    all.append(&rows);
-                    watch.advance(all.len() as f64 / total as f64);
-                })?)
-            })?;
-            return Ok((into_array(py, all.into_values()), json(&receipt)));
+            let (rows, tally) =
+                work.run(py, |control, watch| Ok(self.0.collect(range, control, watch.counter(total))?))?;
+            return Ok((into_array(py, rows.into_values()), tally));
         }
-        let mut table = Vec::new();
-        reserve_rows(&mut table, total, observables.len())?;
-        let receipt = work.run(py, |control, watch| {
-            let observer = self.0.observed_by(&observables)?.observer(&observables);
-            let sink = |numbers: Vec<f64>| {
-                table.extend(numbers);
-                watch.advance((table.len() / observables.len()) as f64 / total as f64);
-            };
-            Ok(self.0.stream(start..end, control, |rows| observer.observe(&rows), sink)?)
+        let (table, tally) = work.run(py, |control, watch| {
+            Ok(self.0.observe(range, observables, control, watch.counter(total))?)
         })?;
-        Ok((table.into_pyarray(py).into_any(), json(&receipt)))
+        Ok((table.into_pyarray(py).into_any(), tally))
     }
 }

@@ -54,15 +54,27 @@ impl States<'_> {
         model: &Model,
         reader: &mut Reader,
         control: &Control,
+        sink: impl FnMut(Rows) -> perfecta_io::Result<()>,
+    ) -> perfecta_io::Result<()> {
+        match self {
+            Self::File(path) => reader.samples(path, model, sink),
+            _ => self.feed_cells(model.labels().len(), control, sink),
+        }
+    }
+
+    /// Like [`States::feed`], for an array.
+    pub fn feed_cells(
+        &self,
+        width: usize,
+        control: &Control,
         mut sink: impl FnMut(Rows) -> perfecta_io::Result<()>,
     ) -> perfecta_io::Result<()> {
-        let width = model.labels().len();
         let size = BATCH_CELLS.next_multiple_of(width);
         let mut take = |values| sink(control.check().and_then(|()| Rows::new(width, values))?);
         match self {
             Self::Narrow(cells) => cells.chunks(size).try_for_each(|cells| take(Values::I8(cells.into()))),
             Self::Wide(cells) => cells.chunks(size).try_for_each(|cells| take(Values::I32(cells.into()))),
-            Self::File(path) => reader.samples(path, model, sink),
+            Self::File(_) => Err(perfecta_io::Error::invalid("expected an array of states")),
         }
     }
 }

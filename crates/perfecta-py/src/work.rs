@@ -33,6 +33,15 @@ impl Watch {
         self.share.store(share.to_bits(), Ordering::Relaxed);
     }
 
+    /// A function that advances by so many of `total` rows at a time.
+    pub fn counter(&self, total: u64) -> impl FnMut(usize) {
+        let mut done = 0;
+        move |rows| {
+            done += rows;
+            self.advance(done as f64 / total as f64);
+        }
+    }
+
     /// Stops the work, and keeps the first exception of Python code to be raised once it has unwound.
     pub fn keep(&self, error: PyErr) {
         self.raised.get_or_init(|| error);

@@ -5,6 +5,7 @@ mod count;
 mod couple;
 mod marginals;
 mod mcmc;
+mod merge;
 mod mixing;
 mod plan;
 mod sample;
@@ -20,6 +21,8 @@ pub(crate) enum Command {
     Mcmc(mcmc::Mcmc),
     /// Show which method would draw the rows, at what cost, and why not the others
     Plan(plan::Survey),
+    /// Check that the receipts of shards make up a whole run, and print its receipt
+    Merge(merge::Merge),
     /// Compute the log-weight of each row of a file
     Score(score::Score),
     /// Compute the partition function, or the number of solutions
@@ -41,6 +44,7 @@ impl Command {
             Self::Sample(command) => command.run(),
             Self::Mcmc(command) => command.run(),
             Self::Plan(command) => command.run(),
+            Self::Merge(command) => command.run(),
             Self::Score(command) => command.run(),
             Self::Count(command) => command.run(),
             Self::Marginals(command) => command.run(),

@@ -1,6 +1,6 @@
 //! `perfecta plan`.
 
-use perfecta::Plan;
+use perfecta::Request;
 use perfecta_io::{Reader, Result};
 use serde_json::json;
 
@@ -34,15 +34,14 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub fn run(self) -> Result<u8> {
-        let (control, options) = (self.control.control()?, self.plan.options()?);
+        let control = self.control.control()?;
+        let options = self.plan.options()?;
         let mut reader = Reader::new(&control);
-        let model = self.model.load_on_any_graph(&mut reader)?;
-        if let Some(window) = self.window.plan(&self.model, &model, self.rows, &options, &control)? {
-            terminal::print(&window, self.json.then(|| window.to_json()).as_ref())?;
-            return Ok(status::DONE);
-        }
-        let plan = terminal::while_busy("planning", || Plan::survey(&model, self.rows, &options, &control))?;
-        let (mut text, mut json) = (plan.to_string(), plan.to_json());
+        let model = self.model.load_on_any_domain(&mut reader)?;
+        let request = self.window.narrow(Request::new(&model).rows(self.rows).options(options.clone()))?;
+        let plan = terminal::while_busy("planning", || request.plan(&control))?;
+        let mut text = plan.to_string();
+        let mut json = plan.to_json();
         if let Some(summary) = reader.summary() {
             text = format!("{}\nRead {summary}.\n", text.trim_end());
             json["read"] = json!(summary);

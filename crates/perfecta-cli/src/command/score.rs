@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use indicatif::ProgressBar;
-use perfecta::Observable;
+use perfecta::{Observable, Request};
 use perfecta_io::{Reader, Result, Scores};
 
 use crate::options::ControlArgs;
@@ -28,14 +28,15 @@ impl Score {
         let mut reader = Reader::new(&self.control.control()?);
         reader.expect_samples();
         let model = self.model.load(&mut reader)?;
-        let mut output = self.output.open(&model, &[Observable::LogWeight], None, &reader)?;
+        let request = Request::new(&model);
+        let mut output = self.output.open(&request, &[Observable::LogWeight], None, &reader)?;
         output.encoder.check(1)?;
         // The scores are kept until the end, so that a bad row leaves no output and their number is known.
         let mut scores = Scores::default();
         reader.samples(&self.samples, &model, |rows| scores.push(&output.encoder, &rows))?;
         self.output.path().map_or(Ok(()), |path| check_not_read(path, &reader))?;
         output.write(scores.rows(), &ProgressBar::hidden(), |encoder, sink| scores.drain(encoder, sink))?;
-        output.commit(&serde_json::Value::Null)?;
+        output.commit(None)?;
         Ok(status::DONE)
     }
 }

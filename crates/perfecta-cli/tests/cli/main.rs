@@ -2,6 +2,7 @@
 
 mod chains;
 mod counts;
+mod kinds;
 mod laws;
 #[cfg(unix)]
 mod manual;

@@ -71,7 +71,7 @@ impl Reader {
         } else {
             table.strip_to(count, 1, &mut self.notes);
         }
-        table.by_vertex(labels, 1).map(PerVertex::Each)
+        table.by_vertex(labels, 1, false).map(PerVertex::Each)
     }
 
     /// The field of a Potts model: a row of `q` numbers per vertex, or an array of height x width x `q`. Its labels may
@@ -107,7 +107,7 @@ impl Reader {
         {
             ensure!(are_counters(header), table.origin => 0, "the columns are named by numbers other than the values 0 to {}", q - 1);
         }
-        table.by_vertex(graph.labels(), q)
+        table.by_vertex(graph.labels(), q, false)
     }
 }
 
@@ -147,7 +147,7 @@ impl Table {
     }
 
     /// The rows in the order of the labels, each of `width` numbers.
-    fn by_vertex(self, labels: &Labels, width: usize) -> Result<Vec<f64>> {
+    pub(super) fn by_vertex(self, labels: &Labels, width: usize, may_be_missing: bool) -> Result<Vec<f64>> {
         self.check_numbers()?;
         let (origin, count) = (&self.origin, labels.len());
         ensure!(self.width == width, origin => 0, "a row has {} numbers, but it needs {width}", self.width);
@@ -162,7 +162,9 @@ impl Table {
             _ => None,
         };
         ensure!(self.height() == count, origin => 0, "there are values for {} variables, but the model has {count}", self.height());
-        if let Some(row) = self.values.iter().position(|value| value.is_nan()).map(|index| index / width) {
+        if let Some(row) =
+            self.values.iter().position(|value| value.is_nan() && !may_be_missing).map(|index| index / width)
+        {
             let label = quote(&labels.get(order.as_ref().map_or(row, |order| order[row])));
             let line = self.lines.get(row).copied().unwrap_or(0);
             return Err(origin.error(line, format!("the value of {label} is missing (NA or NaN)")));

@@ -8,6 +8,7 @@ mod header;
 mod isolated;
 mod lists;
 mod npy;
+mod rectangular;
 mod samples;
 mod square;
 

@@ -12,8 +12,8 @@ use std::io::Write;
 use std::path::Path;
 
 pub use file::OutputFile;
-use perfecta::Observer;
-use perfecta::{Labels, Model, Observable, Rows, with_values};
+
+use perfecta::{Columns, Labels, Observer, Rows, with_values};
 pub use picture::picture;
 pub use scores::Scores;
 pub use screen::{escaped, escaped_lines};
@@ -62,8 +62,9 @@ impl std::str::FromStr for Format {
 /// The part of writing that can be done for each batch apart, on any thread.
 pub struct Encoder<'a> {
     format: Format,
-    model: &'a Model,
+    states: Columns,
     observer: Option<Observer<'a>>,
+    /// The labels of what is written.
     columns: Labels,
     lines: Option<text::Lines>,
 }
@@ -88,20 +89,21 @@ impl Batch {
 }
 
 impl<'a> Encoder<'a> {
-    /// Encodes the observables of each row, or its state if none is named.
-    pub fn new(format: Format, model: &'a Model, observables: &[Observable]) -> Self {
-        let is_first =
-            |(index, observable): &(usize, &Observable)| !observables[..*index].contains(observable);
-        let distinct: Vec<Observable> =
-            observables.iter().enumerate().filter(is_first).map(|(_, &own)| own).collect();
-        let observer = (!distinct.is_empty()).then(|| model.observer(&distinct));
-        let columns = match observer {
-            None => model.labels().clone(),
-            Some(_) => Labels::named(distinct.iter().map(|own| own.name().into()).collect())
-                .expect("they are distinct"),
-        };
+    /// Encodes states that have these columns.
+    pub fn new(format: Format, columns: &Columns) -> Self {
+        Self::with_labels(format, columns.clone(), None, columns.labels().clone())
+    }
+
+    /// Encodes the observables of each row in place of its state.
+    pub fn observing(format: Format, observer: Observer<'a>) -> Self {
+        let names = observer.observables().map(|observable| observable.name().into()).collect();
+        let labels = Labels::named(names).expect("they are distinct");
+        Self::with_labels(format, observer.columns().clone(), Some(observer), labels)
+    }
+
+    fn with_labels(format: Format, states: Columns, observer: Option<Observer<'a>>, columns: Labels) -> Self {
         let lines = matches!(format, Format::Csv | Format::Jsonl).then(|| text::Lines::new(&columns, format));
-        Self { format, model, observer, columns, lines }
+        Self { format, states, observer, columns, lines }
     }
 
     /// Encodes some rows of the model. It is meant for the `map` of [`perfecta::Run::stream`].
@@ -124,7 +126,7 @@ impl<'a> Encoder<'a> {
             let cells = (0..rows.len()).flat_map(|row| rows.row(row));
             cells.map(|value| T::try_from(value).map_err(|_| unknown(value))).collect()
         }
-        let mut values = self.model.blank_rows(0).into_values();
+        let mut values = self.states.blank_rows(0).into_values();
         if std::mem::discriminant(&values) == std::mem::discriminant(rows.values()) {
             return Ok(rows);
         }
@@ -146,7 +148,7 @@ impl<'a> Encoder<'a> {
             Format::Png if self.observer.is_some() => {
                 Err(Error::invalid("a picture shows states, not observables"))
             }
-            Format::Png => picture::Sheet::new(self.model, rows).map(drop),
+            Format::Png => picture::Sheet::new(&self.states, rows).map(drop),
             #[cfg(feature = "parquet")]
             Format::Parquet => parquet::check(self.columns.len()),
             #[cfg(not(feature = "parquet"))]
@@ -160,7 +162,9 @@ impl<'a> Encoder<'a> {
         fn size<T>(_: &[T]) -> usize {
             size_of::<T>()
         }
-        self.observer.is_none().then(|| with_values!(self.model.blank_rows(0).values(), cells => size(cells)))
+        self.observer
+            .is_none()
+            .then(|| with_values!(self.states.blank_rows(0).values(), cells => size(cells)))
     }
 }
 
@@ -179,7 +183,7 @@ enum Target<'a, W: Write + Send> {
 
 impl<'a, W: Write + Send> Writer<'a, W> {
     /// Starts a file of exactly this many rows.
-    pub fn new(encoder: &Encoder<'a>, rows: u64, mut out: W) -> Result<Self> {
+    pub fn new(encoder: &'a Encoder, rows: u64, mut out: W) -> Result<Self> {
         encoder.check(rows)?;
         let header = match encoder.format {
             Format::Csv => text::csv_header(&encoder.columns),
@@ -192,7 +196,7 @@ impl<'a, W: Write + Send> Writer<'a, W> {
             Format::Parquet => {
                 Target::Parquet(parquet::Groups::new(&encoder.columns, encoder.integer_size(), out)?.into())
             }
-            Format::Png => Target::Picture(picture::Sheet::new(encoder.model, rows)?, out),
+            Format::Png => Target::Picture(picture::Sheet::new(&encoder.states, rows)?, out),
             _ => Target::Plain(out),
         };
         Ok(Self { target, rows_left: rows })

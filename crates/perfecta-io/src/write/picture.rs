@@ -1,6 +1,6 @@
 //! Pictures of lattice states, side by side on a contact sheet.
 
-use perfecta::{Model, Rows};
+use perfecta::{Columns, Rows};
 
 use crate::error::{Error, Result};
 
@@ -24,14 +24,14 @@ const DISTINCT: [[u8; 3]; 8] = [
 ];
 
 /// The rows of a lattice model as a PNG file.
-pub fn picture(model: &Model, rows: &Rows) -> Result<Vec<u8>> {
-    let mut sheet = Sheet::new(model, rows.len() as u64)?;
+pub fn picture(columns: &Columns, rows: &Rows) -> Result<Vec<u8>> {
+    let mut sheet = Sheet::new(columns, rows.len() as u64)?;
     sheet.push(rows)?;
     sheet.png()
 }
 
 pub(super) struct Sheet<'a> {
-    model: &'a Model,
+    columns: &'a Columns,
     /// The height and width of one state, and of the sheet, in sites.
     tile: [usize; 2],
     size: [usize; 2],
@@ -42,8 +42,8 @@ pub(super) struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(model: &'a Model, rows: u64) -> Result<Self> {
-        let tile = match model.shape() {
+    pub fn new(columns: &'a Columns, rows: u64) -> Result<Self> {
+        let tile = match columns.shape() {
             Some(&[height, width]) => [height, width],
             Some(&[width]) => [1, width],
             _ => {
@@ -63,15 +63,15 @@ impl<'a> Sheet<'a> {
         let across =
             ((rows as f64 * tile[0] as f64 / tile[1] as f64).sqrt().ceil() as usize).clamp(1, rows as usize);
         let size = [(rows as usize).div_ceil(across) * (tile[0] + gap) - gap, across * (tile[1] + gap) - gap];
-        Ok(Self { model, tile, size, gap, across, placed: 0, sites: Vec::new() })
+        Ok(Self { columns, tile, size, gap, across, placed: 0, sites: Vec::new() })
     }
 
     fn shades(&self) -> usize {
-        self.model.values(0).len().min(GAP.into())
+        self.columns.values(0).len().min(GAP.into())
     }
 
     pub fn push(&mut self, rows: &Rows) -> Result<()> {
-        let ([height, width], values, shades) = (self.tile, self.model.values(0).len(), self.shades());
+        let ([height, width], values, shades) = (self.tile, self.columns.values(0).len(), self.shades());
         if rows.columns() != height * width {
             return Err(Error::invalid(format!(
                 "rows of {} values do not fill a lattice of {height} x {width}",
@@ -85,7 +85,7 @@ impl<'a> Sheet<'a> {
                 self.placed % self.across * (width + self.gap),
             );
             for (site, value) in rows.row(row).enumerate() {
-                let shade = usize::from(self.model.index_of(site, value.into())?) * shades / values;
+                let shade = usize::from(self.columns.index_of(site, value.into())?) * shades / values;
                 self.sites[(top + site / width) * self.size[1] + left + site % width] = shade as u8;
             }
             self.placed += 1;

@@ -1,7 +1,8 @@
 //! Everything in a file is used, cannot matter, or is an error that names the option that settles it.
 
+use perfecta::Diagonal;
 use perfecta::{LabelledGraph, Model, PerVertex, Spins};
-use perfecta_io::{Diagonal, ReadOptions, Weight};
+use perfecta_io::{ReadOptions, Weight};
 
 use crate::tables::{abc, samples};
 use crate::{assert_refused, describe, gzip, read, read_under};
@@ -155,7 +156,11 @@ fn a_diagonal_is_a_field_only_if_the_user_says_so() {
     let field = |content: &str, chosen, spins| {
         read("g", content, |reader, path| {
             let graph = reader.graph(path)?;
-            Diagonal::settle(chosen, &graph, Some(spins))?.add_to(1.0.into(), &graph, 2.0)
+            Ok(Diagonal::settle(chosen, &graph, Some(spins), perfecta::Spelling::Flags)?.add_to(
+                1.0.into(),
+                &graph,
+                2.0,
+            )?)
         })
     };
     let terms = "a b 2\nb b -3\n";

@@ -10,7 +10,11 @@ use crate::tables::samples;
 
 /// A file that holds the rows twice, as two batches.
 pub fn written(format: Format, model: &Model, observables: &[Observable], rows: &Rows) -> Vec<u8> {
-    let (encoder, mut bytes) = (Encoder::new(format, model, observables), Vec::new());
+    let encoder = match observables {
+        [] => Encoder::new(format, model.columns()),
+        _ => Encoder::observing(format, model.observer(observables)),
+    };
+    let mut bytes = Vec::new();
     let mut writer = Writer::new(&encoder, 2 * rows.len() as u64, &mut bytes).unwrap();
     (0..2).for_each(|_| writer.write(encoder.encode(rows.clone()).unwrap()).unwrap());
     writer.finish().unwrap();
@@ -69,7 +73,7 @@ fn rows_and_awkward_labels_come_back() {
 #[test]
 fn no_label_becomes_a_formula() {
     let model = free_model(&["=SUM(A1)", "+a", "-a", "@a", "-3", "a"], [0, 1]);
-    let csv = written(Format::Csv, &model, &[], &model.blank_rows(0));
+    let csv = written(Format::Csv, &model, &[], &model.columns().blank_rows(0));
     assert_eq!(String::from_utf8(csv).unwrap(), "\"'=SUM(A1)\",\"'+a\",\"'-a\",\"'@a\",-3,a\n");
 }
 
@@ -98,8 +102,8 @@ fn a_sheet_shows_each_row_in_row_major_order() {
     let lines = pixels.chunks(width).step_by(width / 5);
     let sites: Vec<Vec<u8>> = lines.map(|line| line.iter().step_by(width / 5).copied().collect()).collect();
     assert_eq!(sites, [[1, 1, 255, 1, 1], [0, 1, 255, 0, 1], [0, 0, 255, 0, 0]]);
-    assert!(Encoder::new(Format::Png, &model, &[]).check(1 << 40).is_err());
-    assert!(perfecta_io::picture(&free_model(&["a"], [0, 1]), &rows).is_err());
+    assert!(Encoder::new(Format::Png, model.columns()).check(1 << 40).is_err());
+    assert!(perfecta_io::picture(free_model(&["a"], [0, 1]).columns(), &rows).is_err());
 }
 
 #[test]
@@ -133,7 +137,7 @@ fn scores_that_waited_on_the_disk_are_written_as_if_at_once() {
     let rows = Rows::new(2, Values::I8(cells.collect())).unwrap();
     let observables = [Observable::Energy, Observable::Magnetization];
     let (encoder, mut scores, mut bytes) =
-        (Encoder::new(Format::Npy, &model, &observables), Scores::default(), Vec::new());
+        (Encoder::observing(Format::Npy, model.observer(&observables)), Scores::default(), Vec::new());
     (0..2).for_each(|_| scores.push(&encoder, &rows).unwrap());
     let mut writer = Writer::new(&encoder, scores.rows(), &mut bytes).unwrap();
     scores.drain(&encoder, |batch| writer.write(batch)).unwrap();

@@ -1,5 +1,6 @@
+use perfecta::Diagonal;
 use perfecta::{LabelledGraph, Labels, Model, PerVertex, Spins};
-use perfecta_io::{Diagonal, Matrix};
+use perfecta_io::Matrix;
 
 use crate::{assert_refused, describe, npy, read};
 
@@ -16,7 +17,9 @@ fn couplings(content: impl AsRef<[u8]>) -> Result<String, String> {
 }
 
 fn describe_bonds(graph: &LabelledGraph, spins: Spins) -> perfecta_io::Result<String> {
-    Diagonal::settle(None, graph, Some(spins)).and_then(|_| describe(graph))
+    Diagonal::settle(None, graph, Some(spins), perfecta::Spelling::Flags)
+        .map_err(Into::into)
+        .and_then(|_| describe(graph))
 }
 
 fn field(graph: &LabelledGraph, content: impl AsRef<[u8]>) -> Result<PerVertex, String> {

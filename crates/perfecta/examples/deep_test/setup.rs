@@ -1,8 +1,8 @@
 //! Making a trial from a model.
 
 use perfecta::testing::Law;
-use perfecta::window::{Lattice, Window};
-use perfecta::{Epsilon, Method, Model, Options, Plan, Result, chain_names};
+
+use perfecta::{Epsilon, Method, Model, Options, Plan, Request, Result, chain_names};
 
 use crate::conditional::Conditional;
 use crate::enumerated::Enumerated;
@@ -95,11 +95,9 @@ impl Setup {
     pub fn only(self, model: Pairwise) -> Result<Trial> {
         let (all, oracle) = (model.repeated(500).model()?, Enumerated::new(&Law::of(&model.model()?), 1));
         let about = format!("one of many copies of {model:?}");
-        let labels: Vec<String> =
-            (0..model.sites.len()).map(|v| (7 * model.sites.len() + v).to_string()).collect();
-        let plan = move |control: &_| {
-            Window::only(&all, &labels, self.rows, &self.options, control).map(Source::of_window)
-        };
+        let columns: Vec<usize> = (0..model.sites.len()).map(|v| 7 * model.sites.len() + v).collect();
+        let request = Request::new(&all).rows(self.rows).options(self.options).only(columns);
+        let plan = move |control: &_| Source::of_request(&request, control);
         Ok(Trial { plan: Box::new(plan), oracle: Box::new(oracle), about })
     }
 
@@ -125,11 +123,9 @@ impl Setup {
         let oracle = Conditional::new(patch, 2 * (sides.len() + usize::from(is_triangular)));
         let offset: Vec<i64> = sides.iter().map(|_| roll.dice.below(2000) as i64 - 1000).collect();
         let about = format!("{lattice} at {offset:?}, with the terms of {edge:?}");
-        let (lattice, model): (Lattice, _) = (lattice.parse()?, edge.model()?);
-        let plan = move |control: &_| {
-            Window::of_lattice(lattice, &model, sides, &offset, self.rows, &self.options, control)
-                .map(Source::of_window)
-        };
+        let model = perfecta::testing::on_lattice(edge.model()?, lattice.parse()?);
+        let request = Request::new(&model).rows(self.rows).options(self.options).window(sides).offset(offset);
+        let plan = move |control: &_| Source::of_request(&request, control);
         Ok(Trial { plan: Box::new(plan), oracle: Box::new(oracle), about })
     }
 }

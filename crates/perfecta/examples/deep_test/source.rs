@@ -1,9 +1,8 @@
-//! Plans, windows and users' chains behind one face, and the orders in which their rows are taken.
+//! Plans and users' chains behind one face, and the orders in which their rows are taken.
 
 use std::ops::Range;
 
-use perfecta::window::{Window, WindowRun};
-use perfecta::{Control, Plan, Result, Rows, Run, Tally};
+use perfecta::{Control, Plan, Request, Result, Rows, Run, Tally};
 use serde_json::Value;
 
 pub type Sink<'a> = &'a mut dyn FnMut(Rows) -> Result<()>;
@@ -36,15 +35,9 @@ impl Source {
         Self { rows, block: block.min(rows), block_seconds, parts, draw: Box::new(draw) }
     }
 
-    pub fn of_window(window: Window) -> Self {
-        let (rows, parts) = (window.rows(), window.to_json()["parts"].take());
-        let block_seconds = window.seconds() / rows as f64;
-        let draw = move |seed, range, control: &Control, sink: Sink| {
-            WindowRun::new(window.clone(), seed, control)?
-                .stream(range, control, Ok, sink)
-                .map(|_| Tally::default())
-        };
-        Self { rows, block: 1, block_seconds, parts, draw: Box::new(draw) }
+    pub fn of_request(request: &Request, control: &Control) -> Result<Self> {
+        let plan = request.plan(control)?;
+        plan.check_reach().map(|()| Self::of_plan(plan))
     }
 
     /// What the plan says of itself, in the words that a case's aim uses.

@@ -51,7 +51,7 @@ impl Model {
     }
 
     pub(super) fn chain_or_default(&self, chain: Option<&str>) -> Result<&'static str> {
-        let is_coloring = self.system().is_coloring() && self.name().contains("color");
+        let is_coloring = self.system().is_coloring();
         chain_name(chain.unwrap_or(if is_coloring { "metropolis" } else { "glauber" }))
     }
 

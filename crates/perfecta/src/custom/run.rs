@@ -2,18 +2,18 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::table::{Moves, Table};
 use super::{Chain, Mixing, Promise, Random, Rational};
 use crate::control::Control;
 use crate::error::{Error, Result, require};
+use crate::job::{PartReceipt, Receipt};
 use crate::limits::check_rows;
 use crate::method::lazy::{Enumerate, Laws, Lazy, Proposal};
 use crate::method::{Epsilon, Method, Options, Tally};
 use crate::random::Key;
 use crate::real::{Bounds, Exact};
-use crate::run::Receipt;
 
 /// A chain that is promised to have at most this many states is checked before it runs, if its table fits these bytes.
 const SMALL: (u32, u64) = (1 << 14, 1 << 25);
@@ -86,7 +86,7 @@ fn run<C: Chain>(
     } else if walk.promise.most_states() <= SMALL.0.into() {
         walk.ready = walk.explore(walk.memory.min(SMALL.1), control)?;
     }
-    let (part, steps) = (walk.to_json(&epsilon), walk.steps);
+    let (part, steps) = (walk.part_receipt(&epsilon), walk.steps);
     let is_quick = |table: &Table<_>| table.move_count() as f64 * steps as f64 <= QUICK_PUSH;
     let lazy = Lazy::new(walk, epsilon);
     if lazy.proposal.ready.as_ref().is_some_and(is_quick) {
@@ -108,11 +108,7 @@ fn run<C: Chain>(
         tally += counted;
         Ok::<(), Error>(())
     })?;
-    let (version, corrections, parts) = (crate::VERSION, tally.corrections, vec![part]);
-    Ok(Draws {
-        states,
-        receipt: Receipt { version, seed, count, exact: true, corrections, handoffs: 0, parts },
-    })
+    Ok(Draws { states, receipt: Receipt::new(seed, count, tally, vec![part]) })
 }
 
 struct Walk<'a, C: Chain> {
@@ -191,26 +187,27 @@ impl<C: Chain> Walk<'_, C> {
     }
 
     /// The chain's entry in a receipt.
-    fn to_json(&self, epsilon: &Exact) -> Value {
+    fn part_receipt(&self, epsilon: &Exact) -> PartReceipt {
         let bound = match self.promise.mixing {
             Mixing::Time { steps, distance } => json!({ "mixing_time": steps, "distance": distance }),
             Mixing::Gap(gap) => json!({ "spectral_gap": gap }),
         };
         let log2 = |ln: f64| (ln * std::f64::consts::LOG2_E * 1e6).round() / 1e6;
-        json!({
-            "method": "lazy",
-            "chain": "custom",
-            "certificate": "user",
-            "bound": bound,
-            "log2_least_probability": log2(-self.promise.ln_rarest()),
-            "steps": self.steps,
-            "epsilon": epsilon.to_f64(),
-            "log2_epsilon": log2(epsilon.ln()),
-            "stationarity_checked": self.ready.is_some(),
-            "guarantee": "exactness rests on the user's bound: the samples are exact if the chain is stationary for the \
-                weights, and its bounds on mixing and on the least probability are true; about 2 epsilon of them need \
-                brute force, and the run fails if that does not fit in memory",
-        })
+        let details = json!({
+                    "chain": "custom",
+                    "certificate": "user",
+                    "bound": bound,
+                    "log2_least_probability": log2(-self.promise.ln_rarest()),
+                    "steps": self.steps,
+                    "epsilon": epsilon.to_f64(),
+                    "log2_epsilon": log2(epsilon.ln()),
+                    "stationarity_checked": self.ready.is_some(),
+                    "guarantee": "exactness rests on the user's bound: the samples are exact if the chain is stationary for the \
+                        weights, and its bounds on mixing and on the least probability are true; about 2 epsilon of them need \
+                        brute force, and the run fails if that does not fit in memory",
+        });
+        let details = details.as_object().cloned().unwrap_or_default();
+        PartReceipt { method: Method::LAZY.name().into(), variables: None, details }
     }
 }
 

@@ -156,7 +156,7 @@ impl Estimator {
         let plan = self.plan(model, rows)?;
         self.afford(rows as f64, plan.seconds(), Some("error"))?;
         let (mut counts, mut done) = (super::tally::Counts::new(model, pairs), 0);
-        let encode = |rows: Rows| model.encode(&rows, 0..rows.len());
+        let encode = |rows: Rows| model.columns().encode(&rows, 0..rows.len());
         self.run(plan, [0, 0])?.stream(0..rows, &self.control, encode, |block| {
             counts.add(&block);
             done += block.rows();

@@ -26,10 +26,11 @@ use crate::choice::{Answer, Chooser};
 use crate::control::Control;
 use crate::error::{Advice, Error, Refusal, Result, require};
 use crate::inference::Sums;
+use crate::job::Plan;
+use crate::job::Run;
 use crate::method::{Options, SumOffer, SumProblem};
 use crate::model::{Model, System};
-use crate::plan::{Plan, allowed_budget};
-use crate::run::Run;
+use crate::plan::allowed_budget;
 use listing::Listing;
 
 /// The seed and the means with which answers are found.

@@ -25,6 +25,8 @@ pub struct Provenance {
     pub weights: Option<String>,
     /// Whether the edges are the cells of a matrix.
     pub is_matrix: bool,
+    /// Whether that matrix was given as one of couplings, whatever its cells are.
+    pub is_couplings: bool,
     /// Whether only the edges name the vertices, so that one without an edge could not be given.
     pub has_implied_vertices: bool,
 }
@@ -114,6 +116,30 @@ impl LabelledGraph {
     /// The side lengths of a lattice whose vertices are numbered in row-major order.
     pub fn shape(&self) -> Option<&[usize]> {
         self.shape.as_deref()
+    }
+
+    /// Whether its weights mean nothing without the values of the spins: it is a fitted network, or could be one.
+    pub(crate) fn needs_coding(&self) -> bool {
+        self.provenance.is_couplings || self.is_weighted_matrix()
+    }
+
+    /// The same graph, with all that has been learnt about it, and these weights in the order of [`Graph::edges`].
+    pub fn with_weights(self, weights: Vec<f64>) -> Result<Self> {
+        let edges = self.graph.edge_count();
+        require!(weights.len() == edges, "{} weights were given for {edges} edges", weights.len());
+        for weight in &weights {
+            require!(weight.is_finite(), "an edge weight must be a finite number, not {weight}");
+        }
+        Ok(Self { weights: Ok(Some(weights.into())), ..self })
+    }
+
+    /// The label `u-v` of each edge. Quoting keeps them distinct when the vertices' own contain the separator.
+    pub fn edge_labels(&self) -> Result<Labels> {
+        let name = |v| {
+            let name = self.labels.get(v);
+            if name.contains(['-', '"']) { format!("{name:?}").into() } else { name }
+        };
+        Labels::named(self.graph.edges().map(|(u, v)| format!("{}-{}", name(u), name(v))).collect())
     }
 
     /// The same graph with other labels.

@@ -13,12 +13,17 @@ pub struct Labels(Store);
 
 #[derive(Clone, Debug)]
 enum Store {
-    Numbered { first: usize, count: usize },
-    Named(Arc<(Vec<String>, OnceLock<Columns>)>),
+    Numbered {
+        first: usize,
+        count: usize,
+    },
+    Named(Arc<(Vec<String>, OnceLock<Positions>)>),
+    /// The first coordinate and the side of each axis.
+    Coordinates(Arc<[(i64, usize)]>),
 }
 
 /// The column of each name, made when a label is first looked up.
-type Columns = FxHashMap<String, u32>;
+type Positions = FxHashMap<String, u32>;
 
 impl Labels {
     /// The labels `first`, `first + 1`, and so on.
@@ -35,11 +40,17 @@ impl Labels {
         Ok(Self(Store::Named(Arc::new((names, OnceLock::new())))))
     }
 
+    /// The sites of a box in row-major order, such as `-4_101`, given the first coordinate and the side of each axis.
+    pub(crate) fn coordinates(axes: Arc<[(i64, usize)]>) -> Self {
+        Self(Store::Coordinates(axes))
+    }
+
     /// The number of labels.
     pub fn len(&self) -> usize {
         match &self.0 {
             Store::Numbered { count, .. } => *count,
             Store::Named(named) => named.0.len(),
+            Store::Coordinates(axes) => axes.iter().map(|&(_, side)| side).product(),
         }
     }
 
@@ -52,7 +63,7 @@ impl Labels {
     pub fn first_number(&self) -> Option<usize> {
         match self.0 {
             Store::Numbered { first, .. } => Some(first),
-            Store::Named(_) => None,
+            _ => None,
         }
     }
 
@@ -61,6 +72,14 @@ impl Labels {
         match &self.0 {
             Store::Numbered { first, .. } => (first + column).to_string().into(),
             Store::Named(named) => named.0[column].as_str().into(),
+            Store::Coordinates(axes) => {
+                let mut stride = self.len();
+                let coordinate = |&(first, side): &(i64, usize)| {
+                    stride /= side;
+                    (first + (column / stride % side) as i64).to_string()
+                };
+                axes.iter().map(coordinate).collect::<Vec<_>>().join("_").into()
+            }
         }
     }
 
@@ -79,6 +98,7 @@ impl Labels {
                 let columns = named.1.get_or_init(|| named.0.iter().cloned().zip(0..).collect());
                 columns.get(label).map(|&column| column as usize)
             }
+            Store::Coordinates(_) => self.iter().position(|own| own == label),
         }
     }
 }

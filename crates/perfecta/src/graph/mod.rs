@@ -6,6 +6,7 @@ mod edge_list;
 mod generators;
 mod labelled;
 mod labels;
+mod lattice;
 mod scan;
 
 pub use adjacency::Graph;
@@ -13,4 +14,6 @@ pub use components::Components;
 pub use edge_list::{EdgeList, WeightConflict};
 pub use labelled::{LabelledGraph, Provenance};
 pub use labels::Labels;
+pub use lattice::Lattice;
+pub(crate) use lattice::MAX_DIMENSION;
 pub(crate) use scan::Scan;

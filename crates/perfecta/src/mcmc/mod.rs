@@ -12,12 +12,11 @@ use crate::chain::{SWEEP, chain_name, feasible_state};
 use crate::choice::Answer;
 use crate::control::Control;
 use crate::error::{Error, Result, require};
+use crate::method::Offer;
 use crate::method::planning_budget;
-use crate::method::{Offer, Tally};
 use crate::model::{Model, Reduced, Rows, System};
-use crate::plan::{LONGEST_ROW, Plan};
+use crate::plan::{LONGEST_ROW, Partition};
 use crate::real::ln;
-use crate::run::{Draws, Receipt, Run};
 
 /// How long a chain runs before its first row.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +27,18 @@ pub enum Length {
     Sweeps(u64),
     /// This many steps of a chain that picks its sites at random.
     Steps(u64),
+}
+
+impl Length {
+    /// The length that exactly one of a front end's three options gives.
+    pub fn one_of(distance: Option<f64>, sweeps: Option<u64>, steps: Option<u64>) -> Result<Self> {
+        match (distance, sweeps, steps) {
+            (Some(distance), None, None) => Ok(Self::Distance(distance)),
+            (None, Some(sweeps), None) => Ok(Self::Sweeps(sweeps)),
+            (None, None, Some(steps)) => Ok(Self::Steps(steps)),
+            _ => Err(Error::Invalid("mcmc needs exactly one of tv, sweeps and steps".into())),
+        }
+    }
 }
 
 /// What to run.
@@ -49,47 +60,34 @@ impl Mcmc {
     pub fn new(length: Length) -> Self {
         Self { length, chain: None, start: None, thin: None }
     }
-}
 
-/// Chains that are ready to run.
-pub struct Approximation {
-    run: Run,
-    is_trajectory: bool,
-    notes: Vec<String>,
-}
-
-impl Approximation {
     /// Checks the request, and finds the certified length if that is what it asks for.
-    pub fn new(model: &Model, rows: u64, mcmc: &Mcmc, seed: u64, control: &Control) -> Result<Self> {
-        let by_steps = matches!(mcmc.length, Length::Steps(_));
-        let chain = chain_name(mcmc.chain.as_deref().unwrap_or(if by_steps { "glauber" } else { SWEEP }))?;
+    pub(crate) fn partition(&self, model: &Model, rows: u64, control: &Control) -> Result<Partition> {
+        let by_steps = matches!(self.length, Length::Steps(_));
+        let chain = chain_name(self.chain.as_deref().unwrap_or(if by_steps { "glauber" } else { SWEEP }))?;
         require!(!by_steps || chain != SWEEP, "the sweep chain runs in whole sweeps, not in steps");
-        require!(mcmc.thin != Some(0), "the thinning must be at least 1");
-        if let Length::Distance(distance) = mcmc.length {
+        require!(self.thin != Some(0), "the thinning must be at least 1");
+        if let Length::Distance(distance) = self.length {
             require!(
                 distance > 0.0 && distance < 1.0,
                 "the total variation distance must lie between 0 and 1, not {distance}"
             );
         }
         let reduced = model.reduced()?;
-        let (system, is_trajectory) = (&reduced.system, mcmc.thin.is_some());
-        let start = start_state(model, &reduced, mcmc, chain, control)?;
+        let system = &reduced.system;
+        let start = start_state(model, &reduced, self, chain, control)?;
         if system.is_empty() {
-            return Ok(Self {
-                run: Run::new(Plan::of_one_part(model, rows, reduced, None)?, seed, control)?,
-                is_trajectory,
-                notes: Vec::new(),
-            });
+            return Ok(Partition { fixed: reduced.fixed, ..Partition::default() });
         }
-        let walker = Arc::new(Walker::new(system, chain, if is_trajectory { 1 } else { rows })?);
+        let walker = Arc::new(Walker::new(system, chain, if self.thin.is_some() { 1 } else { rows })?);
         let per_sweep = if chain == SWEEP { 1 } else { system.len() as u64 };
-        let (moves, certificate) = match mcmc.length {
+        let (moves, certificate) = match self.length {
             Length::Steps(steps) => (steps, None),
             Length::Sweeps(sweeps) => (sweeps.saturating_mul(per_sweep), None),
             Length::Distance(distance) => certified(system, chain, distance, &walker, control)
                 .map(|(moves, name)| (moves, Some(name)))?,
         };
-        let gap = mcmc.thin.map(|thin| thin.saturating_mul(if by_steps { 1 } else { per_sweep }));
+        let gap = self.thin.map(|thin| thin.saturating_mul(if by_steps { 1 } else { per_sweep }));
         let most = if chain == SWEEP { 1 << 31 } else { 1 << 62 };
         require!(
             moves < most && gap.is_none_or(|gap| gap < most),
@@ -97,7 +95,16 @@ impl Approximation {
         );
         let notes = reach::notes(system, chain, &start, control)?;
         let cost = walker.cost(gap.unwrap_or(moves), rows);
-        let (own, summary) = (walker.clone(), format!("the {chain} chain"));
+        let unit = if chain == SWEEP { "sweep" } else { "step" };
+        let guarantee = match self.length {
+            Length::Distance(distance) => format!("within total variation {distance:?}"),
+            _ => "with no guarantee".into(),
+        };
+        let summary = format!(
+            "after {moves} {unit}{} of the {chain} chain, {guarantee}",
+            if moves == 1 { "" } else { "s" }
+        );
+        let own = walker.clone();
         let mut offer = match gap {
             None => Offer::new(cost, walker.lanes(), summary, move |_| {
                 Ok(Independent { walker: own.clone(), start: start.clone(), moves })
@@ -112,44 +119,13 @@ impl Approximation {
         offer = offer
             .detail("chain", chain)
             .detail(if chain == SWEEP { "sweeps" } else { "steps" }, moves)
-            .detail("thin", mcmc.thin);
-        if let (Length::Distance(distance), Some(certificate)) = (mcmc.length, certificate) {
+            .detail("thin", self.thin);
+        if let (Length::Distance(distance), Some(certificate)) = (self.length, certificate) {
             offer = offer.detail("tv", distance).detail("certificate", certificate);
         }
-        let plan =
-            Plan::of_one_part(model, rows, reduced, Some(("mcmc", offer.detail("notes", notes.clone()))))?;
-        Ok(Self { run: Run::new(plan, seed, control)?, is_trajectory, notes })
-    }
-
-    /// What the user should be told, such as that the chain cannot reach every state.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    /// A trajectory's blocks follow from each other.
-    fn control(&self, control: &Control) -> Control {
-        if self.is_trajectory { control.clone().with_threads(1) } else { control.clone() }
-    }
-
-    /// Draws all rows in batches, as [`Run::stream`] does.
-    pub fn stream<T: Send, E: From<Error>>(
-        &self,
-        control: &Control,
-        map: impl Fn(Rows) -> Result<T> + Sync,
-        sink: impl FnMut(T) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.run.stream(0..self.run.plan().rows(), &self.control(control), map, sink).map(drop)
-    }
-
-    /// Draws all rows into one table. `progress` is told the size of each batch as it arrives.
-    pub fn collect(&self, control: &Control, progress: impl FnMut(usize)) -> Result<Draws> {
-        let (rows, _) = self.run.collect(0..self.run.plan().rows(), &self.control(control), progress)?;
-        Ok(Draws { rows, receipt: self.receipt() })
-    }
-
-    /// The receipt, which says that the rows are not exact.
-    pub fn receipt(&self) -> Receipt {
-        Receipt { exact: false, ..self.run.receipt(Tally::default()) }
+        offer = Offer { notes: notes.clone(), ..offer }.detail("notes", notes);
+        let partition = Partition::of_one_part("mcmc", offer, system.len(), reduced.variables);
+        Ok(Partition { fixed: reduced.fixed, ..partition })
     }
 }
 
@@ -170,7 +146,7 @@ fn start_state(
         return feasible_state(&reduced.system, control)?.ok_or_else(missing);
     };
     require!(start.len() == 1, "the start must be one row, not {}", start.len());
-    let all: Vec<u16> = model.encode(start, 0..1)?.row(0).collect();
+    let all: Vec<u16> = model.columns().encode(start, 0..1)?.row(0).collect();
     for &(v, value) in &reduced.fixed {
         let (label, only) = (model.labels().get(v as usize), model.values(v as usize)[value as usize]);
         require!(

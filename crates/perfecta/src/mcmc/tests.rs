@@ -1,10 +1,9 @@
 use super::*;
 use crate::testing::{Dice, Law};
-use crate::{Ising, LabelledGraph, Values};
+use crate::{Draws, Ising, LabelledGraph, Request, Values};
 
 fn run(model: &Model, rows: u64, mcmc: &Mcmc) -> Result<Draws> {
-    let control = Control::default();
-    Approximation::new(model, rows, mcmc, 1, &control)?.collect(&control, |_| {})
+    Request::new(model).rows(rows).mcmc(mcmc.clone()).sample(1)
 }
 
 fn with_chain(length: Length, chain: &str) -> Mcmc {
@@ -72,15 +71,8 @@ fn a_trajectory_moves_one_step_at_a_time_from_its_start() {
 #[test]
 fn a_frozen_chain_says_so() {
     let notes = |q, chain| {
-        Approximation::new(
-            &coloring("cycle:3", q),
-            1,
-            &with_chain(Length::Sweeps(9), chain),
-            0,
-            &Control::default(),
-        )
-        .unwrap()
-        .notes
+        let request = Request::new(&coloring("cycle:3", q)).mcmc(with_chain(Length::Sweeps(9), chain));
+        request.plan(&Control::default()).unwrap().notes().map(String::from).collect::<Vec<_>>()
     };
     assert!(notes(3, "sweep")[0].contains("not irreducible: it is frozen"));
     assert!(notes(4, "sweep").is_empty() && notes(3, "flip").is_empty());

@@ -83,7 +83,9 @@ mod tests {
             control,
         };
         let Ok(Answer::Yes(offer)) = Example.consider(&problem) else { panic!("no offer") };
-        let plan = Plan::of_one_part(&model, rows, reduced, Some(("example", offer))).unwrap();
+        let partition = crate::plan::Partition::of_one_part("example", offer, 3, None);
+        let plan =
+            Plan::of_piece(crate::Request::new(&model).rows(rows), crate::window::Piece::whole(partition));
         let (drawn, _) = Run::new(plan, 1, control).unwrap().collect(0..rows, control, |_| {}).unwrap();
         assert_eq!(Law::of(&model).test(&drawn), Ok(()));
     }

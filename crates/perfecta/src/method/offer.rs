@@ -101,6 +101,8 @@ pub(crate) struct Offer {
     pub summary: String,
     /// The part's entries in the receipt, beside `method` and `variables`.
     pub details: Map<String, Value>,
+    /// What the user should be told.
+    pub notes: Vec<String>,
     pub build: Build,
 }
 
@@ -113,7 +115,16 @@ impl Offer {
     ) -> Self {
         assert!(block_rows.is_power_of_two());
         let build: Build = Arc::new(move |control| Ok(Arc::new(build(control)?)));
-        Self { cost, memory: 0, block_rows, least_rows: block_rows, summary, details: Map::new(), build }
+        Self {
+            cost,
+            memory: 0,
+            block_rows,
+            least_rows: block_rows,
+            summary,
+            details: Map::new(),
+            notes: Vec::new(),
+            build,
+        }
     }
 
     /// Adds an entry to the receipt.

@@ -14,6 +14,11 @@ impl Block {
         Self { rows, cells: vec![0; variables * rows] }
     }
 
+    /// One row.
+    pub fn of_row(cells: Vec<u16>) -> Self {
+        Self { rows: 1, cells }
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::{Block, Model, Rows, Values};
+use super::{Block, Columns, Rows, Values};
 use crate::control::share::{self, PIECE};
 use crate::error::{Result, require};
 use crate::simd::*;
 use crate::with_values;
 
-impl Model {
-    /// Writes a block into `rows` from row `first` on. Its variable `v` is the model's `column(v)`, ascending.
+impl Columns {
+    /// Writes a block into `rows` from row `first` on. Its variable `v` is the table's `column(v)`, ascending.
     pub(crate) fn decode(
         &self,
         block: &Block,
@@ -101,6 +101,15 @@ impl Model {
             }
         }
         whole
+    }
+
+    /// These columns of a wider table, in which they have these places.
+    #[allow(clippy::unnecessary_cast)]
+    pub(crate) fn pick(&self, rows: &Rows, places: &[usize]) -> Rows {
+        let cells = (0..rows.len()).flat_map(|row| places.iter().map(move |&place| rows.get(row, place)));
+        let mut picked = self.blank_rows(0);
+        with_values!(&mut picked.values, own => cells.for_each(|value| own.push(value as _)));
+        picked
     }
 
     /// The value indices of some of the rows. Fails on a value that its variable does not have.

@@ -1,35 +1,40 @@
 //! Models as users name them, and the normal form that they lower to.
 
+mod argument;
 mod block;
+mod columns;
 mod convert;
 mod factor_graph;
-mod hard;
 mod interned;
-mod layout;
+mod kind;
+
 mod neighborhood;
 mod observe;
 mod odds;
 mod reduce;
 mod rows;
-mod spins;
+mod spec;
 mod system;
 mod terms;
 
 use std::sync::Arc;
 
+pub use argument::{Argument, Domain, Fallback, Form, NumberTable, Value};
 pub use block::Block;
+pub use columns::Columns;
 pub use factor_graph::FactorGraph;
 pub use interned::Interned;
+pub use kind::{BlumeCapel, Diagonal, Ising, Kind, Potts, Spins, Variables};
 pub use observe::{Observable, Observer};
 pub(crate) use odds::LogOdds;
 pub use reduce::Reduced;
 pub use rows::{Rows, Values};
-pub use spins::{BlumeCapel, Ising, Potts, Spins};
+pub use spec::Spec;
 pub use system::{Link, System};
 pub use terms::{Bond, Factor, Site, Table};
 
-use crate::error::{Error, Result, require};
-use crate::graph::{LabelledGraph, Labels};
+use crate::error::{Error, Result, Spelling, require};
+use crate::graph::{LabelledGraph, Labels, Lattice};
 use crate::limits::check_memory;
 use crate::real::Weight;
 
@@ -37,11 +42,9 @@ use crate::real::Weight;
 #[derive(Clone, Debug)]
 pub struct Model {
     name: &'static str,
-    labels: Labels,
-    shape: Option<Vec<usize>>,
-    values: Arc<Interned<Arc<[i32]>>>,
-    /// Whether the values are only names, as colours are, so that their mean says nothing.
-    is_nominal: bool,
+    columns: Columns,
+    /// If the model is on an infinite lattice, the columns and the system hold what each site and edge weighs.
+    lattice: Option<Lattice>,
     system: Arc<System>,
     /// The system at beta = 1, whose log-weight is minus the energy.
     untempered: Arc<System>,
@@ -111,17 +114,9 @@ fn check_terms(count: usize) -> Result<()> {
 impl Model {
     fn new(name: &'static str, labels: Labels, values: Interned<Arc<[i32]>>, system: System) -> Result<Self> {
         require!(!labels.is_empty(), "a model needs at least one variable");
-        let (system, values) = (Arc::new(system), Arc::new(values));
-        Ok(Self {
-            name,
-            labels,
-            shape: None,
-            values,
-            is_nominal: false,
-            untempered: system.clone(),
-            system,
-            clamps: Vec::new(),
-        })
+        let columns = Columns { labels, shape: None, values: Arc::new(values), is_nominal: false };
+        let system = Arc::new(system);
+        Ok(Self { name, columns, lattice: None, untempered: system.clone(), system, clamps: Vec::new() })
     }
 
     /// A model whose variables are the vertices of a graph and all have the same values.
@@ -133,17 +128,24 @@ impl Model {
         bonds: Interned<Bond>,
     ) -> Result<Self> {
         let values = Interned::uniform(values, sites.len());
-        let model = Self::new(
+        let mut model = Self::new(
             name,
             graph.labels().clone(),
             values,
             System::pairwise(graph.graph().clone(), sites, bonds),
         )?;
-        Ok(Self { shape: graph.shape().map(<[usize]>::to_vec), ..model })
+        model.columns.shape = graph.shape().map(<[usize]>::to_vec);
+        Ok(model)
     }
 
-    fn nominal(self) -> Self {
-        Self { is_nominal: true, ..self }
+    fn nominal(mut self) -> Self {
+        self.columns.is_nominal = true;
+        self
+    }
+
+    /// The model on an infinite lattice whose every edge is like this model's one.
+    pub(crate) fn on_lattice(self, lattice: Lattice) -> Self {
+        Self { lattice: Some(lattice), ..self }
     }
 
     /// The model of a bare system: numbered variables, whose values are their indices.
@@ -165,22 +167,41 @@ impl Model {
 
     /// Whether it has a coupling, a fugacity or the like that its user could change.
     pub(crate) fn has_parameters(&self) -> bool {
-        !["factor graph", "sink-free"].contains(&self.name)
+        Kind::named(self.name).is_ok_and(|kind| kind.arguments.len() > 1)
+    }
+
+    /// The labels, the values and the shape of the variables.
+    pub fn columns(&self) -> &Columns {
+        &self.columns
     }
 
     /// The label of each variable, in column order.
     pub fn labels(&self) -> &Labels {
-        &self.labels
+        self.columns.labels()
     }
 
     /// The side lengths, if the variables form a lattice in row-major order.
     pub fn shape(&self) -> Option<&[usize]> {
-        self.shape.as_deref()
+        self.columns.shape()
     }
 
     /// The values that a variable can show, in the order of the normal form's indices.
     pub fn values(&self, variable: usize) -> &[i32] {
-        &self.values[variable]
+        self.columns.values(variable)
+    }
+
+    /// The infinite lattice that the model is on, if it is on one. Only a [window](crate::Request::window) of it can be drawn.
+    pub fn lattice(&self) -> Option<Lattice> {
+        self.lattice
+    }
+
+    /// Refuses a model on an infinite lattice.
+    pub fn check_finite(&self, spelling: Spelling) -> Result<()> {
+        let Some(lattice) = self.lattice else { return Ok(()) };
+        let window = spelling.option("window");
+        Err(Error::Invalid(format!(
+            "{lattice} has no list of variables: it can only be sampled, by a {window}"
+        )))
     }
 
     /// The normal form, before clamping.
@@ -197,27 +218,7 @@ impl Model {
 
     /// The column of the variable that has this label.
     pub fn variable(&self, label: &str) -> Result<usize> {
-        self.labels
-            .position(label)
-            .ok_or_else(|| Error::Invalid(format!("no variable has the label {label:?}")))
-    }
-
-    /// The index of one of a variable's values.
-    pub fn index_of(&self, variable: usize, value: i64) -> Result<u16> {
-        let values = self.values(variable);
-        // Most variables count from 0, and some have hundreds of values.
-        let holds = |index: &usize| values.get(*index).is_some_and(|&own| i64::from(own) == value);
-        let index = usize::try_from(value).ok().filter(holds).or_else(|| (0..values.len()).find(holds));
-        index.map(|index| index as u16).ok_or_else(|| {
-            let known = match values {
-                [first, _, _, _, _, .., last] => format!("{first} to {last}"),
-                _ => values.iter().map(i32::to_string).collect::<Vec<_>>().join(", "),
-            };
-            Error::Invalid(format!(
-                "variable {} has no value {value}; its values are {known}",
-                self.labels.get(variable)
-            ))
-        })
+        self.columns.position(label)
     }
 
     /// The model conditioned on `(column, value)` pairs.
@@ -225,11 +226,15 @@ impl Model {
         let mut model = self.clone();
         for (variable, value) in clamps {
             require!(
-                variable < self.labels.len(),
-                "there is no variable {variable} among {}",
-                self.labels.len()
+                self.lattice.is_none(),
+                "all sites of an infinite lattice are alike, so none can be given"
             );
-            model.clamps.push((variable as u32, self.index_of(variable, value)?));
+            require!(
+                variable < self.labels().len(),
+                "there is no variable {variable} among {}",
+                self.labels().len()
+            );
+            model.clamps.push((variable as u32, self.columns.index_of(variable, value)?));
         }
         model.clamps.sort_unstable();
         model.clamps.dedup();
@@ -238,12 +243,13 @@ impl Model {
 
     /// The normal form after clamping.
     pub(crate) fn reduced(&self) -> Result<Reduced> {
+        self.check_finite(Spelling::default())?;
         self.system.check_working_memory()?;
         if self.system.constants().iter().any(Weight::is_zero) {
             return Err(Error::Infeasible("a factor without variables is zero".into()));
         }
         reduce::reduce(&self.system, &self.clamps).map_err(|v| {
-            Error::Infeasible(format!("variable {} is left with no possible value", self.labels.get(v)))
+            Error::Infeasible(format!("variable {} is left with no possible value", self.labels().get(v)))
         })
     }
 
@@ -257,11 +263,14 @@ impl Model {
 
 impl std::fmt::Display for Model {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if let Some(lattice) = self.lattice {
+            return write!(out, "{}: {lattice}", self.name);
+        }
         write!(
             out,
             "{}: {} variables, {} edges",
             self.name,
-            self.labels.len(),
+            self.labels().len(),
             self.system.graph().edge_count()
         )?;
         for (count, what) in [(self.system.factors().len(), "larger factors"), (self.clamps.len(), "given")] {

@@ -1,7 +1,7 @@
 //! Numbers that summarise a row.
 
-use super::{Block, Bond, Interned, Model, Rows, Site, System};
-use crate::error::{Error, Result};
+use super::{Block, Bond, Columns, Interned, Model, Rows, Site, System};
+use crate::error::{Error, Result, require};
 use crate::real::Weight;
 
 /// A function of a state.
@@ -41,10 +41,29 @@ impl std::str::FromStr for Observable {
     }
 }
 
-/// Evaluates some observables on rows of one model.
+/// Evaluates some observables, each once, on rows of one model.
 pub struct Observer<'a> {
-    model: &'a Model,
+    columns: Columns,
+    clamps: &'a [(u32, u16)],
     observables: Vec<(Observable, Option<LogTables<'a>>)>,
+}
+
+impl std::fmt::Debug for Observer<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_list().entries(self.observables()).finish()
+    }
+}
+
+impl Columns {
+    /// Prepares to evaluate observables on a piece of a state, which has only a magnetization.
+    pub(crate) fn observer(self, observables: &[Observable]) -> Result<Observer<'static>> {
+        require!(
+            observables.iter().all(|observable| *observable == Observable::Magnetization),
+            "a part of a state has no energy or log-weight; observe its magnetization"
+        );
+        let observables = observables.first().map(|&observable| (observable, None)).into_iter().collect();
+        Ok(Observer { columns: self, clamps: &[], observables })
+    }
 }
 
 impl Model {
@@ -55,10 +74,14 @@ impl Model {
             Observable::Energy => Some(LogTables::new(&self.untempered)),
             Observable::Magnetization => None,
         };
-        Observer {
-            model: self,
-            observables: observables.iter().map(|&observable| (observable, tables(observable))).collect(),
+        let mut observer =
+            Observer { columns: self.columns.clone(), clamps: &self.clamps, observables: Vec::new() };
+        for &observable in observables {
+            if observer.observables().all(|earlier| earlier != observable) {
+                observer.observables.push((observable, tables(observable)));
+            }
         }
+        observer
     }
 
     /// The logarithm of each row's weight.
@@ -68,12 +91,22 @@ impl Model {
 }
 
 impl Observer<'_> {
+    /// The observables, in the order of their columns.
+    pub fn observables(&self) -> impl ExactSizeIterator<Item = Observable> {
+        self.observables.iter().map(|(observable, _)| *observable)
+    }
+
+    /// The columns of the states that it takes.
+    pub fn columns(&self) -> &Columns {
+        &self.columns
+    }
+
     /// The observables of each row, row by row.
     pub fn observe(&self, rows: &Rows) -> Result<Vec<f64>> {
         let mut table = Vec::with_capacity(rows.len() * self.observables.len());
         let height = ((1 << 22) / rows.columns()).clamp(1, 256);
         for top in (0..rows.len()).step_by(height) {
-            let block = self.model.encode(rows, top..rows.len().min(top + height))?;
+            let block = self.columns.encode(rows, top..rows.len().min(top + height))?;
             let columns: Vec<_> = self
                 .observables
                 .iter()
@@ -87,7 +120,7 @@ impl Observer<'_> {
     fn column(&self, observable: Observable, tables: Option<&LogTables>, block: &Block) -> Vec<f64> {
         let Some(tables) = tables else { return self.magnetization(block) };
         let mut sums = tables.sums(block);
-        for &(v, clamp) in &self.model.clamps {
+        for &(v, clamp) in self.clamps {
             add(
                 &mut sums,
                 block
@@ -100,8 +133,8 @@ impl Observer<'_> {
     }
 
     fn magnetization(&self, block: &Block) -> Vec<f64> {
-        let (variables, q) = (block.variables() as f64, self.model.values(0).len());
-        if self.model.is_nominal && q > 1 {
+        let (variables, q) = (block.variables() as f64, self.columns.values(0).len());
+        if self.columns.is_nominal && q > 1 {
             let order = |row| {
                 let mut counts = vec![0u32; q];
                 block.row(row).for_each(|value| counts[value as usize] += 1);
@@ -112,7 +145,7 @@ impl Observer<'_> {
         }
         let mut sums = Sums::new(0.0, block.rows());
         for v in 0..block.variables() {
-            let values = self.model.values(v);
+            let values = self.columns.values(v);
             add(&mut sums, block.column(v).iter().map(|&index| f64::from(values[index as usize])));
         }
         sums.finish().map(|sum| sum / variables).collect()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Model;
+use super::Columns;
 use crate::error::{Result, require};
 use crate::limits::reserve_rows;
 
@@ -79,6 +79,17 @@ impl Rows {
         (0..self.columns).map(move |column| self.get(row, column))
     }
 
+    /// The rows in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Vec<i32>> {
+        (0..self.len()).map(|row| self.row(row).collect())
+    }
+
+    /// The rows as slices, without a copy, if the cells have this type. It is `i8` unless a value is too large.
+    pub fn slices<T: 'static>(&self) -> Option<std::slice::ChunksExact<'_, T>> {
+        let cells: &dyn std::any::Any = with_values!(&self.values, cells => cells);
+        Some(cells.downcast_ref::<Vec<T>>()?.chunks_exact(self.columns))
+    }
+
     /// Makes room for more rows, or says that the memory is not there.
     pub fn reserve(&mut self, rows: u64) -> Result<()> {
         with_values!(&mut self.values, cells => reserve_rows(cells, rows, self.columns))
@@ -108,8 +119,8 @@ impl Rows {
     }
 }
 
-impl Model {
-    /// A table of zeros with the width and the type of this model's rows.
+impl Columns {
+    /// A table of zeros with the width and the type of these columns.
     pub fn blank_rows(&self, rows: usize) -> Rows {
         let all = || self.values.items().iter().flat_map(|values| values.iter().copied());
         let (columns, cells) = (self.labels.len(), rows * self.labels.len());

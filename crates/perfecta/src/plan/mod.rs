@@ -2,31 +2,28 @@
 
 mod choose;
 mod report;
-#[cfg(test)]
-mod tests;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use choose::{LONGEST_ROW, allowed_budget};
 pub use report::PartReport;
+pub(crate) use report::duration;
 
+use crate::choice::Costed;
 use crate::control::{Control, share};
-use crate::error::{Error, Result, Spelling, require};
-use crate::limits::check_rows;
-use crate::method::{Epsilon, Method, Offer, Options, Problem};
-use crate::model::{Model, Reduced, System};
+use crate::error::{Assessment, Result, Standing};
 
-/// How a model will be sampled. It depends on the model, the number of rows and the options, and on nothing else.
-#[derive(Clone)]
-pub struct Plan {
-    pub(crate) model: Model,
-    pub(crate) rows: u64,
-    pub(crate) fixed: Vec<(u32, u16)>,
-    pub(crate) parts: Vec<Part>,
+use crate::method::{Epsilon, Method, Offer, Options, Problem};
+use crate::model::{Model, System};
+
+/// The variables of a row, divided among methods.
+#[derive(Clone, Default)]
+pub(crate) struct Partition {
+    /// The variables that have one possible value, with its index.
+    pub fixed: Vec<(u32, u16)>,
+    pub parts: Vec<Part>,
     /// The first part that no method can serve. Planning stops there.
-    refused: Option<PartReport>,
-    spelling: Spelling,
+    pub refused: Option<PartReport>,
 }
 
 /// Variables that are independent of all others, with the method that draws them.
@@ -43,20 +40,18 @@ const SMALL_COMPONENT: usize = 64;
 /// The most variables in such a group.
 const LARGEST_GROUP: usize = 4096;
 
-impl Plan {
-    /// Plans a run of `rows` rows, or fails with [`Error::OutOfReach`] and each method's reason.
-    pub fn new(model: &Model, rows: u64, options: &Options, control: &Control) -> Result<Self> {
-        let plan = Self::survey(model, rows, options, control)?;
-        plan.check_reach()?;
-        Ok(plan)
-    }
+/// The cost of finding the components and the scan, for each vertex and edge.
+const SPLITTING_COST: f64 = 20.0;
+/// The cells of a block of the whole model beyond which minor parts shrink theirs: if that is cheap, and at any cost.
+const CELLS_OF_A_BLOCK: usize = 1 << 22;
+const MOST_CELLS_OF_A_BLOCK: usize = 1 << 28;
 
-    /// Like [`Plan::new`], but a model that is out of reach gives a plan that says so and cannot be run.
-    pub fn survey(model: &Model, rows: u64, options: &Options, control: &Control) -> Result<Self> {
-        check_rows(rows)?;
+impl Partition {
+    /// Chooses a method for each part of a model.
+    pub fn new(model: &Model, rows: u64, options: &Options, control: &Control) -> Result<Self> {
         let methods = options.methods()?;
         let graph = model.system().graph();
-        let least_cost = 20.0 * (graph.vertex_count() + graph.edge_count()) as f64;
+        let least_cost = SPLITTING_COST * (graph.vertex_count() + graph.edge_count()) as f64;
         control.alone(least_cost, |control| {
             share::meanwhile(
                 || _ = model.fingerprint(),
@@ -75,14 +70,7 @@ impl Plan {
         let reduced = model.reduced()?;
         let components =
             share::meanwhile(|| drop(reduced.system.graph().scan()), || reduced.system.components());
-        let mut plan = Self {
-            model: model.clone(),
-            rows,
-            fixed: reduced.fixed,
-            parts: Vec::new(),
-            refused: None,
-            spelling: control.spelling(),
-        };
+        let mut partition = Self { fixed: reduced.fixed, ..Self::default() };
         // Brute force multiplies over the components of a part, so it is cheap only if they stay apart.
         let grouping = !matches!(options.epsilon, Epsilon::Fixed(epsilon) if epsilon > Epsilon::NEGLIGIBLE);
         let mut pending =
@@ -118,32 +106,32 @@ impl Plan {
                     }
                     (members, free) => members.or_else(|| free.clone()),
                 };
-                plan.parts.push(Part { columns, offer, report: choice.report });
+                partition.parts.push(Part { columns, offer, report: choice.report });
             } else if group.len() > 1 {
                 // The components may each be within reach of a different method.
                 pending.extend([group.split_off(group.len() / 2), group]);
             } else {
-                plan.refused = Some(choice.into_refusal(&problem, model.has_parameters()));
+                partition.refused = Some(choice.into_refusal(&problem, model.has_parameters()));
                 break;
             }
         }
-        plan.shrink_blocks();
-        Ok(plan)
+        partition.shrink_blocks(model.labels().len(), rows);
+        Ok(partition)
     }
 
     /// Rows are drawn in multiples of the largest block of any part. A minor part gives up the efficiency of its large
     /// blocks, rather than making the whole model's too large for memory or for sharing among threads.
-    fn shrink_blocks(&mut self) {
-        let (columns, total) = (self.model.labels().len(), self.cost());
+    fn shrink_blocks(&mut self, columns: usize, rows: u64) {
+        let total = self.cost();
         let minor = |part: &&mut Part| 2 * part.report.variables < columns;
         for Part { offer, report, .. } in self.parts.iter_mut().filter(minor) {
             // At worst a halving doubles the cost, which may grow to the part's share of the whole.
-            let (mut cost, most) =
-                (offer.cost, total * (4.0 * report.variables as f64 / columns as f64).min(0.25));
-            while offer.block_rows > 1 && offer.block_rows * columns > 1 << 22 {
-                let is_free = offer.block_rows > offer.least_rows || offer.block_rows as u64 >= 2 * self.rows;
+            let most = total * (4.0 * report.variables as f64 / columns as f64).min(0.25);
+            let mut cost = offer.cost;
+            while offer.block_rows > 1 && offer.block_rows * columns > CELLS_OF_A_BLOCK {
+                let is_free = offer.block_rows > offer.least_rows || offer.block_rows as u64 >= 2 * rows;
                 cost *= if is_free { 1.0 } else { 2.0 };
-                if !is_free && cost > most && offer.block_rows * columns <= 1 << 28 {
+                if !is_free && cost > most && offer.block_rows * columns <= MOST_CELLS_OF_A_BLOCK {
                     break;
                 }
                 offer.block_rows /= 2;
@@ -151,76 +139,33 @@ impl Plan {
         }
     }
 
-    /// The plan that hands all free variables, if there are any, to one named sampler.
-    pub(crate) fn of_one_part(
-        model: &Model,
-        rows: u64,
-        reduced: Reduced,
-        offer: Option<(&'static str, Offer)>,
-    ) -> Result<Self> {
-        check_rows(rows)?;
-        let Reduced { fixed, system, variables } = reduced;
-        let part = offer.map(|(method, offer)| {
-            let report = PartReport {
-                variables: system.len(),
-                method: Some(method),
-                methods: Vec::new(),
-                advice: Vec::new(),
-            };
-            Part { columns: variables, offer, report }
-        });
-        Ok(Self {
-            model: model.clone(),
-            rows,
-            fixed,
-            parts: part.into_iter().collect(),
-            refused: None,
-            spelling: Spelling::default(),
-        })
+    /// Hands so many variables, in these columns or else in all, to one sampler.
+    pub fn of_one_part(
+        method: &'static str,
+        offer: Offer,
+        variables: usize,
+        columns: Option<Vec<u32>>,
+    ) -> Self {
+        let assessment = Assessment {
+            method,
+            standing: Standing::Offered,
+            seconds: Some(offer.cost / 1e9),
+            note: offer.summary.clone(),
+        };
+        let report =
+            PartReport { variables, method: Some(method), methods: vec![assessment], advice: Vec::new() };
+        Self { parts: vec![Part { columns, offer, report }], ..Self::default() }
     }
 
-    /// Fails with each method's reason, and with what would work, if some part has no method.
-    pub fn check_reach(&self) -> Result<()> {
-        self.refused.as_ref().map_or(Ok(()), |report| Err(Error::OutOfReach(report.refusal(self.spelling))))
-    }
-
-    /// The model.
-    pub fn model(&self) -> &Model {
-        &self.model
-    }
-
-    /// The number of rows.
-    pub fn rows(&self) -> u64 {
-        self.rows
-    }
-
-    /// What each method said of each part.
-    pub fn parts(&self) -> impl Iterator<Item = &PartReport> {
-        self.parts.iter().map(|part| &part.report).chain(&self.refused)
-    }
-
-    /// A rough time for the whole run on one core, from operation counts.
-    pub fn seconds(&self) -> f64 {
-        self.cost() / 1e9
-    }
-
-    pub(crate) fn cost(&self) -> f64 {
-        self.parts.iter().fold(0.0, |cost, part| cost + part.offer.cost)
-    }
-
-    /// The rows of a block. A range of rows wastes no work if it starts and ends at multiples of this.
+    /// The rows of a block of the whole model.
     pub fn block_rows(&self) -> u64 {
         self.parts.iter().map(|part| part.offer.block_rows).max().unwrap_or(1) as u64
     }
+}
 
-    /// The rows of shard `index` of `count`, counted from 0. In order, the shards make up the whole run.
-    pub fn shard(&self, index: u64, count: u64) -> Result<Range<u64>> {
-        require!(index < count, "there is no shard {index} among {count}, which count from 0");
-        let blocks = u128::from(self.rows.div_ceil(self.block_rows()));
-        let edge = |index: u64| {
-            (((blocks * u128::from(index)).div_ceil(count.into())) as u64 * self.block_rows()).min(self.rows)
-        };
-        Ok(edge(index)..edge(index + 1))
+impl Costed for Partition {
+    fn cost(&self) -> f64 {
+        self.parts.iter().fold(0.0, |cost, part| cost + part.offer.cost)
     }
 }
 

@@ -1,12 +1,8 @@
-//! A plan in plain words and as JSON.
+//! What the methods said of a part, in plain words.
 
 use std::fmt;
 
-use serde_json::{Value, json};
-
-use super::{Part, Plan};
 use crate::error::{Advice, Assessment, Refusal, Spelling, Standing};
-use crate::method::Method;
 
 /// What the methods said of one part.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +19,7 @@ pub struct PartReport {
 }
 
 /// A time in words, to about two digits.
-pub(super) fn duration(seconds: f64) -> String {
+pub(crate) fn duration(seconds: f64) -> String {
     let units =
         [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "h"), (60.0, "min"), (1.0, "s"), (1e-3, "ms")];
     match units.iter().find(|(unit, _)| seconds >= *unit).map(|(unit, name)| (seconds / unit, name)) {
@@ -35,7 +31,7 @@ pub(super) fn duration(seconds: f64) -> String {
 
 impl PartReport {
     /// Lists the methods that came near, or the one that was named.
-    pub(super) fn refusal(&self, spelling: Spelling) -> Refusal {
+    pub(crate) fn refusal(&self, spelling: Spelling) -> Refusal {
         let summary = format!("no exact method is in reach for a part of {} variables", self.variables);
         let came_near = |assessment: &&Assessment| {
             self.methods.len() == 1 || matches!(assessment.standing, Standing::Failed | Standing::Unfinished)
@@ -44,11 +40,11 @@ impl PartReport {
         Refusal { methods, ..Refusal::with_advice(summary, self.advice.clone(), spelling) }
     }
 
-    fn describe_advice(&self, spelling: Spelling) -> Vec<String> {
+    pub(crate) fn describe_advice(&self, spelling: Spelling) -> Vec<String> {
         self.advice.iter().map(|advice| advice.describe(spelling)).collect()
     }
 
-    fn write_table(&self, out: &mut fmt::Formatter<'_>, spelling: Spelling) -> fmt::Result {
+    pub(crate) fn write_table(&self, out: &mut fmt::Formatter<'_>, spelling: Spelling) -> fmt::Result {
         let width = self.methods.iter().map(|assessment| assessment.method.len()).max().unwrap_or(0);
         let time_width = if self.method.is_some() { 13 } else { 2 };
         for Assessment { method, standing, seconds, note } in &self.methods {
@@ -61,75 +57,5 @@ impl PartReport {
         self.describe_advice(spelling)
             .iter()
             .try_for_each(|advice| writeln!(out, "What would work: {advice}"))
-    }
-}
-
-/// Parts that are printed in full. A graph can have thousands.
-const PARTS_SHOWN: usize = 4;
-
-impl fmt::Display for Plan {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "{}", self.model)?;
-        let rows = format!("{} exact row{}", self.rows, if self.rows == 1 { "" } else { "s" });
-        match self.refused {
-            Some(_) => writeln!(out, "{rows}: out of reach")?,
-            None => writeln!(out, "{rows}: {} on one core", duration(self.seconds()))?,
-        }
-        if !self.fixed.is_empty() {
-            writeln!(out, "{} variables have one possible value", self.fixed.len())?;
-        }
-        let shown = self.parts.iter().take(PARTS_SHOWN).map(|part| &part.report).chain(&self.refused);
-        for report in shown {
-            writeln!(
-                out,
-                "\nA part of {} variables: {}",
-                report.variables,
-                report.method.unwrap_or("out of reach")
-            )?;
-            report.write_table(out, self.spelling)?;
-        }
-        let rest = self.parts.get(PARTS_SHOWN..).unwrap_or_default();
-        for method in Method::all().map(Method::name) {
-            let count = rest.iter().filter(|part| part.report.method == Some(method)).count();
-            if count > 0 {
-                writeln!(out, "\nFurther parts by {method}: {count}")?;
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Part {
-    /// The part's entry in a receipt.
-    pub(crate) fn to_json(&self) -> Value {
-        let mut entry = json!({ "method": self.report.method, "variables": self.report.variables });
-        self.offer.details.iter().for_each(|(name, value)| entry[name] = value.clone());
-        entry
-    }
-}
-
-impl Plan {
-    /// The plan as JSON: each part's receipt entry, with what every method said.
-    pub fn to_json(&self) -> Value {
-        let entry = |part: &Part| {
-            let mut entry = part.to_json();
-            entry["methods"] = json!(part.report.methods);
-            entry
-        };
-        let refused = |report: &PartReport| {
-            let advice = report.describe_advice(self.spelling);
-            json!({ "variables": report.variables, "method": null, "methods": report.methods, "advice": advice })
-        };
-        let parts: Vec<Value> =
-            self.parts.iter().map(entry).chain(self.refused.iter().map(refused)).collect();
-        json!({
-            "model": self.model.name(),
-            "variables": self.model.labels().len(),
-            "fixed": self.fixed.len(),
-            "count": self.rows,
-            "in_reach": self.refused.is_none(),
-            "seconds": self.refused.is_none().then(|| self.seconds()),
-            "parts": parts,
-        })
     }
 }

@@ -10,11 +10,11 @@ use crate::simd::SimdLevel;
 
 /// At least `rows` rows of a model without clamps, from a function that draws the block of a key.
 pub(crate) fn rows_of(model: &Model, rows: usize, mut draw: impl FnMut(Key) -> Block) -> Rows {
-    let (mut all, mut key) = (model.blank_rows(0), 0..);
+    let (mut all, mut key) = (model.columns().blank_rows(0), 0..);
     while all.len() < rows {
         let block = draw(Key::new(1, model.fingerprint()).block(key.next().unwrap()));
-        let mut part = model.blank_rows(block.rows());
-        model.decode(&block, |v| v, &mut part, 0, SimdLevel::best());
+        let mut part = model.columns().blank_rows(block.rows());
+        model.columns().decode(&block, |v| v, &mut part, 0, SimdLevel::best());
         all.append(&part);
     }
     all

@@ -9,3 +9,8 @@ pub use dice::Dice;
 #[cfg(test)]
 pub(crate) use kernels::{assert_exact_across_sites, rows_of};
 pub use law::{Law, assert_exact, assert_reproducible, pearson};
+
+/// The model on an infinite lattice whose every edge is like the one edge of this model.
+pub fn on_lattice(model: crate::Model, lattice: crate::Lattice) -> crate::Model {
+    model.on_lattice(lattice)
+}

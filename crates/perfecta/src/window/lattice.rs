@@ -1,12 +1,7 @@
-//! Infinite lattices, and boxes of their sites.
+//! The sites of infinite lattices, and boxes of them.
 
-use std::fmt;
+pub(super) use crate::graph::{Lattice, MAX_DIMENSION};
 
-use crate::error::{Error, Result, require};
-use crate::graph::LabelledGraph;
-
-/// The most axes of a lattice. The coordinates of a site share the address of its random numbers.
-pub const MAX_DIMENSION: usize = 8;
 /// The bits of an address that coordinates may take.
 const ADDRESS_BITS: usize = 84;
 
@@ -15,32 +10,10 @@ pub(super) type Point = [i64; MAX_DIMENSION];
 /// The axis along which sites are consecutive.
 pub(super) const LAST: usize = MAX_DIMENSION - 1;
 
-/// An infinite lattice, read from `infinite:D` (square, in `D` dimensions) or `infinite:triangular`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lattice {
-    dimension: usize,
-    triangular: bool,
-}
-
 impl Lattice {
-    /// Whether the text begins like the name of an infinite lattice, rather than of a file or a finite graph.
-    pub fn is_named_by(text: &str) -> bool {
-        text.split(':').next().is_some_and(|name| name.trim().eq_ignore_ascii_case("infinite"))
-    }
-
-    /// The number of coordinates of a site.
-    pub fn dimension(&self) -> usize {
-        self.dimension
-    }
-
-    /// One edge. A model on this graph says what every site and edge of the lattice weighs.
-    pub fn edge(&self) -> LabelledGraph {
-        LabelledGraph::from_edges(2, [(0, 1)]).expect("one edge is a graph")
-    }
-
     /// The places of its axes in a [`Point`].
     pub(super) fn axes(&self) -> std::ops::Range<usize> {
-        MAX_DIMENSION - self.dimension..MAX_DIMENSION
+        MAX_DIMENSION - self.dimension()..MAX_DIMENSION
     }
 
     /// The moves to a site's neighbours. The triangular lattice has the diagonal of `triangular:AxB`.
@@ -49,12 +22,12 @@ impl Lattice {
             [1, -1].map(|sign| std::array::from_fn(|axis| if axes.contains(&axis) { sign } else { 0 }))
         };
         let straight = self.axes().map(|axis| axis..axis + 1);
-        straight.chain(self.triangular.then(|| self.axes())).flat_map(along).collect()
+        straight.chain(self.is_triangular().then(|| self.axes())).flat_map(along).collect()
     }
 
     /// The number of classes that a sweep visits in turn.
     pub(super) fn classes(&self) -> usize {
-        2 + usize::from(self.triangular)
+        2 + usize::from(self.is_triangular())
     }
 
     /// The class of a site, which none of its neighbours shares.
@@ -64,38 +37,12 @@ impl Lattice {
 
     /// The bits of an address that each coordinate takes.
     pub(super) fn coordinate_bits(&self) -> usize {
-        (ADDRESS_BITS / self.dimension).min(56)
+        (ADDRESS_BITS / self.dimension()).min(56)
     }
 
     /// The largest magnitude of a coordinate in a window. As much again is left for the sites around it.
     pub(super) fn extent(&self) -> i64 {
         1 << (self.coordinate_bits() - 2)
-    }
-}
-
-impl std::str::FromStr for Lattice {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let kind =
-            text.split_once(':').filter(|_| Self::is_named_by(text)).map_or("", |(_, kind)| kind.trim());
-        let triangular = kind.eq_ignore_ascii_case("triangular");
-        let dimension = if triangular { 2 } else { kind.parse().unwrap_or(0) };
-        require!(
-            (1..=MAX_DIMENSION).contains(&dimension),
-            "graph {text}: expected infinite:D with a dimension D from 1 to {MAX_DIMENSION}, or infinite:triangular"
-        );
-        Ok(Self { dimension, triangular })
-    }
-}
-
-impl fmt::Display for Lattice {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.triangular {
-            write!(out, "infinite:triangular")
-        } else {
-            write!(out, "infinite:{}", self.dimension)
-        }
     }
 }
 

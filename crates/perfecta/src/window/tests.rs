@@ -1,7 +1,7 @@
 use super::*;
 use crate::random::Key;
 use crate::testing::{Dice, Law};
-use crate::{Ising, LabelledGraph, Rows, SimdLevel, Spins};
+use crate::{Draws, Ising, LabelledGraph, Plan, Request, Rows, Run, SimdLevel, Spins};
 
 fn edge() -> LabelledGraph {
     "infinite:1".parse::<Lattice>().unwrap().edge()
@@ -15,13 +15,41 @@ fn hard_core(fugacity: f64) -> Model {
     Model::hard_core(&edge(), fugacity).unwrap()
 }
 
-fn window(lattice: &str, model: &Model, sides: &[usize], offset: &[i64], rows: u64) -> Result<Window> {
-    let lattice = format!("infinite:{lattice}").parse()?;
-    Window::of_lattice(lattice, model, sides, offset, rows, &Options::default(), &Control::default())
+fn on_lattice(lattice: &str, model: &Model) -> Result<Model> {
+    Ok(model.clone().on_lattice(format!("infinite:{lattice}").parse()?))
 }
 
-fn rows(window: &Window) -> Rows {
-    window.sample(5, &Control::default()).unwrap().rows
+fn planned(request: Request) -> Result<Plan> {
+    let plan = request.plan(&Control::default())?;
+    plan.check_reach().map(|()| plan)
+}
+
+fn window(lattice: &str, model: &Model, sides: &[usize], offset: &[i64], rows: u64) -> Result<Plan> {
+    let request = Request::new(&on_lattice(lattice, model)?).rows(rows).window(sides);
+    planned(if offset.is_empty() { request } else { request.offset(offset) })
+}
+
+fn only(model: &Model, columns: &[usize], rows: u64, options: &Options) -> Result<Plan> {
+    planned(Request::new(model).rows(rows).options(options.clone()).only(columns))
+}
+
+/// Backward evaluation, whether or not it is the cheapest.
+fn forced_backward(model: &Model, columns: &[usize], rows: u64, options: &Options) -> Option<Plan> {
+    let finite = Arc::new(Finite::new(model, columns, options).unwrap()?);
+    let piece = super::backward(model, columns, finite, 1e3 * rows as f64);
+    Some(Plan::of_piece(Request::new(model).rows(rows).only(columns), piece))
+}
+
+impl Plan {
+    fn sample(&self, seed: u64, control: &Control) -> Result<Draws> {
+        let run = Run::new(self.clone(), seed, control)?;
+        let (rows, tally) = run.collect(0..self.rows(), control, |_| {})?;
+        Ok(Draws { rows, receipt: run.receipt(tally) })
+    }
+}
+
+fn rows(plan: &Plan) -> Rows {
+    plan.sample(5, &Control::default()).unwrap().rows
 }
 
 /// Asserts that the mean of a statistic of independent rows is within five standard errors, which are small.
@@ -86,7 +114,7 @@ fn overlapping_windows_agree_on_any_processor() {
                 whole.get(row, (22 + column / 50) * 600 + 269 + column % 50)
             );
         }
-        assert_eq!(part.labels().get(51), "-2_-30");
+        assert_eq!(part.columns().labels().get(51), "-2_-30");
     }
 }
 
@@ -101,10 +129,9 @@ fn forward_and_backward_evaluation_agree() {
         ("4", ising(0.05), &[6, 6, 6, 6]),
     ];
     for (lattice, model, sides) in cases {
-        let window = window(lattice, &model, sides, &vec![-19; sides.len()], 100).unwrap();
-        let Some(Source::Infinite(mut infinite)) = Arc::into_inner(window.source) else {
-            panic!("a lattice")
-        };
+        let axes: Vec<_> = sides.iter().map(|&side| (-19, side)).collect();
+        let model = on_lattice(lattice, &model).unwrap();
+        let mut infinite = evaluation(&model, &axes, 100, &Options::default(), &Control::default()).unwrap();
         // A short first horizon leaves many sites to be finished one by one.
         infinite.horizon = Some(6);
         let (key, control) = (Key::new(3, 4), Control::default());
@@ -144,22 +171,15 @@ fn chosen_variables_have_their_marginal_law() {
             *weights.entry(columns.map(|v| state[v]).to_vec()).or_insert(0.0) += chance;
         }
         let (law, options, control) = (Law::from_weights(weights), Options::default(), Control::default());
-        let mut window = Window::only(&model, &["5", "2", "0", "3"], 30_000, &options, &control).unwrap();
-        assert_eq!(law.test(&rows(&window)), Ok(()), "{model}");
-        if let Some(finite) = Finite::new(&model, &columns, &options).unwrap() {
-            window.source = Arc::new(Source::Finite(finite, 1e3));
-            assert_eq!(law.test(&rows(&window)), Ok(()), "{model}");
-            // With room for five updates, most rows are finished forward, and the quick ones are not.
-            let cramped = Options { memory: 5 * backward::UPDATE_BYTES, ..Options::default() };
-            let cramped = Finite::new(&model, &columns, &cramped).unwrap().unwrap();
-            let mut cramped = Window { source: Arc::new(Source::Finite(cramped, 1e3)), ..window.clone() };
-            assert_eq!(law.test(&rows(&cramped)), Ok(()), "{model}");
-            let coarse = control.with_coarse_comparisons();
-            window.rows = 4000;
-            cramped.rows = 500;
-            for window in [window, cramped] {
-                assert_eq!(law.test(&window.sample(1, &coarse).unwrap().rows), Ok(()));
-            }
+        assert_eq!(law.test(&rows(&only(&model, &columns, 30_000, &options).unwrap())), Ok(()), "{model}");
+        // With room for five updates, most rows are finished forward, and the quick ones are not.
+        let cramped = Options { memory: 5 * backward::UPDATE_BYTES, ..Options::default() };
+        let coarse = control.with_coarse_comparisons();
+        for (options, coarse_rows) in [(options, 4000), (cramped, 500)] {
+            let Some(plan) = forced_backward(&model, &columns, 30_000, &options) else { continue };
+            assert_eq!(law.test(&rows(&plan)), Ok(()), "{model}");
+            let few = forced_backward(&model, &columns, coarse_rows, &options).unwrap();
+            assert_eq!(law.test(&few.sample(1, &coarse).unwrap().rows), Ok(()));
         }
     }
 }
@@ -167,11 +187,11 @@ fn chosen_variables_have_their_marginal_law() {
 #[test]
 fn a_huge_model_is_evaluated_only_near_the_chosen_variables() {
     let model = Model::hard_core(&LabelledGraph::generate("torus:500x500").unwrap(), 0.5).unwrap();
-    let only = |labels: &[&str]| Window::only(&model, labels, 100, &Options::default(), &Control::default());
-    let draws = only(&["777", "778"]).unwrap().sample(1, &Control::default()).unwrap();
+    let only = |columns: &[usize]| only(&model, columns, 100, &Options::default());
+    let draws = only(&[777, 778]).unwrap().sample(1, &Control::default()).unwrap();
     assert_eq!(draws.receipt.parts[0]["kernel"], "backward");
     assert!((0..100).all(|row| draws.rows.row(row).sum::<i32>() < 2));
-    assert!(only(&[]).is_err() && only(&["7", "7"]).is_err() && only(&["seven"]).is_err());
+    assert!(only(&[]).is_err() && only(&[7, 7]).is_err() && only(&[250_000]).is_err());
 }
 
 /// An ordered strip, in which three given neighbours decide variable 0 in 99 rows of 100.
@@ -186,7 +206,7 @@ fn a_region_that_few_rows_consult_and_that_never_coalesces_is_drawn_whole() {
     let (options, control) = (Options::default(), Control::default());
     let finite = Finite::new(&shielded_strip(), &[0], &options).unwrap().unwrap();
     assert!(finite.pilot(1e6, &control).unwrap().is_some(), "a pilot of rows misses the region");
-    let window = Window::only(&shielded_strip(), &["0"], 4000, &options, &control).unwrap();
+    let window = only(&shielded_strip(), &[0], 4000, &options).unwrap();
     let draws = window.sample(1, &control).unwrap();
     assert_eq!(draws.receipt.methods(), ["elimination"]);
     let law = Law::from_weights([(vec![-1], 0.008775), (vec![1], 0.991225)]);
@@ -198,8 +218,7 @@ fn a_row_that_is_finished_forward_keeps_the_numbers_that_it_has_seen() {
     // Whether a row is quick says much about its value here, so fresh numbers for the slow rows would show.
     let model = Model::hard_core(&LabelledGraph::generate("path:2").unwrap(), 1.0).unwrap();
     let cramped = Options { memory: backward::UPDATE_BYTES, ..Options::default() };
-    let mut window = Window::only(&model, &["0"], 5000, &cramped, &Control::default()).unwrap();
-    window.source = Arc::new(Source::Finite(Finite::new(&model, &[0], &cramped).unwrap().unwrap(), 1e3));
+    let window = forced_backward(&model, &[0], 5000, &cramped).unwrap();
     assert_eq!(Law::from_weights([(vec![0], 2.0), (vec![1], 1.0)]).test(&rows(&window)), Ok(()));
 }
 
@@ -210,11 +229,11 @@ fn components_without_a_chosen_variable_need_not_be_in_reach() {
     let model = Model::hard_core(&LabelledGraph::from_edges(302, edges).unwrap(), 3.0).unwrap();
     let model = model.given([(5, 0)]).unwrap();
     let options = Options { effort: 0.01, ..Options::default() };
-    let only = |labels: &[&str]| Window::only(&model, labels, 5000, &options, &Control::default());
+    let only = |columns: &[usize]| only(&model, columns, 5000, &options);
     let law = Law::from_weights([(vec![0, 0, 0], 1.0), (vec![1, 0, 0], 3.0), (vec![0, 0, 1], 3.0)]);
-    assert_eq!(law.test(&rows(&only(&["301", "5", "300"]).unwrap())), Ok(()));
-    assert_eq!(rows(&only(&["5"]).unwrap()).get(0, 0), 0);
-    assert!(matches!(only(&["301", "7"]), Err(Error::OutOfReach(_))));
+    assert_eq!(law.test(&rows(&only(&[301, 5, 300]).unwrap())), Ok(()));
+    assert_eq!(rows(&only(&[5]).unwrap()).get(0, 0), 0);
+    assert!(matches!(only(&[301, 7]), Err(Error::OutOfReach(_))));
 }
 
 #[test]

@@ -88,8 +88,9 @@ impl Batches<'_> {
     }
 
     fn is_state(&self, cells: &Cells) -> bool {
-        let holds =
-            |(v, cell): (usize, &str)| cell.parse().is_ok_and(|value| self.model.index_of(v, value).is_ok());
+        let holds = |(v, cell): (usize, &str)| {
+            cell.parse().is_ok_and(|value| self.model.columns().index_of(v, value).is_ok())
+        };
         cells.len() == self.model.labels().len() && cells.iter().enumerate().all(holds)
     }
 

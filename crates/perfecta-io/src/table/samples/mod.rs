@@ -190,7 +190,7 @@ impl Batches<'_> {
             let is_early = known.iter().take(4).fold(false, |found, &own| found | (own == value));
             if !is_early
                 && self.first_unknown.is_none()
-                && let Err(fault) = self.model.index_of(variable, value.into())
+                && let Err(fault) = self.model.columns().index_of(variable, value.into())
             {
                 if self.purpose != Purpose::Audit {
                     return Err(self.error(place, fault));

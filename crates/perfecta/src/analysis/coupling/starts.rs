@@ -35,7 +35,7 @@ pub(super) fn given(model: &Model, reduced: &Reduced, values: &[i64]) -> Result<
         "a start has {} values, but the model has {count} variables",
         values.len()
     );
-    let indices = (0..count).map(|v| model.index_of(v, values[v])).collect::<Result<Vec<_>>>()?;
+    let indices = (0..count).map(|v| model.columns().index_of(v, values[v])).collect::<Result<Vec<_>>>()?;
     let state: Vec<u16> = (0..reduced.system.len()).map(|v| indices[column(reduced, v)]).collect();
     let clamped = reduced
         .fixed

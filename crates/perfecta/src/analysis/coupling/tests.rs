@@ -214,7 +214,7 @@ fn every_chain_keeps_the_law_of_a_clamped_model() {
                 let values: Vec<i64> = label.split(',').map(|value| value.parse().unwrap()).collect();
                 assert_eq!(values[2], i64::from(value));
                 let state: Vec<u16> =
-                    (0..values.len()).map(|v| model.index_of(v, values[v]).unwrap()).collect();
+                    (0..values.len()).map(|v| model.columns().index_of(v, values[v]).unwrap()).collect();
                 model.system().weight(&state).ln().exp()
             };
             let (law, mut next) =

@@ -6,7 +6,7 @@ use crate::model::{Model, Rows};
 /// Explains a failure to read the samples by another coding of the values, if one fits every cell.
 pub(super) fn name_coding(model: &Model, samples: &Rows, error: Error) -> Error {
     let fits = |recode: fn(i64) -> i64| {
-        let known = |(v, value): (usize, i32)| model.index_of(v, recode(value.into())).is_ok();
+        let known = |(v, value): (usize, i32)| model.columns().index_of(v, recode(value.into())).is_ok();
         (0..samples.len()).all(|row| samples.row(row).enumerate().all(known))
     };
     let all_have = |values: [i32; 2]| (0..model.labels().len()).all(|v| model.values(v) == values);

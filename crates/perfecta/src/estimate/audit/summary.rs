@@ -14,7 +14,7 @@ pub(super) struct Batch {
 
 impl Batch {
     pub fn new(model: &Model, observer: &Observer, rows: &Rows) -> Result<Self> {
-        let block = model.encode(rows, 0..rows.len())?;
+        let block = model.columns().encode(rows, 0..rows.len())?;
         let mut hashes = vec![0u64; rows.len()];
         for v in 0..block.variables() {
             for (hash, &value) in hashes.iter_mut().zip(block.column(v)) {

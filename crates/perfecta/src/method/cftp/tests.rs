@@ -153,7 +153,7 @@ fn a_hand_off_is_exact() {
         let plan =
             Plan::new(&model, 512, &Options::method(Method::ELIMINATION), &Control::default()).unwrap();
         let (sampler, mut tally) = (
-            doubling(&model, &kernel, 1.0, Some(HandOff::new(2, plan.parts[0].offer.clone()))),
+            doubling(&model, &kernel, 1.0, Some(HandOff::new(2, plan.partition().parts[0].offer.clone()))),
             Tally::default(),
         );
         let rows = rows_of(&model, 40_000, |key| {

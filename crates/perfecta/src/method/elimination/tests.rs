@@ -132,7 +132,7 @@ fn weights_far_beyond_f64_give_the_law() {
 #[test]
 fn single_rows_have_the_law() {
     let model = Dice::new(3).potts(4, 3, 1.0);
-    let mut rows = model.blank_rows(0);
+    let mut rows = model.columns().blank_rows(0);
     for seed in 0..6000 {
         rows.append(&sample_with(&model, 1, seed, &options(), &Control::default()).unwrap().rows);
     }

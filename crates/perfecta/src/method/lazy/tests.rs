@@ -205,7 +205,7 @@ fn an_influence_just_below_one_is_planned_within_the_budget() {
     let looks = std::sync::atomic::AtomicU64::new(0);
     let control = Control::default()
         .with_poll(move || looks.fetch_add(1, std::sync::atomic::Ordering::Relaxed) > 20_000_000);
-    assert!(crate::Plan::survey(&model, 1000, &by_sweeps(), &control).is_ok());
+    assert!(crate::Request::new(&model).rows(1000).options(by_sweeps()).plan(&control).is_ok());
 }
 
 #[test]

@@ -153,7 +153,11 @@ fn counts_out_of_reach_are_stated() {
 }
 
 fn advice(model: crate::Result<Model>, options: &Options) -> String {
-    let plan = Plan::survey(&model.unwrap(), 1, options, &Control::default()).unwrap();
+    let plan = crate::Request::new(&model.unwrap())
+        .rows(1)
+        .options(options.clone())
+        .plan(&Control::default())
+        .unwrap();
     plan.parts()
         .last()
         .unwrap()

@@ -54,7 +54,7 @@ fn shards_and_ranges_are_pieces_of_the_whole_run() {
     let run =
         Run::new(Plan::new(&model, 3_001, &Options::default(), &control).unwrap(), 5, &control).unwrap();
     let rows = |range| run.collect(range, &control, |_| {}).unwrap().0;
-    let mut joined = model.blank_rows(0);
+    let mut joined = model.columns().blank_rows(0);
     (0..7).for_each(|index| joined.append(&rows(run.plan().shard(index, 7).unwrap())));
     assert_eq!(joined, rows(0..3_001));
     joined.keep(777..1_300);

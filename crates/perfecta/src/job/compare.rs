@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::Run;
+use super::{Request, Run};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::method::{Method, Options};
 use crate::model::Model;
-use crate::plan::Plan;
 
 /// The cells of the run that each method plans for.
 const CELLS: usize = 1 << 24;
@@ -83,7 +82,7 @@ fn measure(
     timing: &mut Timing,
 ) -> Result<()> {
     let (start, rows) = (Instant::now(), (CELLS / model.labels().len()).max(1) as u64);
-    let plan = Plan::survey(model, rows, options, control)?;
+    let plan = Request::new(model).rows(rows).options(options.clone()).plan(control)?;
     let telling = plan.parts().max_by_key(|part| (part.method.is_none(), part.variables));
     timing.note =
         telling.map_or("every variable has one possible value", |part| &part.methods[0].note).into();

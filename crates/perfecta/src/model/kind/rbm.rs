@@ -1,0 +1,59 @@
+//! Restricted Boltzmann machines.
+
+use super::energy::BETA;
+use super::ising::{Ising, SPINS, needs_spins};
+use super::{Kind, Variables};
+use crate::error::{Result, require};
+use crate::graph::{LabelledGraph, Labels};
+use crate::model::{Argument, Fallback, Form, Model, PerVertex, Spec};
+
+pub(super) const RBM: Kind = Kind {
+    variables: Variables::Own,
+    ..Kind::new(
+        "rbm",
+        "Visible units v0, v1, ... and hidden units h0, h1, ... of weight exp(beta (v W h + visible bias . v + hidden bias . h)).",
+        &[
+            Argument::required(
+                "weights",
+                Form::Table,
+                "FILE",
+                "A row per visible unit and a column per hidden unit",
+            ),
+            Argument::required("visible-bias", Form::PerRow, "A", "A number, or one per visible unit")
+                .or(Fallback::Number(0.0)),
+            Argument::required("hidden-bias", Form::PerColumn, "C", "A number, or one per hidden unit")
+                .or(Fallback::Number(0.0)),
+            SPINS.or(Fallback::Absent),
+            BETA,
+        ],
+        build,
+    )
+};
+
+fn build(spec: &Spec) -> Result<Model> {
+    let spins = spec.word("spins")?.ok_or_else(|| needs_spins(spec, "for its units, since machines"))?;
+    let weights = spec.table("weights")?.expect("it is required");
+    let hidden = weights.columns;
+    let visible = weights.cells.len() / hidden;
+    let bonds = weights.cells.iter().enumerate().filter(|&(_, &weight)| weight != 0.0);
+    let edges = bonds.map(|(cell, &weight)| (cell / hidden, visible + cell % hidden, weight));
+    let units = |letter: char, count: usize| (0..count).map(move |unit| format!("{letter}{unit}"));
+    let labels = Labels::named(units('v', visible).chain(units('h', hidden)).collect())?;
+    let graph = LabelledGraph::from_weighted_edges(visible + hidden, edges)?.with_labels(labels)?;
+    let field = [bias(spec, "visible-bias", visible)?, bias(spec, "hidden-bias", hidden)?].concat().into();
+    Model::ising(&graph, &Ising { coupling: 1.0, field, beta: spec.real("beta")?, spins })
+}
+
+fn bias(spec: &Spec, name: &str, units: usize) -> Result<Vec<f64>> {
+    match spec.numbers(name)? {
+        PerVertex::Uniform(bias) => Ok(vec![bias; units]),
+        PerVertex::Each(biases) => {
+            require!(
+                biases.len() == units,
+                "the {name} has {} values, but the weights have {units} such units",
+                biases.len()
+            );
+            Ok(biases)
+        }
+    }
+}
