@@ -12,6 +12,7 @@ from . import _html
 from . import _perfecta as native
 from ._convert import Path, integers
 from ._errors import InputError
+from ._labels import Labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -99,6 +100,13 @@ class Draws:
     def _sides(self) -> tuple[int, ...] | None:
         piece = self._job and self._job.piece
         return None if self.observed else piece.sides if piece else self.model.shape
+
+    def _labelled_cells(self, name: str, labels: Labels) -> tuple[list[Hashable] | None, NDArray[Any]]:
+        """Give the states with their labels, or with `None` if they are known to have the given ones."""
+        if self.observed:
+            raise InputError(f"{name} hold observables, not states")
+        is_alike = self.model._labels is labels and not (self._job and self._job.piece)
+        return None if is_alike else self.labels, self._cells
 
     def _columns(self) -> native.Columns:
         return (self._job.request() if self._job else native.Request(self.model._native, 0)).columns()

@@ -11,13 +11,12 @@ from ._graph import Graph
 from ._labels import Labels
 from ._reading import TableOptions, keywords
 from ._states import States, as_samples
+from ._variables import Variables
 
 
-class Model:
+class Model(Variables):
     """A law on the states of labelled variables. It never changes: `given` and `replace` make new ones."""
 
-    _native: native.Model
-    _labels: Labels
     #: Arguments with which the class's constructor builds the model again, without reading or converting
     #: much.
     _arguments: dict[str, Any]
@@ -33,12 +32,6 @@ class Model:
         """The label of each variable, in column order."""
         check_model(self)
         return list(self._labels.objects)
-
-    @property
-    def shape(self) -> tuple[int, ...] | None:
-        """The side lengths, if the variables form a lattice in row-major order."""
-        shape = self._native.shape()
-        return None if shape is None else tuple(shape)
 
     @property
     def evidence(self) -> dict[Hashable, int]:

@@ -1,19 +1,16 @@
 """States that users hand in, to be scored, audited or started from."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._convert import Floats, floats, integers, is_a
-from ._draws import Draws
 from ._errors import InputError
 from ._frames import Axis, labelled
 from ._labels import Labels
-
-if TYPE_CHECKING:
-    from ._model import Model
+from ._variables import Variables
 
 #: `Draws`, an array of rows x variables or of lattices, a frame of any library or a dimod sample set. One
 #: state may also be a flat array, a lattice, a mapping or a series.
@@ -39,15 +36,12 @@ class Samples(NamedTuple):
         return bool((steps >= 0).all() and (steps > 0).any())
 
 
-def as_samples(model: "Model", states: States, name: str = "the samples") -> Samples:
+def as_samples(model: Variables, states: States, name: str = "the samples") -> Samples:
     """Convert states, and match their columns to the model's by label if they have any."""
     labels: Axis = None
     vectors: Mapping[str, Any] = {}
-    if isinstance(states, Draws):
-        if states.observed:
-            raise InputError(f"{name} hold observables, not states")
-        is_alike = states.model._labels is model._labels and not (states._job and states._job.piece)
-        labels, states = None if is_alike else states.labels, states._cells
+    if hasattr(type(states), "_labelled_cells"):
+        labels, states = states._labelled_cells(name, model._labels)
     elif is_a(states, "dimod", "SampleSet"):
         labels, vectors, states = list(states.variables), states.data_vectors, states.record.sample
     elif isinstance(states, Mapping):
@@ -86,7 +80,7 @@ def _counts(column: Any) -> list[int]:
     return listed
 
 
-def _arranged(model: "Model", name: str, cells: Cells, labels: Axis) -> Cells:
+def _arranged(model: Variables, name: str, cells: Cells, labels: Axis) -> Cells:
     width, lattice = len(model._labels), model.shape
     if labels is not None:
         cells = np.ascontiguousarray(cells[..., model._labels.order(name, labels)])
@@ -97,7 +91,7 @@ def _arranged(model: "Model", name: str, cells: Cells, labels: Axis) -> Cells:
     raise InputError(f"{name} have the shape {cells.shape}, but the model has {width} variables")
 
 
-def as_state(model: "Model", state: States, name: str) -> list[int]:
+def as_state(model: Variables, state: States, name: str) -> list[int]:
     """Convert exactly one state."""
     cells = as_samples(model, state, f"the values of {name}").cells
     if cells.size != len(model._labels):

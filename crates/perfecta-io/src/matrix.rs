@@ -1,6 +1,5 @@
 //! Square matrices, from files or from memory, and the rules that make them graphs or chains.
 
-use perfecta::analysis::TransitionMatrix;
 use perfecta::limits::check_graph_size;
 use perfecta::{LabelledGraph, Labels};
 
@@ -156,9 +155,14 @@ impl Matrix {
     }
 
     /// The chain whose chance of a step from one state to another is in the first one's row.
-    pub fn transitions(&self) -> Result<TransitionMatrix> {
-        TransitionMatrix::from_triplets(self.labels.len(), self.entries(), Some(self.labels.clone()))
-            .map_err(|error| self.origin.error(0, error))
+    #[cfg(feature = "analysis")]
+    pub fn transitions(&self) -> Result<perfecta::analysis::TransitionMatrix> {
+        perfecta::analysis::TransitionMatrix::from_triplets(
+            self.labels.len(),
+            self.entries(),
+            Some(self.labels.clone()),
+        )
+        .map_err(|error| self.origin.error(0, error))
     }
 
     /// The graph with one bond per pair, which keeps the [diagonal](perfecta::Diagonal) apart. The matrix must be

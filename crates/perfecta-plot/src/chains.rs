@@ -1,6 +1,6 @@
 //! The charts of a chain's approach to its stationary law.
 
-use perfecta::analysis::{Bound, Coupling, Mixing};
+use perfecta::analysis::{Coupling, Mixing, ProvedDistance};
 use perfecta::{Error, Result};
 
 use crate::chart::{Chart, Mark, Panel, Series};
@@ -43,7 +43,12 @@ impl Chart {
     }
 }
 
-fn distances(truth: Option<Series>, coupling: Option<&Coupling>, bound: Option<&Bound>, tv: f64) -> Panel {
+fn distances(
+    truth: Option<Series>,
+    coupling: Option<&Coupling>,
+    bound: Option<&ProvedDistance>,
+    tv: f64,
+) -> Panel {
     let mut series = Vec::from_iter(truth);
     series.extend(coupling.map(|report| {
         let apart = over_time(report.times.iter().copied().zip(report.not_coalesced.iter().copied()));

@@ -4,7 +4,6 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::error::Result;
-use crate::model::per_vertex_object;
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
 pub(crate) struct Labels(pub perfecta::Labels);

@@ -53,6 +53,6 @@ fn main() -> Result<()> {
     let ones: u32 = draws.states.iter().map(|state| state.count_ones()).sum();
     let expected = (BITS * (BITS + 3)) as f64 / (2 * BITS + 4) as f64;
     println!("mean number of ones: {:.2}, against {expected:.2}", f64::from(ones) / 2000.0);
-    println!("{:#}", serde_json::json!(draws.receipt.parts[0]));
+    println!("{:#}", draws.receipt.parts[0]);
     Ok(())
 }

@@ -44,6 +44,7 @@
 
 // A type that a public signature mentions must be exported below, so none leaks by accident.
 #![warn(unnameable_types)]
+#![warn(missing_debug_implementations)]
 
 // Each layer uses only those above it.
 mod error;
@@ -91,6 +92,7 @@ pub mod estimate;
 pub mod analysis;
 
 #[doc(hidden)]
+#[allow(missing_debug_implementations)]
 pub mod testing;
 
 #[cfg(test)]

@@ -6,12 +6,11 @@ use std::time::Instant;
 
 use perfecta::estimate::AuditSettings;
 use perfecta_io::{Error, Reader, Result};
-use perfecta_plot::Chart;
 
 use crate::estimate::EstimateArgs;
 use crate::options::count;
 use crate::output::check_not_read;
-use crate::plot::PlotArgs;
+use crate::plot::{PlotArgs, Subject};
 use crate::{status, terminal};
 
 #[derive(clap::Args)]
@@ -49,7 +48,7 @@ impl Audit {
             terminal::share_progress("auditing"),
         )?;
         self.plot.plot.as_deref().map_or(Ok(()), |path| check_not_read(path, &reader))?;
-        plot.map_or(Ok(()), |plot| plot.draw(&Chart::audit(&audit)))?;
+        plot.map_or(Ok(()), |plot| plot.draw(Subject::Audit(&audit)))?;
         match terminal::print(&audit, self.estimate.json.then_some(&audit)) {
             // The verdict stands even if the report is not read to its end.
             Err(Error::Write(error)) if error.kind() == ErrorKind::BrokenPipe => {}

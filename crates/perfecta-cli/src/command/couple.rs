@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use perfecta::Model;
 use perfecta::analysis::CouplingOptions;
 use perfecta_io::{Error, Reader, Result};
-use perfecta_plot::Chart;
 
 use crate::options::{ControlArgs, SeedArgs, count};
-use crate::plot::PlotArgs;
+use crate::plot::{PlotArgs, Subject};
 use crate::{ModelArgs, status, terminal};
 
 #[derive(clap::Args)]
@@ -65,7 +64,7 @@ impl Couple {
             true_distance: plot.is_some(),
         };
         let report = terminal::while_busy("coupling", || model.couple(&options, seed, &control))?;
-        plot.map_or(Ok(()), |plot| plot.draw(&Chart::coupling(&report)))?;
+        plot.map_or(Ok(()), |plot| plot.draw(Subject::Coupling(&report)))?;
         terminal::print(&report, self.json.then_some(&report))?;
         Ok(status::DONE)
     }

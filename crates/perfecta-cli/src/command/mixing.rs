@@ -3,10 +3,9 @@
 use perfecta::analysis::{self, Coupling, CouplingOptions, MixingOptions};
 use perfecta::{Control, Model};
 use perfecta_io::{Error, Reader, Result};
-use perfecta_plot::Chart;
 
 use crate::options::{ControlArgs, SeedArgs, chain_help, count};
-use crate::plot::PlotArgs;
+use crate::plot::{PlotArgs, Subject};
 use crate::{ModelArgs, status, terminal};
 
 /// A chart follows the curve down to this distance.
@@ -71,7 +70,7 @@ impl Mixing {
         let printed = terminal::print(&report, self.json.then_some(&report));
         if let Some(plot) = plot {
             let coupling = model.map_or(Ok(None), |model| self.couple(&model, &report, &control))?;
-            plot.draw(&Chart::mixing(&report, coupling.as_ref())?)?;
+            plot.draw(Subject::Mixing(&report, coupling.as_ref()))?;
         }
         printed.map(|()| status::DONE)
     }

@@ -1,6 +1,6 @@
 //! A chain given by its transition matrix.
 
-use super::sparse::Sparse;
+use crate::analysis::linalg::sparse::Sparse;
 use crate::error::{Result, require};
 use crate::graph::Labels;
 
@@ -79,7 +79,7 @@ impl TransitionMatrix {
                 miss(x) <= ROUNDING || is_rounding_error(miss(x), moves.values(x)),
                 "row {} of the transition matrix sums to {}, not 1{}",
                 name(&labels, x),
-                super::words::number(sums[x]),
+                crate::analysis::format::number(sums[x]),
                 remedy(&moves, sums[x])
             );
         }
@@ -87,7 +87,7 @@ impl TransitionMatrix {
         let notes = rounded.iter().max_by(|&&x, &&y| miss(x).total_cmp(&miss(y))).map(|&worst| {
             format!(
                 "rescaled {} to sum to 1; the furthest, row {}, summed to {}",
-                super::words::count(rounded.len(), "row", "rows"),
+                crate::analysis::format::count(rounded.len(), "row", "rows"),
                 name(&labels, worst),
                 (sums[worst] * 1e10).round() / 1e10
             )

@@ -12,39 +12,23 @@
 //!
 //! Results here are computed in `f64`. They describe chains, and never decide a row of an exact sample.
 
-mod absorption;
-mod classes;
 mod coupling;
-mod curve;
-mod elimination;
-mod front;
-mod gap;
-mod krylov;
+mod format;
+mod linalg;
 mod matrix;
 mod mixing;
 mod model_chain;
 mod path_coupling;
-mod perron;
-mod report;
-mod resolvent;
-mod screen;
-mod sparse;
-mod spectrum;
-mod squaring;
-mod stack;
-mod stationary;
 mod variation;
-mod wide;
-mod words;
 
-pub use absorption::Absorption;
-pub use classes::Class;
 pub use coupling::{Coupling, CouplingOptions, MAX_RUNS};
-pub use curve::{MAX_CURVE_STEPS, MAX_WORST_START_STATES};
 pub use matrix::{MAX_ENTRIES, MAX_STATES, TransitionMatrix};
+pub use mixing::absorption::Absorption;
+pub use mixing::classes::Class;
+pub use mixing::curve::{MAX_CURVE_STEPS, MAX_WORST_START_STATES};
 pub use mixing::{Mixing, MixingOptions};
 pub use model_chain::MAX_MODEL_STATES;
-pub use path_coupling::Bound;
+pub use path_coupling::ProvedDistance;
 pub use variation::{optimal_coupling, total_variation};
 
 #[cfg(test)]

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::curve::MAX_WORST_START_STATES;
-use super::matrix::TransitionMatrix;
-use super::mixing::{Mixing, MixingOptions};
-use super::path_coupling::Bound;
-use super::sparse::Sparse;
-use super::stack::Stack;
+use crate::analysis::linalg::row_batch::RowBatch;
+use crate::analysis::linalg::sparse::Sparse;
+use crate::analysis::matrix::TransitionMatrix;
+use crate::analysis::mixing::curve::MAX_WORST_START_STATES;
+use crate::analysis::mixing::{Mixing, MixingOptions};
+use crate::analysis::path_coupling::ProvedDistance;
 use crate::chain::{Chain, Move, SWEEP, chain, chain_name, conditional, feasible_states};
 use crate::control::Control;
 use crate::error::{Error, Result};
@@ -39,7 +39,7 @@ impl Model {
         let options = MixingOptions { start, ..options.clone() };
         let mut report = self.transition_matrix(Some(name), control)?.mixing(&options, control)?;
         report.chain = Some(name);
-        report.bound = Bound::for_coloring(&self.reduced()?.system, name, options.tv);
+        report.bound = ProvedDistance::for_coloring(&self.reduced()?.system, name, options.tv);
         if !report.irreducible {
             let fault =
                 if report.classes.len() == report.states { "is frozen" } else { "cannot reach every state" };
@@ -142,7 +142,7 @@ impl Listed<'_> {
     fn sweep(&self, system: &System) -> Result<Sparse> {
         let count = self.states.len();
         let (mut product, mut spare) =
-            (Stack::from_matrix(faer::Mat::identity(count, count).as_ref()), Stack::default());
+            (RowBatch::from_matrix(faer::Mat::identity(count, count).as_ref()), RowBatch::default());
         let mut updates = Vec::new();
         for v in system.interactions()?.scan().order.iter().rev().map(|&v| v as usize) {
             let update = self.moves(|state, emit| {

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::words::{count, number};
+use crate::analysis::format::{count, number};
 use crate::model::System;
 
 /// From any start, the distance after `t` steps is at most `variables * (1 - rate)^t`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Bound {
+pub struct ProvedDistance {
     /// What the bound rests on.
     pub source: &'static str,
     /// The number of free variables.
@@ -20,7 +20,7 @@ pub struct Bound {
     pub mixing_time: u64,
 }
 
-impl Bound {
+impl ProvedDistance {
     /// The bound of a positive rate.
     pub(super) fn new(source: &'static str, variables: usize, rate: f64, tv: f64) -> Option<Self> {
         let steps = ((variables as f64).ln() - tv.ln()) / rate * (1.0 + 1e-14);
@@ -54,7 +54,7 @@ impl Bound {
     }
 }
 
-impl std::fmt::Display for Bound {
+impl std::fmt::Display for ProvedDistance {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             out,

@@ -48,7 +48,7 @@ fn checked(laws: [&[f64]; 2]) -> Result<[Vec<f64>; 2]> {
             require!(p >= 0.0, "the {name} law has {p} at position {x}, which is not a probability");
         }
         require!(
-            (sums[which] - 1.0).abs() <= super::matrix::ROUNDING,
+            (sums[which] - 1.0).abs() <= crate::analysis::matrix::ROUNDING,
             "the {name} law sums to {}, not 1",
             sums[which]
         );

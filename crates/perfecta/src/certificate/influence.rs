@@ -21,10 +21,10 @@ pub(super) struct Influence {
 /// The influences in a system whose every variable keeps a possible value whatever its neighbours hold.
 pub(crate) struct Influences {
     pub(super) system: Arc<System>,
-    pub(super) table: Table,
+    pub(super) table: InfluenceTable,
 }
 
-pub(super) enum Table {
+pub(super) enum InfluenceTable {
     /// The number of colours of each variable. With `k` neighbours present, each has influence `1 / (colours - k)`.
     Coloring(Interned<usize>),
     /// For each variable its links' influences, when some neighbours may be absent and when none is.
@@ -40,24 +40,24 @@ impl Influences {
             let colors = system.sites().map(Site::support_size);
             (0..system.len())
                 .all(|v| colors[v] > system.graph().degree(v))
-                .then_some(Table::Coloring(colors))
+                .then_some(InfluenceTable::Coloring(colors))
                 .ok_or(CORNERED)?
         } else if let Some(views) = system.log_odds() {
             let contractions: Vec<f64> =
                 views.iter().map(|view| tanh_quarter((view.given[0] - view.given[1]).abs())).collect();
-            Table::General(system.by_neighborhood(|v| binary(system, v, &views, &contractions)))
+            InfluenceTable::General(system.by_neighborhood(|v| binary(system, v, &views, &contractions)))
         } else if !system.factors().is_empty() {
             return Err("no certificate covers factors on more than two variables");
         } else if !bonds.iter().all(Bond::is_positive) {
             return Err(CORNERED);
         } else if bonds.iter().all(|bond| matches!(bond, Bond::Equal(_))) {
-            Table::General(system.by_neighborhood(|v| potts(system, v)))
+            InfluenceTable::General(system.by_neighborhood(|v| potts(system, v)))
         } else if Self::table_cost(system) > 2e9 {
             return Err("the tables are too large to bound their influences");
         } else {
             let views: Vec<Influence> =
                 system.views().map(|link| positive(link, system.max_size())).collect();
-            Table::General(
+            InfluenceTable::General(
                 system.by_neighborhood(|v| system.links(v).map(|link| [views[link.view]; 2]).collect()),
             )
         };
@@ -75,8 +75,10 @@ impl Influences {
     pub(super) fn weighted_sum(&self, v: usize, entry: impl Fn(usize) -> f64) -> f64 {
         let entries = self.system.graph().neighbors(v).iter().map(|&u| entry(u as usize));
         match &self.table {
-            Table::Coloring(colors) => entries.clone().sum::<f64>() / (colors[v] - entries.len()) as f64,
-            Table::General(table) => {
+            InfluenceTable::Coloring(colors) => {
+                entries.clone().sum::<f64>() / (colors[v] - entries.len()) as f64
+            }
+            InfluenceTable::General(table) => {
                 entries.zip(&table[v]).map(|(entry, [_, full])| entry * full.variation).sum()
             }
         }

@@ -15,6 +15,7 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::random::{Bits, Key, Purpose};
+use crate::real::lanczos::Lanczos;
 
 /// Past this many rows, even finding out what a factorisation would cost can take too long.
 const MOST_ROWS: usize = 1 << 15;
@@ -61,7 +62,7 @@ impl Symmetric<'_> {
             return Ok(Answer::No(failure(combined(estimates))));
         }
         // Without a sparse pattern, the zeros are stored too.
-        let sparse = (rows <= MOST_ROWS && !is_dense(self.graph)).then(|| Sparse::new(self)).flatten();
+        let sparse = (rows <= MOST_ROWS && !is_dense(self.graph)).then(|| SparsePattern::new(self)).flatten();
         let size = sparse.as_ref().map_or((rows as f64).powi(2), |sparse| sparse.symbolic.len_val() as f64);
         if rows > MOST_ROWS || 24.0 * size > request.memory as f64 {
             return Ok(Answer::No("the matrix is too large to certify its eigenvalues".into()));
@@ -112,24 +113,19 @@ impl Symmetric<'_> {
         let rows = self.graph.vertex_count();
         let mut bits = Bits::new(Key::PILOT.address(Purpose::Graph, 0, 0), control.simd);
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-        let mut current = Vec::from_iter((0..rows).map(|_| bits.unit() - 0.5));
-        let mut previous = vec![0.0; rows];
-        let mut length = dot(&current, &current).sqrt();
-        let mut tridiagonal = Vec::new();
+        let mut lanczos = Lanczos::new((0..rows).map(|_| bits.unit() - 0.5).collect(), dot);
+
+        let operator = |vector: &[f64], image: &mut [f64]| {
+            (0..rows).for_each(|v| image[v] = self.row_times(v, vector));
+            control.check()
+        };
         let mut estimates = [0.0; 2];
         for iteration in 1..=MOST_ITERATIONS {
-            control.check()?;
-            current.iter_mut().for_each(|entry| *entry /= length);
-            (0..rows).for_each(|v| previous[v] = self.row_times(v, &current) - length * previous[v]);
-            let diagonal = dot(&previous, &current);
-            previous.iter_mut().zip(&current).for_each(|(next, own)| *next -= diagonal * own);
-            tridiagonal.push([diagonal, if iteration == 1 { 0.0 } else { length }]);
-            std::mem::swap(&mut current, &mut previous);
-            length = dot(&current, &current).sqrt();
-            let is_spent = length.is_nan() || length < 1e-9;
+            lanczos.step(operator)?;
+            let is_spent = lanczos.length.is_nan() || lanczos.length < 1e-9;
             if iteration % 8 == 0 || is_spent {
                 let before =
-                    std::mem::replace(&mut estimates, [-1.0, 1.0].map(|sign| greatest(&tridiagonal, sign)));
+                    std::mem::replace(&mut estimates, [-1.0, 1.0].map(|sign| greatest(&lanczos.rows, sign)));
                 let value = combined(estimates);
                 let gain = combined(estimates) - combined(before);
                 if is_spent || value > 1.25 || gain < 1e-3 * (1.0 - value).abs() {
@@ -152,14 +148,14 @@ impl Symmetric<'_> {
 }
 
 /// The upper triangle by columns, with the diagonal last in each, and the pattern of its factor.
-struct Sparse {
+struct SparsePattern {
     starts: Vec<u32>,
     places: Vec<u32>,
     entries: Vec<f64>,
     symbolic: SymbolicCholesky<u32>,
 }
 
-impl Sparse {
+impl SparsePattern {
     fn new(matrix: &Symmetric) -> Option<Self> {
         let rows = matrix.graph.vertex_count();
         let mut starts = vec![0];
@@ -206,12 +202,12 @@ impl Sparse {
 }
 
 /// The greatest eigenvalue of `sign` times a tridiagonal matrix, or 0 if that is more, by bisection on the pivots.
-fn greatest(tridiagonal: &[[f64; 2]], sign: f64) -> f64 {
+fn greatest(tridiagonal: &[(f64, f64)], sign: f64) -> f64 {
     let mut low = 0.0;
-    let mut high = tridiagonal.iter().fold(0f64, |most, [a, b]| most.max(a.abs()).max(*b)) * 3.0;
+    let mut high = tridiagonal.iter().fold(0f64, |most, (a, b)| most.max(a.abs()).max(*b)) * 3.0;
     for _ in 0..30 {
         let middle = (low + high) / 2.0;
-        let next = |pivot: f64, &[a, b]: &[f64; 2]| {
+        let next = |pivot: f64, &(a, b): &(f64, f64)| {
             Some(middle - sign * a - b * b / pivot).filter(|&next| next > 0.0)
         };
         if tridiagonal.iter().try_fold(1.0, next).is_some() { high = middle } else { low = middle }
@@ -234,7 +230,7 @@ mod tests {
             let graph = LabelledGraph::generate(name).unwrap();
             let graph = graph.graph();
             let matrix = Symmetric { graph, entries: vec![1.0; 2 * graph.edge_count()], error: 0.0 };
-            let sparse = Sparse::new(&matrix).unwrap();
+            let sparse = SparsePattern::new(&matrix).unwrap();
             for (end, sign) in ends.into_iter().zip([1.0, -1.0]) {
                 for (shift, is_definite) in [(end - 1e-8, false), (end + 1e-8, true), (f64::NAN, false)] {
                     assert_eq!(

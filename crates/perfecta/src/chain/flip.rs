@@ -134,9 +134,9 @@ impl Flip {
 }
 
 /// Some steps from a state.
-struct Steps<'a>(&'a Flip, &'a mut [u16], u64, &'a mut Bits);
+struct FlipSteps<'a>(&'a Flip, &'a mut [u16], u64, &'a mut Bits);
 
-impl OverNeighbors for Steps<'_> {
+impl OverNeighbors for FlipSteps<'_> {
     type Output = ();
 
     /// The ticket is drawn before the cluster is grown. Most allow one vertex only, and need neither search nor branch.
@@ -181,7 +181,7 @@ impl<N: Bounds> Transitions<N> for Flip {
 
 impl Chain for Flip {
     fn run(&self, state: &mut [u16], steps: u64, coins: &mut Coins) -> Result<()> {
-        over_neighbors(self.system.graph(), self.max_degree, Steps(self, state, steps, &mut coins.bits));
+        over_neighbors(self.system.graph(), self.max_degree, FlipSteps(self, state, steps, &mut coins.bits));
         Ok(())
     }
 

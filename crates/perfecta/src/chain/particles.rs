@@ -107,9 +107,9 @@ fn kind(state: &[u16], own: u16, neighbors: &[u32]) -> (usize, usize) {
 }
 
 /// Some steps from a state, none of them sat out.
-struct Steps<'a, 'b>(&'a Particles, &'a mut [u16], u64, &'a mut Coins<'b>);
+struct ParticleSteps<'a, 'b>(&'a Particles, &'a mut [u16], u64, &'a mut Coins<'b>);
 
-impl OverNeighbors for Steps<'_, '_> {
+impl OverNeighbors for ParticleSteps<'_, '_> {
     type Output = Result<()>;
 
     #[inline(never)]
@@ -165,7 +165,7 @@ impl Chain for Particles {
                 |first: u64| (coins.bits.u32() >> 32u64.saturating_sub(steps - first)).count_ones();
             steps = (0..steps).step_by(32).map(|first| u64::from(heads(first))).sum();
         }
-        over_neighbors(self.system.graph(), self.max_degree, Steps(self, state, steps, coins))
+        over_neighbors(self.system.graph(), self.max_degree, ParticleSteps(self, state, steps, coins))
     }
 
     fn step_cost(&self) -> f64 {

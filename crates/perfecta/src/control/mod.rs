@@ -20,6 +20,15 @@ pub struct Control {
     spelling: Spelling,
 }
 
+impl std::fmt::Debug for Control {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Control")
+            .field("threads", &self.threads)
+            .field("simd", &self.simd)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Default for Control {
     fn default() -> Self {
         Self {

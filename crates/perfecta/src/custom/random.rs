@@ -9,6 +9,12 @@ use crate::simd::SimdLevel;
 /// The randomness of one sample. No rounding decides any of its choices.
 pub struct Random(Bits);
 
+impl std::fmt::Debug for Random {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Random").finish_non_exhaustive()
+    }
+}
+
 impl Random {
     /// A source of its own, for trying out a step.
     pub fn new(seed: u64) -> Self {

@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock};
 
 use serde_json::json;
 
-use super::table::{Moves, Table};
+use super::table::{Moves, StateTable};
 use super::{Chain, Mixing, Promise, Random, Rational};
 use crate::control::Control;
 use crate::error::{Error, Result, require};
@@ -65,15 +65,23 @@ pub fn sample_with<C: Chain>(
     let (steps, start, memory) = (promise.steps(&epsilon)?, chain.start()?, options.memory);
     let weight = chain.weight(&start)?;
     require!(weight > Rational::ZERO, "the start must have a positive weight, not {weight}");
-    let walk =
-        Walk { chain, promise, start, steps, memory, ready: None, late: OnceLock::new(), failure: &failure };
+    let walk = CustomWalk {
+        chain,
+        promise,
+        start,
+        steps,
+        memory,
+        ready: None,
+        late: OnceLock::new(),
+        failure: &failure,
+    };
     let draws = run(walk, epsilon, count, seed, control);
     let own = failure.into_inner().expect("no code panics under this lock");
     draws.map_err(|error| own.unwrap_or_else(|| error.into()))
 }
 
 fn run<C: Chain>(
-    mut walk: Walk<C>,
+    mut walk: CustomWalk<C>,
     epsilon: Exact,
     count: u64,
     seed: u64,
@@ -87,7 +95,7 @@ fn run<C: Chain>(
         walk.ready = walk.explore(walk.memory.min(SMALL.1), control)?;
     }
     let (part, steps) = (walk.part_receipt(&epsilon), walk.steps);
-    let is_quick = |table: &Table<_>| table.move_count() as f64 * steps as f64 <= QUICK_PUSH;
+    let is_quick = |table: &StateTable<_>| table.move_count() as f64 * steps as f64 <= QUICK_PUSH;
     let lazy = Lazy::new(walk, epsilon);
     if lazy.proposal.ready.as_ref().is_some_and(is_quick) {
         lazy.rough_thresholds(control)?;
@@ -111,21 +119,21 @@ fn run<C: Chain>(
     Ok(Draws { states, receipt: Receipt::new(seed, count, tally, vec![part]) })
 }
 
-struct Walk<'a, C: Chain> {
+struct CustomWalk<'a, C: Chain> {
     chain: &'a C,
     promise: &'a Promise,
     start: C::State,
     steps: u64,
     memory: u64,
     /// The table, if it was made before the run. Steps then read it instead of asking for transitions.
-    ready: Option<Table<C::State>>,
+    ready: Option<StateTable<C::State>>,
     /// The table, if a correction had to make it.
-    late: OnceLock<Result<Table<C::State>>>,
+    late: OnceLock<Result<StateTable<C::State>>>,
     /// The chain's first error, which waits here while the sampler unwinds.
     failure: &'a Mutex<Option<C::Error>>,
 }
 
-impl<C: Chain> Walk<'_, C> {
+impl<C: Chain> CustomWalk<'_, C> {
     fn ask<T>(&self, answer: Result<T, C::Error>) -> Result<T> {
         answer.map_err(|error| {
             self.failure.lock().expect("no code panics under this lock").get_or_insert(error);
@@ -147,19 +155,19 @@ impl<C: Chain> Walk<'_, C> {
         Ok(weight)
     }
 
-    fn explore(&self, memory: u64, control: &Control) -> Result<Option<Table<C::State>>> {
+    fn explore(&self, memory: u64, control: &Control) -> Result<Option<StateTable<C::State>>> {
         let describe = |state: &C::State| Ok((self.weight(state)?, self.moves(state)?));
-        let table = Table::explore(&self.start, describe, memory, control)?;
+        let table = StateTable::explore(&self.start, describe, memory, control)?;
         table.map(|table| table.check(self.promise, control).map(|()| table)).transpose()
     }
 
-    fn table(&self, control: &Control) -> Result<&Table<C::State>> {
+    fn table(&self, control: &Control) -> Result<&StateTable<C::State>> {
         let refusal = "the lazy sampler needs its brute-force correction, which does not fit in memory";
         let make = || self.explore(self.memory, control)?.ok_or(Error::OutOfReach(refusal.into()));
         self.ready.as_ref().map_or_else(|| self.late.get_or_init(make).as_ref().map_err(Clone::clone), Ok)
     }
 
-    fn number(table: &Table<C::State>, state: &C::State) -> Result<usize> {
+    fn number(table: &StateTable<C::State>, state: &C::State) -> Result<usize> {
         let stray = || Error::Invalid("the step function reaches a state that the transitions do not".into());
         table.numbers.get(state).copied().ok_or_else(stray)
     }
@@ -211,13 +219,13 @@ impl<C: Chain> Walk<'_, C> {
     }
 }
 
-impl<C: Chain, N: Bounds> Enumerate<N> for Walk<'_, C> {
+impl<C: Chain, N: Bounds> Enumerate<N> for CustomWalk<'_, C> {
     fn laws(&self, precision: usize, control: &Control) -> Result<Laws<N>> {
         self.table(control)?.laws(self.steps, precision, control)
     }
 }
 
-impl<C: Chain> Proposal for Walk<'_, C> {
+impl<C: Chain> Proposal for CustomWalk<'_, C> {
     type Batch = Vec<C::State>;
 
     fn propose(&self, key: Key, rows: usize, control: &Control) -> Result<Self::Batch> {

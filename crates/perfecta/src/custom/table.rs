@@ -68,14 +68,14 @@ impl<S> Moves<S> {
 }
 
 /// Every state that the chain can reach, numbered from its start, which is 0.
-pub(super) struct Table<S> {
+pub(super) struct StateTable<S> {
     pub states: Vec<S>,
     pub numbers: FxHashMap<S, usize>,
     pub moves: Vec<Moves<usize>>,
     weights: Vec<Rational>,
 }
 
-impl<S: Clone + Eq + Hash> Table<S> {
+impl<S: Clone + Eq + Hash> StateTable<S> {
     /// Searches from the start, or gives `None` once the table would pass `memory` bytes.
     pub fn explore(
         start: &S,

@@ -36,7 +36,7 @@ use listing::Listing;
 /// The seed and the means with which answers are found.
 ///
 /// Each method takes a `progress` function. It is told the share of the current phase that is done, from 0 to 1.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Estimator {
     /// The seed of all rows. An exact answer does not depend on it.
     pub seed: u64,

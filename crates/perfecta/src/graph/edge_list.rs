@@ -41,14 +41,14 @@ impl std::error::Error for WeightConflict {}
 pub struct EdgeList {
     /// How the edges were given.
     pub provenance: Provenance,
-    listed: Vec<Listing>,
-    loops: Vec<Listing>,
+    listed: Vec<ListedEdge>,
+    loops: Vec<ListedEdge>,
     /// The first reason why the weights cannot be used.
     refusal: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Listing {
+struct ListedEdge {
     ends: [u32; 2],
     weight: f64,
     line: u32,
@@ -64,7 +64,7 @@ impl EdgeList {
         require!(weight.is_finite(), "an edge weight must be a finite number, not {weight}");
         let list = if u == v { &mut self.loops } else { &mut self.listed };
         require!(list.try_reserve(1).is_ok(), "{} listed edges are all that fit in memory", list.len());
-        list.push(Listing { ends: [u as u32, v as u32], weight, line, directions: 0 });
+        list.push(ListedEdge { ends: [u as u32, v as u32], weight, line, directions: 0 });
         Ok(())
     }
 
@@ -147,9 +147,9 @@ impl EdgeList {
     }
 
     /// Keeps the first listing of each edge, and returns the conflict that comes first in the file.
-    fn merge_repeats(&mut self) -> Option<[Listing; 2]> {
+    fn merge_repeats(&mut self) -> Option<[ListedEdge; 2]> {
         let are_stated = self.provenance.weights.is_some();
-        let mut conflict: Option<[Listing; 2]> = None;
+        let mut conflict: Option<[ListedEdge; 2]> = None;
         self.listed.sort_unstable_by_key(|listing| (listing.ends, listing.line));
         self.listed.dedup_by(|later, first| {
             if later.ends != first.ends {

@@ -20,6 +20,7 @@ const GRACE: u32 = 20;
 
 /// The measured speed of every method on one model, the fastest first.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Comparison {
     /// One entry per method.
     pub methods: Vec<Timing>,
@@ -27,6 +28,7 @@ pub struct Comparison {
 
 /// How one method fared, on one core.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Timing {
     /// The method.
     pub method: &'static str,

@@ -115,3 +115,10 @@ impl std::ops::Index<&str> for PartReceipt {
         self.details.get(name).unwrap_or(&Value::Null)
     }
 }
+
+impl std::fmt::Display for PartReceipt {
+    /// As JSON on one line.
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        serde_json::json!(self).fmt(out)
+    }
+}

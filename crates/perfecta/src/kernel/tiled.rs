@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::layout::{LANES, Layout, Run, Segment, read, update_stage};
+use super::layout::{LANES, Layout, Segment, TileRun, read, update_stage};
 use super::{Kernel, Lanes, Start, Sweep};
 use crate::control::{Control, share};
 use crate::error::Result;
@@ -11,7 +11,7 @@ use crate::random::{Key, Purpose, Stream};
 use crate::simd::{Aligned, Simd, dispatch};
 
 /// The update of one tile.
-pub(super) trait Rule: Send + Sync + 'static {
+pub(super) trait TileRule: Send + Sync + 'static {
     type Cell: bytemuck::Pod + Send + Sync;
     /// Whether it is for a layout whose lanes are variables.
     const ACROSS: bool;
@@ -69,7 +69,7 @@ pub(super) struct Tiled<R> {
     pub sweep_cost: f64,
 }
 
-impl<R: Rule> Kernel for Tiled<R> {
+impl<R: TileRule> Kernel for Tiled<R> {
     fn name(&self) -> &'static str {
         R::NAME
     }
@@ -100,7 +100,7 @@ impl<R: Rule> Kernel for Tiled<R> {
     }
 }
 
-struct Cells<'a, R: Rule> {
+struct Cells<'a, R: TileRule> {
     kernel: &'a Tiled<R>,
     cells: Aligned<R::Cell>,
     /// The new cells of a stage or a segment, while the old ones are still being read.
@@ -118,7 +118,7 @@ enum Target<'a, C> {
     },
 }
 
-impl<R: Rule> Tiled<R> {
+impl<R: TileRule> Tiled<R> {
     /// Updates a segment's tiles in order, from one random stream.
     fn segment(&self, segment: &Segment, mut target: Target<R::Cell>, sweep: &Sweep) -> Result<u64> {
         let mut stream =
@@ -143,7 +143,7 @@ impl<R: Rule> Tiled<R> {
     fn run<S: Simd, const D: usize>(
         &self,
         simd: S,
-        run: (&Run, &[u32]),
+        run: (&TileRun, &[u32]),
         target: &mut Target<R::Cell>,
         stream: &mut Stream,
         sweep: &Sweep,
@@ -164,7 +164,7 @@ impl<R: Rule> Tiled<R> {
     fn run_in_place<S: Simd, const D: usize>(
         &self,
         simd: S,
-        (run, all_slots): (&Run, &[u32]),
+        (run, all_slots): (&TileRun, &[u32]),
         cells: &mut [R::Cell],
         stream: &mut Stream,
         sweep: &Sweep,
@@ -191,7 +191,7 @@ impl<R: Rule> Tiled<R> {
     fn run_apart<S: Simd, const D: usize>(
         &self,
         simd: S,
-        (run, all_slots): (&Run, &[u32]),
+        (run, all_slots): (&TileRun, &[u32]),
         (cells, gathered): (&[R::Cell], &[[R::Cell; LANES]]),
         homes: &mut [[R::Cell; LANES]],
         stream: &mut Stream,
@@ -229,7 +229,7 @@ impl<R: Rule> Tiled<R> {
     }
 }
 
-impl<R: Rule> Lanes for Cells<'_, R> {
+impl<R: TileRule> Lanes for Cells<'_, R> {
     fn sweep(&mut self, sweep: Sweep) -> Result<u64> {
         let (kernel, mut undecided) = (self.kernel, 0);
         for stage in &kernel.layout.stages {

@@ -20,13 +20,13 @@ pub(super) fn check_binary(system: &System) -> Result<(), &'static str> {
 pub(crate) struct Odds {
     system: Arc<System>,
     sites: Interned<LogOdds>,
-    views: Vec<Pull>,
+    views: Vec<LinkOdds>,
     /// The value that no constraint forbids.
     safe: bool,
 }
 
 /// What a link adds to the log-odds, and the range of the finite part of that.
-struct Pull {
+struct LinkOdds {
     odds: LogOdds,
     range: [f64; 2],
     is_hard: bool,
@@ -53,7 +53,7 @@ impl Odds {
         let pull = |odds: LogOdds| {
             let finite = odds.given.into_iter().filter(|log| log.is_finite());
             let range = [f64::min, f64::max].map(|pick| finite.clone().reduce(pick).unwrap_or(0.0));
-            Pull { odds, range, is_hard: finite.count() < 2 }
+            LinkOdds { odds, range, is_hard: finite.count() < 2 }
         };
         let (sites, views) = (system.sites().map(LogOdds::of_site), views.into_iter().map(pull).collect());
         Some(Self { system: system.clone(), sites, views, safe })
@@ -113,7 +113,7 @@ impl Odds {
         let mut visit = Visit { u, leads, threats: 0, forced: false, safe: self.safe };
         let (error, mut scale) = (1e-13 + 1e-15 * links.len() as f64, site.scale + 32.0);
         for link in links {
-            let Pull { odds, range, is_hard } = &self.views[link.view];
+            let LinkOdds { odds, range, is_hard } = &self.views[link.view];
             visit.leads = [visit.leads[0] - range[1], visit.leads[1] + range[0]];
             visit.threats += u32::from(*is_hard);
             scale += odds.scale;
@@ -143,7 +143,7 @@ impl Odds {
     /// Takes the value of an unread neighbour into account.
     #[inline]
     pub fn read(&self, visit: &mut Visit, link: Link, value: bool) {
-        let Pull { odds, range, is_hard } = &self.views[link.view];
+        let LinkOdds { odds, range, is_hard } = &self.views[link.view];
         let log = odds.given[usize::from(value)];
         visit.threats -= u32::from(*is_hard);
         if log.is_finite() {

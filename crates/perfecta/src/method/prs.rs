@@ -18,18 +18,18 @@ const EXAMINE_COST: f64 = 12.0;
 pub(super) struct PartialRejection {
     biases: Biases,
     /// For each clause, its variables with the values that violate it.
-    clauses: Lists<(u32, bool)>,
+    clauses: PackedLists<(u32, bool)>,
     /// For each variable, its clauses.
-    occurrences: Lists<u32>,
+    occurrences: PackedLists<u32>,
 }
 
 /// Lists that lie end to end.
-struct Lists<T> {
+struct PackedLists<T> {
     starts: Vec<usize>,
     items: Vec<T>,
 }
 
-impl<T> Lists<T> {
+impl<T> PackedLists<T> {
     fn new() -> Self {
         Self { starts: vec![0], items: Vec::new() }
     }
@@ -131,7 +131,7 @@ impl RowByRow for PartialRejection {
             let pairs = [[false, false], [false, true], [true, false], [true, true]].into_iter();
             pairs.filter(|&[a, b]| bond.weight(a.into(), b.into()).is_zero()).collect::<Vec<_>>()
         });
-        let mut clauses = Lists::new();
+        let mut clauses = PackedLists::new();
         for ((u, v), pairs) in system.graph().edges().zip(forbidden.iter()) {
             pairs.iter().for_each(|&[a, b]| clauses.push([(u as u32, a), (v as u32, b)]));
         }
@@ -143,7 +143,7 @@ impl RowByRow for PartialRejection {
             .flat_map(|clause| clauses.get(clause).iter().map(move |&(v, _)| (v, clause)))
             .collect();
         pairs.sort_unstable();
-        let (mut occurrences, mut pairs) = (Lists::new(), pairs.into_iter().peekable());
+        let (mut occurrences, mut pairs) = (PackedLists::new(), pairs.into_iter().peekable());
         for v in 0..system.len() as u32 {
             occurrences.push(std::iter::from_fn(|| Some(pairs.next_if(|pair| pair.0 == v)?.1)));
         }

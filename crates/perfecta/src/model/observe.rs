@@ -143,7 +143,7 @@ impl Observer<'_> {
             };
             return (0..block.rows()).map(order).collect();
         }
-        let mut sums = Sums::new(0.0, block.rows());
+        let mut sums = RowSums::new(0.0, block.rows());
         for v in 0..block.variables() {
             let values = self.columns.values(v);
             add(&mut sums, block.column(v).iter().map(|&index| f64::from(values[index as usize])));
@@ -154,12 +154,12 @@ impl Observer<'_> {
 
 /// A sum per row that keeps its rounding errors, so that the order of the terms hardly ever shows. States of one
 /// energy then get the same number.
-struct Sums {
+struct RowSums {
     rounded: Vec<f64>,
     errors: Vec<f64>,
 }
 
-impl Sums {
+impl RowSums {
     fn new(start: f64, rows: usize) -> Self {
         Self { rounded: vec![start; rows], errors: vec![0.0; rows] }
     }
@@ -173,7 +173,7 @@ impl Sums {
 }
 
 /// Knuth's two-sum.
-fn add(sums: &mut Sums, terms: impl Iterator<Item = f64>) {
+fn add(sums: &mut RowSums, terms: impl Iterator<Item = f64>) {
     for ((sum, error), term) in sums.rounded.iter_mut().zip(&mut sums.errors).zip(terms) {
         let (before, after) = (*sum, *sum + term);
         let taken = after - before;
@@ -202,10 +202,12 @@ impl<'a> LogTables<'a> {
         Self { system, sites, bonds }
     }
 
-    fn sums(&self, block: &Block) -> Sums {
+    fn sums(&self, block: &Block) -> RowSums {
         let system = self.system;
-        let mut sums =
-            Sums::new(system.constants().iter().fold(0.0, |sum, constant| sum + constant.ln()), block.rows());
+        let mut sums = RowSums::new(
+            system.constants().iter().fold(0.0, |sum, constant| sum + constant.ln()),
+            block.rows(),
+        );
         for (v, (site, logs)) in system.sites().iter().zip(self.sites.iter()).enumerate() {
             let values = block.column(v).iter();
             match site {

@@ -4,6 +4,7 @@ mod elementary;
 mod enclosure;
 mod exact;
 mod interval;
+pub(crate) mod lanczos;
 mod weight;
 
 pub use elementary::{ELEMENTARY_ERROR, exp, ln};

@@ -116,8 +116,8 @@ impl Finite {
         key: Key,
         most_updates: u64,
         control: &'a Control,
-    ) -> Backward<'a, Variables<'a>> {
-        let sweeps = Variables {
+    ) -> Backward<'a, SampleSweeps<'a>> {
+        let sweeps = SampleSweeps {
             odds: &self.odds,
             scan: self.odds.system().graph().scan(),
             key,
@@ -168,7 +168,7 @@ fn restrict(system: &System, columns: &mut [Column]) -> Option<System> {
 }
 
 /// The sweeps of one sample. An update's number is drawn when it is first needed, and kept.
-struct Variables<'a> {
+struct SampleSweeps<'a> {
     odds: &'a Odds,
     /// Sweeps by classes keep short the chains of updates within one.
     scan: Arc<Scan>,
@@ -177,7 +177,7 @@ struct Variables<'a> {
     prefixes: FxHashMap<(u32, u32), Interval>,
 }
 
-impl Variables<'_> {
+impl SampleSweeps<'_> {
     /// The bound of all variables after sweeps `horizon` down to 1, in memory that does not grow with the horizon.
     /// An update that has no number yet takes it from a stream of its sweep, which every replay finds again.
     fn forward(&self, horizon: u32) -> Result<Vec<Option<bool>>> {
@@ -203,7 +203,7 @@ impl Variables<'_> {
     }
 }
 
-impl Sweeps for Variables<'_> {
+impl Sweeps for SampleSweeps<'_> {
     type Site = u32;
     type Visit = Visit;
 

@@ -4,7 +4,7 @@
 //! past gives it there. The box and the horizon change only how many sites are decided.
 
 use super::lattice::{LAST, Point, Region};
-use super::noise::{Noise, RUN, Tile};
+use super::noise::{Noise, NoiseTile, RUN};
 use crate::control::Control;
 use crate::error::Result;
 use crate::random::Key;
@@ -90,7 +90,7 @@ impl<'a> Patch<'a> {
         sweep: u32,
         control: &Control,
     ) -> Result<()> {
-        let mut tile = Tile::default();
+        let mut tile = NoiseTile::default();
         let dropped = 16 - Noise::length(control);
         for runs in self.tiles.chunk_by(|a, b| a.0 >> 10 == b.0 >> 10) {
             Noise::tile(simd, key, sweep, runs[0].0, &mut tile);

@@ -7,7 +7,7 @@ use super::backward::{Backward, Sweeps, UPDATE_BYTES};
 use super::forward::Patch;
 use super::lattice::{LAST, Point, Region};
 use super::lattice_pilot::{Limits, backward_updates, forward_sweeps, probe};
-use super::noise::{Noise, RUN, Tile};
+use super::noise::{Noise, NoiseTile, RUN};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::method::Options;
@@ -201,7 +201,7 @@ impl Sweeps for Sites<'_> {
 
     fn visit(&mut self, site: Point, sweep: u32) -> Result<[u16; 3]> {
         let number = self.noise.number(&site);
-        let mut tile = Tile::default();
+        let mut tile = NoiseTile::default();
         dispatch!(self.control.simd, simd => Noise::tile(simd, self.key, sweep, number, &mut tile));
         let bits = tile[number as usize % 1024 / RUN][number as usize % RUN];
         Ok([self.noise.rank(self.key, sweep, number, bits, self.control)?, 0, self.noise.degree()])

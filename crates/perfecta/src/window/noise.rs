@@ -16,7 +16,7 @@ use crate::simd::*;
 /// The consecutive sites whose first bits make one word.
 pub(super) const RUN: usize = 32;
 /// The first bits of the 1024 sites of a tile, run by run. They come from one stream.
-pub(super) type Tile = [[u16; RUN]; 32];
+pub(super) type NoiseTile = [[u16; RUN]; 32];
 
 /// The heat-bath update of a model that is the same at every site of a lattice.
 pub(super) struct Noise {
@@ -95,7 +95,7 @@ impl Noise {
 
     /// The first bits of every site in the tile of the site with this number.
     #[inline(always)]
-    pub fn tile<S: Simd>(simd: S, key: Key, sweep: u32, number: u128, tile: &mut Tile) {
+    pub fn tile<S: Simd>(simd: S, key: Key, sweep: u32, number: u128, tile: &mut NoiseTile) {
         let mut stream = Stream::new(address(key, Purpose::Update, sweep, number >> 10));
         for run in tile {
             *run = bytemuck::cast(stream.word(simd).to_array());

@@ -4,7 +4,7 @@
 //! beyond two edges from it. So it is enough to go through the values of that ball, infeasible ones included.
 //! Once the neighbours have values, updates that read no variable in common beyond them reach their worst apart.
 
-use super::rule::{Outcome, Rule};
+use super::rule::{CouplingRule, JointMove};
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Graph;
@@ -39,7 +39,7 @@ fn groups(graph: &Graph, v: usize) -> Vec<Group> {
 }
 
 /// The worst expected distance and the variable where it occurs, or `None` if there are too many pairs.
-pub(super) fn worst_contraction(rule: &Rule, control: &Control) -> Result<Option<(f64, usize)>> {
+pub(super) fn worst_contraction(rule: &CouplingRule, control: &Control) -> Result<Option<(f64, usize)>> {
     let (system, symmetric) = (rule.system, rule.is_symmetric());
     let Ok(graph) = system.interactions() else { return Ok(None) };
     if graph.max_degree() > MAX_DEGREE {
@@ -62,7 +62,7 @@ pub(super) fn worst_contraction(rule: &Rule, control: &Control) -> Result<Option
             return Ok(None);
         }
     }
-    let mut search = Search {
+    let mut search = PairSearch {
         rule,
         symmetric,
         states: [0, 1].map(|_| vec![0; system.len()]),
@@ -100,15 +100,15 @@ fn patterns(vertices: usize, q: usize) -> f64 {
     by_used.iter().sum()
 }
 
-struct Search<'a> {
-    rule: &'a Rule<'a>,
+struct PairSearch<'a> {
+    rule: &'a CouplingRule<'a>,
     symmetric: bool,
     states: [Vec<u16>; 2],
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<JointMove>,
     control: &'a Control,
 }
 
-impl Search<'_> {
+impl PairSearch<'_> {
     /// The sum over the groups of the most disagreements that each one's updates can be expected to leave.
     fn worst_apart(&mut self, groups: &[Group], used: usize) -> Result<f64> {
         let worst = |Group { updated, rim }: &Group| {

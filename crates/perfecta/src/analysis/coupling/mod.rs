@@ -10,16 +10,16 @@ mod tests;
 
 pub use report::Coupling;
 
-use super::curve::MAX_WORST_START_STATES;
-use super::mixing::{MixingOptions, check_tolerance};
-use super::model_chain::column;
-use super::path_coupling::Bound;
+use crate::analysis::mixing::curve::MAX_WORST_START_STATES;
+use crate::analysis::mixing::{MixingOptions, check_tolerance};
+use crate::analysis::model_chain::column;
+use crate::analysis::path_coupling::ProvedDistance;
 use crate::chain::SWEEP;
 use crate::control::Control;
 use crate::error::{Error, Result, require};
 use crate::model::Model;
 use crate::random::{Bits, Key, Purpose};
-use rule::Rule;
+use rule::CouplingRule;
 use run::{Trace, run};
 
 /// The most runs of one coupling.
@@ -67,13 +67,13 @@ impl Model {
         check_tolerance(options.tv)?;
         let (chain, reduced) = (self.chain_or_default(options.chain.as_deref())?, self.reduced()?);
         let (system, n) = (&*reduced.system, reduced.system.len());
-        let rule = Rule::new(system, chain, options.coupling.as_deref())?;
+        let rule = CouplingRule::new(system, chain, options.coupling.as_deref())?;
         let scan = if chain == SWEEP { Some(system.interactions()?.scan()) } else { None };
         let starts = match &options.starts {
             Some([x, y]) => [starts::given(self, &reduced, x)?, starts::given(self, &reduced, y)?],
             None => starts::far_apart(system, control)?,
         };
-        let theorem = Bound::for_coloring(system, chain, options.tv);
+        let theorem = ProvedDistance::for_coloring(system, chain, options.tv);
         let updates = if scan.is_some() { n.max(1) as f64 } else { 1.0 };
         let usual = (50.0 * n as f64 * ((n as f64).ln() + 3.0)).max(20_000.0) / updates;
         let steps = options.steps.unwrap_or(usual as u64);
@@ -108,8 +108,9 @@ impl Model {
             notes.push("a start is infeasible, so the chain runs in its extension to all states".into());
         }
         let worst = if scan.is_some() { None } else { contraction::worst_contraction(&rule, control)? };
-        let computed =
-            worst.and_then(|worst| Bound::new("the exact contraction", n, 1.0 - worst.0 - 1e-13, options.tv));
+        let computed = worst.and_then(|worst| {
+            ProvedDistance::new("the exact contraction", n, 1.0 - worst.0 - 1e-13, options.tv)
+        });
         let grid: Vec<u64> = (0..total.distances.len() as u64).map(|point| point * total.stride).collect();
         let mut sorted: Vec<u64> = times.iter().map(|time| time.unwrap_or(u64::MAX)).collect();
         sorted.sort_unstable();

@@ -4,8 +4,8 @@ use std::fmt::{Display, Formatter, Result};
 
 use serde::Serialize;
 
-use crate::analysis::Bound;
-use crate::analysis::words::{count, number};
+use crate::analysis::ProvedDistance;
+use crate::analysis::format::{count, number};
 
 /// The outcome of independent runs of a coupling from one pair of starts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,7 +41,7 @@ pub struct Coupling {
     /// The label of the variable of a worst pair.
     pub contraction_at: Option<String>,
     /// A bound on the chain's distance from any start.
-    pub bound: Option<Bound>,
+    pub bound: Option<ProvedDistance>,
     /// The true worst-start `(time, distance)`, if it was asked for and is in reach.
     pub distance: Vec<(u64, f64)>,
     /// Remarks for the user.

@@ -7,7 +7,7 @@ use crate::model::System;
 
 /// A way to share randomness between two copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum RuleKind {
     /// Metropolis proposals, with the two colours of each neighbour that disagrees exchanged.
     Swap,
     /// The same proposal and the same uniform number.
@@ -17,17 +17,17 @@ pub(super) enum Kind {
 }
 
 /// A coupling of single-site updates. Both copies always pick the same variable.
-pub(super) struct Rule<'a> {
+pub(super) struct CouplingRule<'a> {
     pub system: &'a System,
-    pub kind: Kind,
+    pub kind: RuleKind,
     is_metropolis: bool,
     is_coloring: bool,
 }
 
 /// The new values of the two copies, and the chance of that.
-pub(super) type Outcome = ([u16; 2], f64);
+pub(super) type JointMove = ([u16; 2], f64);
 
-impl<'a> Rule<'a> {
+impl<'a> CouplingRule<'a> {
     /// The named coupling of a chain, or by default the best that applies.
     pub fn new(system: &'a System, chain: &str, name: Option<&str>) -> Result<Self> {
         let (is_metropolis, is_coloring) = (chain == "metropolis", system.is_coloring());
@@ -36,24 +36,24 @@ impl<'a> Rule<'a> {
             "there is no coupling of the {chain} chain; choose metropolis, glauber or sweep"
         );
         let kind = match name.map(str::to_lowercase).as_deref() {
-            Some("swap") => Kind::Swap,
-            Some("identity") => Kind::Identity,
-            Some("optimal") => Kind::Optimal,
+            Some("swap") => RuleKind::Swap,
+            Some("identity") => RuleKind::Identity,
+            Some("optimal") => RuleKind::Optimal,
             Some(other) => {
                 return Err(Error::Invalid(format!(
                     "there is no coupling {other:?}; choose swap, identity or optimal"
                 )));
             }
-            None if !is_metropolis => Kind::Optimal,
-            None if is_coloring => Kind::Swap,
-            None => Kind::Identity,
+            None if !is_metropolis => RuleKind::Optimal,
+            None if is_coloring => RuleKind::Swap,
+            None => RuleKind::Identity,
         };
         require!(
-            kind != Kind::Swap || is_metropolis && is_coloring,
+            kind != RuleKind::Swap || is_metropolis && is_coloring,
             "the swap coupling is for the metropolis chain on colourings"
         );
         require!(
-            kind != Kind::Optimal || !is_metropolis,
+            kind != RuleKind::Optimal || !is_metropolis,
             "the optimal coupling is for the glauber and sweep chains"
         );
         Ok(Self { system, kind, is_metropolis, is_coloring })
@@ -61,9 +61,9 @@ impl<'a> Rule<'a> {
 
     pub fn name(&self) -> &'static str {
         match self.kind {
-            Kind::Swap => "swap",
-            Kind::Identity => "identity",
-            Kind::Optimal => "optimal",
+            RuleKind::Swap => "swap",
+            RuleKind::Identity => "identity",
+            RuleKind::Optimal => "optimal",
         }
     }
 
@@ -72,7 +72,7 @@ impl<'a> Rule<'a> {
         let is_flat = |site: &crate::model::Site| site.support_size() == self.system.max_size();
         self.is_coloring
             && self.system.sites().items().iter().all(is_flat)
-            && (self.is_metropolis || self.kind == Kind::Optimal)
+            && (self.is_metropolis || self.kind == RuleKind::Optimal)
     }
 
     /// The number of equally likely proposals at a variable.
@@ -80,7 +80,7 @@ impl<'a> Rule<'a> {
         if self.is_metropolis { self.system.size(v) as u16 } else { 1 }
     }
 
-    /// About how many terms [`Rule::outcomes`] reads.
+    /// About how many terms [`CouplingRule::outcomes`] reads.
     pub fn work(&self, v: usize) -> f64 {
         let terms = 4 + self.system.graph().degree(v) + 4 * self.system.factors_at(v).len();
         (terms
@@ -90,13 +90,15 @@ impl<'a> Rule<'a> {
 
     /// Sets `outcomes` to the joint law of the new values at `v`, given the first copy's proposal.
     #[inline]
-    pub fn outcomes(&self, states: [&[u16]; 2], v: usize, proposal: u16, outcomes: &mut Vec<Outcome>) {
+    pub fn outcomes(&self, states: [&[u16]; 2], v: usize, proposal: u16, outcomes: &mut Vec<JointMove>) {
         outcomes.clear();
         if !self.is_metropolis {
             return self.heat_bath(states.map(|state| self.law(state, v)), outcomes);
         }
-        let proposed =
-            [proposal, if self.kind == Kind::Swap { self.swapped(states, v, proposal) } else { proposal }];
+        let proposed = [
+            proposal,
+            if self.kind == RuleKind::Swap { self.swapped(states, v, proposal) } else { proposal },
+        ];
         let chances = [0, 1].map(|copy| self.acceptance(states[copy], v, proposed[copy]));
         // One uniform number decides both acceptances.
         let mut low = 0.0;
@@ -152,8 +154,8 @@ impl<'a> Rule<'a> {
         law
     }
 
-    fn heat_bath(&self, mut laws: [Vec<f64>; 2], outcomes: &mut Vec<Outcome>) {
-        if self.kind == Kind::Optimal {
+    fn heat_bath(&self, mut laws: [Vec<f64>; 2], outcomes: &mut Vec<JointMove>) {
+        if self.kind == RuleKind::Optimal {
             return optimal_pairs(&laws[0], &laws[1], |a, b, chance| {
                 outcomes.push(([a as u16, b as u16], chance))
             });

@@ -1,6 +1,6 @@
 //! Running a coupling until its two copies meet.
 
-use super::rule::Rule;
+use super::rule::CouplingRule;
 use crate::control::Control;
 use crate::error::Result;
 use crate::random::Bits;
@@ -33,7 +33,7 @@ impl Trace {
 /// Runs up to `steps` steps, each an update at a random variable or else a whole `scan`. Returns the trace, and the
 /// time at which the copies met.
 pub(super) fn run(
-    rule: &Rule,
+    rule: &CouplingRule,
     scan: Option<&[u32]>,
     [mut x, mut y]: [Vec<u16>; 2],
     steps: u64,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::CouplingOptions;
-use super::rule::Rule;
+use super::rule::CouplingRule;
 use crate::analysis::MixingOptions;
 use crate::chain::{Move, States, chain};
 use crate::real::Interval;
@@ -29,7 +29,7 @@ fn models(dice: &mut Dice) -> Vec<Model> {
 }
 
 /// The joint law of one step, over all variables and proposals.
-fn step(rule: &Rule, pair: &Pair) -> Vec<(Pair, f64)> {
+fn step(rule: &CouplingRule, pair: &Pair) -> Vec<(Pair, f64)> {
     let (mut joint, mut outcomes, n) = (Vec::new(), Vec::new(), pair[0].len());
     for (v, proposal) in (0..n).flat_map(|v| (0..rule.proposals(v)).map(move |proposal| (v, proposal))) {
         rule.outcomes([&pair[0], &pair[1]], v, proposal, &mut outcomes);
@@ -46,7 +46,7 @@ fn hamming([x, y]: &Pair) -> f64 {
     x.iter().zip(y).filter(|(a, b)| a != b).count() as f64
 }
 
-fn expected_hamming(rule: &Rule, pair: &Pair) -> f64 {
+fn expected_hamming(rule: &CouplingRule, pair: &Pair) -> f64 {
     step(rule, pair).iter().map(|(next, chance)| chance * hamming(next)).sum()
 }
 
@@ -56,8 +56,10 @@ fn each_copy_moves_as_the_chain_does() {
     for model in models(&mut dice) {
         let (system, states) = (model.system(), States::new(model.system(), 9999).unwrap());
         for (name, coupling) in COUPLINGS.into_iter().skip(usize::from(!system.is_coloring())) {
-            let (rule, chain) =
-                (Rule::new(system, name, Some(coupling)).unwrap(), chain(name, system).unwrap().unwrap());
+            let (rule, chain) = (
+                CouplingRule::new(system, name, Some(coupling)).unwrap(),
+                chain(name, system).unwrap().unwrap(),
+            );
             for copy in (0..100).map(|round| round % 2) {
                 let pair = [(); 2].map(|()| states.state(dice.below(states.count())));
                 let mut excess = BTreeMap::<Vec<u16>, f64>::new();
@@ -93,7 +95,7 @@ fn the_contraction_is_the_worst_over_all_adjacent_pairs() {
     for model in models(&mut Dice::new(2)).into_iter().chain(rims.map(Result::unwrap)) {
         let (system, states) = (model.system(), States::new(model.system(), 9999).unwrap());
         for (name, coupling) in COUPLINGS.into_iter().skip(usize::from(!system.is_coloring())) {
-            let rule = Rule::new(system, name, Some(coupling)).unwrap();
+            let rule = CouplingRule::new(system, name, Some(coupling)).unwrap();
             let all: Vec<_> = (0..states.count()).map(|index| states.state(index)).collect();
             let pairs = all.iter().flat_map(|x| all.iter().map(|y| [x.clone(), y.clone()]));
             let worst = pairs
@@ -120,7 +122,7 @@ fn the_theorem_holds_on_random_graphs() {
             model.couple(&CouplingOptions { runs: Some(1), ..Default::default() }, 1, &control).unwrap();
         assert!(found.contraction.unwrap() <= 1.0 - rate + 1e-14);
         let (rule, states) = (
-            Rule::new(model.system(), "metropolis", None).unwrap(),
+            CouplingRule::new(model.system(), "metropolis", None).unwrap(),
             States::new(model.system(), 1 << 30).unwrap(),
         );
         for _ in 0..200 {
@@ -163,7 +165,7 @@ fn runs_follow_the_joint_law() {
         };
         let found = model.couple(&options, 5, &Control::default()).unwrap();
         assert!(found.notes[0].contains("infeasible"));
-        let rule = Rule::new(model.system(), name, Some(coupling)).unwrap();
+        let rule = CouplingRule::new(model.system(), name, Some(coupling)).unwrap();
         let mut law = BTreeMap::from([([vec![0, 0, 1], vec![1, 1, 0]], 1.0)]);
         for time in 0..25 {
             let mean =

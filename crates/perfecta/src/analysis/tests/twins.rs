@@ -3,9 +3,10 @@
 use faer::Mat;
 
 use super::{assert_close, chain, study};
-use crate::analysis::curve::{Curve, Extent};
-use crate::analysis::stack::Stack;
-use crate::analysis::{Mixing, MixingOptions, TransitionMatrix, screen, squaring};
+use crate::analysis::linalg::row_batch::RowBatch;
+use crate::analysis::mixing::curve::{Curve, CurveLength};
+use crate::analysis::mixing::{squaring, worst_starts};
+use crate::analysis::{Mixing, MixingOptions, TransitionMatrix};
 use crate::testing::Dice;
 use crate::{Control, Error};
 
@@ -70,7 +71,8 @@ fn elimination_is_accurate_across_a_hundred_decades() {
     for (n, degree) in [(30, 20), (300, 1), (900, 2), (300, 100)] {
         let matrix = tangle(&mut dice, n, degree, 100.0 / (1 + 4 / degree) as f64);
         let law =
-            crate::analysis::stationary::Weights::stationary(&matrix.moves, &Control::default()).unwrap();
+            crate::analysis::mixing::stationary::Weights::stationary(&matrix.moves, &Control::default())
+                .unwrap();
         assert_stationary(&matrix, &law.shares.iter().map(|share| share.to_f64()).collect::<Vec<_>>());
     }
 }
@@ -101,7 +103,8 @@ fn absorption_solves_its_equations() {
 #[test]
 fn iteration_finds_the_law_of_a_large_expander() {
     let matrix = tangle(&mut Dice::new(5), 20_000, 8, 1.0);
-    let law = crate::analysis::stationary::Weights::stationary(&matrix.moves, &Control::default()).unwrap();
+    let law =
+        crate::analysis::mixing::stationary::Weights::stationary(&matrix.moves, &Control::default()).unwrap();
     assert_stationary(&matrix, &law.shares.iter().map(|share| share.to_f64()).collect::<Vec<_>>());
 }
 
@@ -113,10 +116,10 @@ fn screening_the_starts_leaves_the_curve_unchanged() {
     });
     let found = study(&matrix, 0.25);
     assert_curve(&matrix, &found);
-    let step = Stack::after_one_step(&matrix.moves, &(0..n).collect::<Vec<_>>());
+    let step = RowBatch::after_one_step(&matrix.moves, &(0..n).collect::<Vec<_>>());
     let mut third = step.times(&step, &control).unwrap().times(&step, &control).unwrap();
     third.center(&found.stationary[0]);
-    assert!(screen::contenders(&third, &step, 10, |_, _| false, &control).unwrap().is_some());
+    assert!(worst_starts::contenders(&third, &step, 10, |_, _| false, &control).unwrap().is_some());
 }
 
 #[test]
@@ -130,8 +133,8 @@ fn squaring_agrees_with_stepping() {
         let options =
             MixingOptions { tv, start: (starts.len() == 1).then(|| "4".into()), ..Default::default() };
         let stepped = matrix.mixing(&options, &control).unwrap();
-        let (step, mut curve) = (Stack::after_one_step(&matrix.moves, &everywhere), Curve::default());
-        let extent = Extent { tolerance: Some(tv), floor, steps: 0 };
+        let (step, mut curve) = (RowBatch::after_one_step(&matrix.moves, &everywhere), Curve::default());
+        let extent = CurveLength { tolerance: Some(tv), floor, steps: 0 };
         squaring::extend(&mut curve, step, starts, &stepped.stationary[0], extent, &control).unwrap();
         assert_eq!(curve.mixing_time, stepped.mixing_time);
         for (t, distance) in curve.later {

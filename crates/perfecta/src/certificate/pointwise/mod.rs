@@ -14,7 +14,7 @@ use coloring::Recolorings;
 use upward::{exp_m1, ln_1p, rounding};
 
 use super::decay::{Goal, decay, no_contraction, out_of_budget};
-use super::influence::{Influence, Table};
+use super::influence::{Influence, InfluenceTable};
 use super::{Allowance, Influences};
 use crate::chain::Ramp;
 use crate::choice::Answer;
@@ -58,7 +58,7 @@ pub(crate) fn pointwise(
 /// The cost of one sweep of the recursion.
 fn cost(influences: &Influences) -> f64 {
     let graph = influences.system.graph();
-    let per_variable = if let Table::Coloring(_) = influences.table { 2.0 } else { 7.0 };
+    let per_variable = if let InfluenceTable::Coloring(_) = influences.table { 2.0 } else { 7.0 };
     per_variable * graph.vertex_count() as f64 + 2.0 * graph.edge_count() as f64
 }
 
@@ -84,10 +84,10 @@ impl<'a> Recursion<'a> {
     ) -> (Self, Vec<f64>) {
         let graph = influences.system.graph();
         let recursion = match &influences.table {
-            Table::Coloring(colors) => {
+            InfluenceTable::Coloring(colors) => {
                 Self::Coloring(Recolorings::new(graph, colors, Layout::of_one_row(graph, scan), ramp, simd))
             }
-            Table::General(table) => Self::General { graph, table, scan, ramp },
+            InfluenceTable::General(table) => Self::General { graph, table, scan, ramp },
         };
         (recursion, share::filled(0.0, graph.vertex_count() + LANES))
     }

@@ -62,7 +62,7 @@ impl<'a> Thermometer<'a> {
 
     /// The factor of all log-weights, from 0 up, under which the rows are most likely.
     fn factor(&self) -> Option<f64> {
-        let choices = Choices::of(self.system, &self.states);
+        let choices = Alternatives::of(self.system, &self.states);
         // The search is on a scale that takes 0 to 0 and infinity to 1.
         let factor = |point: f64| point / (1.0 - point);
         let mut bounds = [0.0, 1.0];
@@ -75,12 +75,12 @@ impl<'a> Thermometer<'a> {
 }
 
 /// For each variable of each row, the log-weights of the values that it could have had, less that of its own.
-struct Choices {
+struct Alternatives {
     gaps: Vec<f32>,
     ends: Vec<u32>,
 }
 
-impl Choices {
+impl Alternatives {
     fn of(system: &System, states: &[u16]) -> Self {
         let mut choices = Self { gaps: Vec::new(), ends: vec![0] };
         for state in states.chunks(system.len()) {

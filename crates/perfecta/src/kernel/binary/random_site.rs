@@ -1,4 +1,4 @@
-//! Glauber dynamics on binary pairwise systems, fast.
+//! BinaryGlauber dynamics on binary pairwise systems, fast.
 //!
 //! Each row picks its own sites, so lanes run within a row: a dense system keeps every variable's log-odds up to date,
 //! and a sparse one adds up the picked variable's when it needs them.
@@ -25,7 +25,7 @@ pub(crate) fn chain(name: &str, system: &Arc<System>) -> Result<Option<Box<dyn C
     };
     let is_dense =
         is_finite && system.len() <= MOST_INPUTS && step_cost(system, true) < step_cost(system, false);
-    Ok(Some(Box::new(Glauber { slow, system: system.clone(), is_dense, tables: OnceLock::new() })))
+    Ok(Some(Box::new(BinaryGlauber { slow, system: system.clone(), is_dense, tables: OnceLock::new() })))
 }
 
 fn step_cost(system: &System, is_dense: bool) -> f64 {
@@ -38,14 +38,14 @@ fn step_cost(system: &System, is_dense: bool) -> f64 {
     }
 }
 
-struct Glauber {
+struct BinaryGlauber {
     slow: Box<dyn Chain>,
     system: Arc<System>,
     is_dense: bool,
     tables: OnceLock<(Couplings, Option<Dense>)>,
 }
 
-impl<N> Transitions<N> for Glauber
+impl<N> Transitions<N> for BinaryGlauber
 where
     dyn Chain: Transitions<N>,
 {
@@ -54,7 +54,7 @@ where
     }
 }
 
-impl Chain for Glauber {
+impl Chain for BinaryGlauber {
     fn run(&self, state: &mut [u16], mut steps: u64, coins: &mut Coins) -> Result<()> {
         let (couplings, dense) = self.tables.get_or_init(|| {
             let (couplings, all) = (Couplings::new(&self.system), Vec::from_iter(0..state.len() as u32));
@@ -161,9 +161,9 @@ mod tests {
     use crate::testing::Dice;
     use crate::{Control, Ising, Model};
 
-    fn fast(system: &Arc<System>, is_dense: bool) -> Glauber {
+    fn fast(system: &Arc<System>, is_dense: bool) -> BinaryGlauber {
         let slow = chain::chain("glauber", system).unwrap().unwrap();
-        Glauber { slow, system: system.clone(), is_dense, tables: OnceLock::new() }
+        BinaryGlauber { slow, system: system.clone(), is_dense, tables: OnceLock::new() }
     }
 
     #[test]

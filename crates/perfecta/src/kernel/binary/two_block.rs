@@ -86,11 +86,11 @@ impl Kernel for TwoBlock {
             [side(0), side(1)]
         };
         let (rows, is_absent) = ((0..self.rows).map(row).collect(), matches!(start, Start::Absent));
-        Box::new(Rows { kernel: self, couplings, dense, rows, is_absent })
+        Box::new(TwoBlockLanes { kernel: self, couplings, dense, rows, is_absent })
     }
 }
 
-struct Rows<'a> {
+struct TwoBlockLanes<'a> {
     kernel: &'a TwoBlock,
     couplings: &'a Couplings,
     dense: &'a [Dense; 2],
@@ -106,7 +106,7 @@ fn borders(word: u32, width: usize) -> [usize; 2] {
     [cell & !(width - 1), (cell | (width - 1)) % CELLS + 1]
 }
 
-impl Rows<'_> {
+impl TwoBlockLanes<'_> {
     /// Draws the first side while the second is absent, so that only the sites count.
     fn insert(&mut self, sweep: Sweep, bits: &mut Bits) -> Result<()> {
         let (width, length) = (cells_per_look(sweep.control), sweep.trusted_bits(32));
@@ -177,7 +177,7 @@ impl Rows<'_> {
     }
 }
 
-impl Lanes for Rows<'_> {
+impl Lanes for TwoBlockLanes<'_> {
     fn sweep(&mut self, sweep: Sweep) -> Result<u64> {
         assert!(sweep.ramp.is_none());
         let mut bits = Bits::new(sweep.key.address(Purpose::Update, sweep.index, 0), sweep.control.simd);

@@ -34,14 +34,14 @@ fn closing<N: Bounds>(pull: &Pull, q: usize, precision: usize, sqrt: fn(&N) -> N
 
 /// For each chance of [`closing`]: the first 32-bit number that it may not exceed, and how many more are in doubt.
 #[derive(Clone, Copy)]
-struct Thresholds([[u32; 2]; 2]);
+struct EdgeThresholds([[u32; 2]; 2]);
 
 pub(crate) struct RandomCluster {
     magnet: Arc<Ferromagnet>,
     wiring: Wiring,
-    couplings: Interned<Thresholds>,
+    couplings: Interned<EdgeThresholds>,
     /// The variables that have a field, with its thresholds.
-    fields: Vec<(u32, Thresholds)>,
+    fields: Vec<(u32, EdgeThresholds)>,
 }
 
 impl RandomCluster {
@@ -49,7 +49,7 @@ impl RandomCluster {
     pub fn new(magnet: Arc<Ferromagnet>) -> Self {
         let thresholds = |(pull, _): &(Pull, _)| {
             let units = |end: f64| (end * 4_294_967_296.0) as u32;
-            Thresholds(
+            EdgeThresholds(
                 closing(pull, magnet.q, 0, Interval::sqrt)
                     .map(|chance| [units(chance.low), units(chance.high) - units(chance.low)]),
             )
@@ -149,7 +149,7 @@ impl Sandwich<'_> {
 impl RandomCluster {
     /// 0 if an edge opens, 2 if it closes, and 1 if it closes unless its ends are connected without it.
     #[inline(always)]
-    fn closes(&self, u: u32, thresholds: &Thresholds, index: usize, sweep: &Sweep) -> Result<u32> {
+    fn closes(&self, u: u32, thresholds: &EdgeThresholds, index: usize, sweep: &Sweep) -> Result<u32> {
         if index.is_multiple_of(1024) {
             std::hint::cold_path();
             sweep.control.check()?;

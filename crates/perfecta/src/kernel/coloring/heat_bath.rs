@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::lanewise::{below, sort};
 
 use crate::kernel::layout::{LANES, Layout};
-use crate::kernel::tiled::{ANY_DEGREE, Rule, Tile, Tiled};
+use crate::kernel::tiled::{ANY_DEGREE, Tile, TileRule, Tiled};
 use crate::kernel::{Kernel, lanes_of};
 use crate::model::{Site, System};
 use crate::random::Stream;
@@ -81,7 +81,7 @@ struct Coloring<C, const ACROSS: bool> {
     starts: Vec<u32>,
 }
 
-impl<C: Color, const ACROSS: bool> Rule for Coloring<C, ACROSS> {
+impl<C: Color, const ACROSS: bool> TileRule for Coloring<C, ACROSS> {
     type Cell = C;
     const ACROSS: bool = ACROSS;
     const UNROLLS: bool = true;

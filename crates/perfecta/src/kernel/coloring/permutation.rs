@@ -54,8 +54,13 @@ impl Kernel for Permutation {
     fn begin(&self, start: Start) -> Box<dyn Lanes + '_> {
         let variables = self.system.len();
         let colors = vec![0; variables + 2 * self.system.graph().edge_count()];
-        let mut lists =
-            Lists { kernel: self, colors, lengths: vec![FULL; variables], sweeps: 0.0, pairings: 0 };
+        let mut lists = PermutationLanes {
+            kernel: self,
+            colors,
+            lengths: vec![FULL; variables],
+            sweeps: 0.0,
+            pairings: 0,
+        };
         for v in 0..variables {
             if let Some(color) = start.value(v, 0) {
                 (lists.colors[self.home(v)], lists.lengths[v]) = (color, 1);
@@ -65,7 +70,7 @@ impl Kernel for Permutation {
     }
 }
 
-struct Lists<'a> {
+struct PermutationLanes<'a> {
     kernel: &'a Permutation,
     colors: Vec<u16>,
     lengths: Vec<u32>,
@@ -83,7 +88,7 @@ struct Holder {
     asked_for: u16,
 }
 
-impl Lists<'_> {
+impl PermutationLanes<'_> {
     fn may_hold(&self, u: usize, color: u16) -> bool {
         if self.lengths[u] == FULL {
             return !self.kernel.system.sites()[u].weight(color).is_zero();
@@ -112,7 +117,7 @@ impl Lists<'_> {
     }
 }
 
-impl Lanes for Lists<'_> {
+impl Lanes for PermutationLanes<'_> {
     fn sweep(&mut self, sweep: Sweep) -> Result<u64> {
         let Permutation { system, scan, .. } = self.kernel;
         let mut bits = Bits::new(sweep.key.address(Purpose::Update, sweep.index, 0), sweep.control.simd);

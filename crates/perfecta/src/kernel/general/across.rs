@@ -1,10 +1,10 @@
-//! The same race for one large row of a Potts model, with the variables of a scan class as lanes.
+//! The same race for one large row of a PottsAcross model, with the variables of a scan class as lanes.
 
 use std::sync::Arc;
 
 use super::score::{Span, exact_winner, gumbel, prefix_length, rounding_margin};
 use crate::kernel::layout::{LANES, Layout, is_huge};
-use crate::kernel::tiled::{Rule, Tile, Tiled};
+use crate::kernel::tiled::{Tile, TileRule, Tiled};
 use crate::kernel::{Kernel, lanes_of};
 use crate::model::{Bond, System};
 use crate::random::Stream;
@@ -13,7 +13,7 @@ use crate::simd::*;
 /// A cell has a bit for each value that it may hold.
 const MOST_VALUES: usize = 8;
 
-/// The kernel, if the system is a Potts model and the run has too few rows to fill lanes with.
+/// The kernel, if the system is a PottsAcross model and the run has too few rows to fill lanes with.
 pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>> {
     let q = system.max_size();
     let is_potts = system.factors().is_empty()
@@ -40,17 +40,21 @@ pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>>
         });
     }
     let sweep_cost = layout.cost(tile_cost, slot_cost);
-    Some(Arc::new(Tiled { rule: Potts { system: system.clone(), q, table, starts }, layout, sweep_cost }))
+    Some(Arc::new(Tiled {
+        rule: PottsAcross { system: system.clone(), q, table, starts },
+        layout,
+        sweep_cost,
+    }))
 }
 
-struct Potts {
+struct PottsAcross {
     system: Arc<System>,
     q: usize,
     table: Vec<f32>,
     starts: Vec<usize>,
 }
 
-impl Rule for Potts {
+impl TileRule for PottsAcross {
     type Cell = u8;
     const ACROSS: bool = true;
     const UNROLLS: bool = false;

@@ -87,7 +87,7 @@ struct Race {
     sites: Interned<Logs>,
     views: Vec<Logs>,
     factors: Vec<Logs>,
-    /// Where each variable's values begin in [`Lists::may`].
+    /// Where each variable's values begin in [`RaceLanes::may`].
     starts: Vec<usize>,
     margins: Vec<f32>,
     sweep_cost: f64,
@@ -108,7 +108,7 @@ impl Kernel for Race {
 
     fn begin(&self, start: Start) -> Box<dyn Lanes + '_> {
         let variables = self.system.len();
-        let mut lists = Lists {
+        let mut lists = RaceLanes {
             kernel: self,
             may: vec![0; self.starts[variables]],
             vague: vec![0; variables],
@@ -131,7 +131,7 @@ impl Kernel for Race {
     }
 }
 
-struct Lists<'a> {
+struct RaceLanes<'a> {
     kernel: &'a Race,
     /// For each variable and value, the lanes that may hold it.
     may: Vec<u16>,
@@ -140,7 +140,7 @@ struct Lists<'a> {
     present: Vec<bool>,
 }
 
-impl Lists<'_> {
+impl RaceLanes<'_> {
     #[inline(always)]
     fn list(&self, v: usize) -> &[u16] {
         &self.may[self.kernel.starts[v]..self.kernel.starts[v + 1]]
@@ -298,7 +298,7 @@ impl Lists<'_> {
     }
 }
 
-impl Lanes for Lists<'_> {
+impl Lanes for RaceLanes<'_> {
     fn sweep(&mut self, sweep: Sweep) -> Result<u64> {
         dispatch!(sweep.control.simd, simd => self.run(simd, &sweep))
     }

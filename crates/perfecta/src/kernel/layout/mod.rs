@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use segment::SEGMENT;
-pub(crate) use segment::{Run, Segment, read, update_stage};
+pub(crate) use segment::{Segment, TileRun, read, update_stage};
 
 use crate::control::share;
 use crate::graph::{Graph, Scan};

@@ -18,7 +18,7 @@ pub(crate) struct Segment {
     pub tiles: Range<usize>,
     /// The places of its variables in the scan.
     places: Range<usize>,
-    pub(super) runs: Vec<Run>,
+    pub(super) runs: Vec<TileRun>,
     slots: Vec<u32>,
     gathers: Vec<[u32; LANES]>,
     /// Whether most slots lie far from those of the tile before, which on a lattice they do not.
@@ -26,7 +26,7 @@ pub(crate) struct Segment {
 }
 
 /// Consecutive tiles of one shape. The scan sorts by degree, so runs are long.
-pub(crate) struct Run {
+pub(crate) struct TileRun {
     pub tiles: Range<usize>,
     /// The slots of each tile.
     pub degree: usize,
@@ -36,7 +36,7 @@ pub(crate) struct Run {
 
 impl Segment {
     pub(super) fn new(layout: &Layout, graph: &Graph, tiles: Range<usize>) -> Self {
-        let (mut runs, mut slots, mut gathers) = (Vec::<Run>::new(), Vec::new(), Vec::new());
+        let (mut runs, mut slots, mut gathers) = (Vec::<TileRun>::new(), Vec::new(), Vec::new());
         let (spare, mut table) = (layout.variables() as u32, Vec::new());
         for tile in tiles.clone() {
             let sites = layout.sites(tile);
@@ -44,7 +44,7 @@ impl Segment {
             let used = if layout.across { u32::MAX >> (LANES - sites.len()) } else { u32::MAX };
             match runs.last_mut() {
                 Some(run) if (run.degree, run.used) == (degree, used) => run.tiles.end += 1,
-                _ => runs.push(Run { tiles: tile..tile + 1, degree, used }),
+                _ => runs.push(TileRun { tiles: tile..tile + 1, degree, used }),
             }
             let homes_around =
                 |v: u32| graph.neighbors(v as usize).iter().map(|&u| layout.scan.places[u as usize]);
@@ -85,7 +85,7 @@ impl Segment {
 
     /// Each run, with the slots of its tiles end to end.
     #[inline(always)]
-    pub fn runs(&self) -> impl Iterator<Item = (&Run, &[u32])> {
+    pub fn runs(&self) -> impl Iterator<Item = (&TileRun, &[u32])> {
         let mut slots = &self.slots[..];
         self.runs.iter().map(move |run| {
             (run, slots.split_off(..run.tiles.len() * run.degree).expect("each tile has its slots"))

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::sweep::{self, Sweeps};
+use super::sweep::{self, SweepProposal};
 use super::{BruteForce, Lazy, walk};
 use crate::certificate::{CERTIFICATES, Certificate, CertificateRequest, Influences, Rarity, Width};
 use crate::chain::{Ramp, SWEEP, Schedule};
@@ -165,7 +165,7 @@ impl Certifier<'_> {
         let name = kernel.name();
         let offer = Offer::new(sweeps * kernel.cost(rows), kernel.lanes(), summary, move |_| {
             let (system, kernel, schedule) = (system.clone(), kernel.clone(), schedule.clone());
-            let proposal = Sweeps {
+            let proposal = SweepProposal {
                 system,
                 kernel,
                 schedule,

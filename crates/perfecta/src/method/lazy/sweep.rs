@@ -35,7 +35,7 @@ const BUDGET_GROWTH: f64 = 4.0;
 const DOBRUSHIN: &str = "dobrushin";
 const POINTWISE: &str = "pointwise";
 
-pub(super) struct Sweeps {
+pub(super) struct SweepProposal {
     pub system: Arc<System>,
     pub kernel: Arc<dyn Kernel>,
     pub schedule: Schedule,
@@ -43,20 +43,20 @@ pub(super) struct Sweeps {
     pub states: OnceLock<Result<States>>,
 }
 
-impl Sweeps {
+impl SweepProposal {
     fn states(&self) -> Result<&States> {
         self.states.get_or_init(|| self.brute_force.states(&self.system)).as_ref().map_err(Clone::clone)
     }
 }
 
-impl<N: Bounds> Enumerate<N> for Sweeps {
+impl<N: Bounds> Enumerate<N> for SweepProposal {
     fn laws(&self, precision: usize, control: &Control) -> Result<Laws<N>> {
         let weights = self.states()?.weights(&self.system, precision, control)?;
         Ok(Laws { weights, proposed: self.schedule.law(&self.system, self.states()?, precision, control)? })
     }
 }
 
-impl Proposal for Sweeps {
+impl Proposal for SweepProposal {
     type Batch = Block;
 
     fn propose(&self, key: Key, rows: usize, control: &Control) -> Result<Block> {
@@ -210,7 +210,7 @@ pub(super) fn consider(problem: &Problem, brute_force: &BruteForce) -> Result<An
         let kernel = kernel.clone();
         let schedule = schedule.clone();
         Ok(Lazy::new(
-            Sweeps { system, kernel, schedule, brute_force: own.clone(), states: OnceLock::new() },
+            SweepProposal { system, kernel, schedule, brute_force: own.clone(), states: OnceLock::new() },
             own.epsilon.clone(),
         ))
     });

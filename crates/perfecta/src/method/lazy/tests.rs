@@ -1,7 +1,7 @@
 use std::sync::OnceLock;
 
 use super::accept::Proposal;
-use super::sweep::Sweeps;
+use super::sweep::SweepProposal;
 use super::*;
 use crate::chain::{Ramp, Schedule};
 use crate::testing::{Dice, Law, assert_exact, assert_reproducible, rows_of};
@@ -40,14 +40,14 @@ fn models() -> Vec<Model> {
 }
 
 /// Sweeps that follow a given schedule, whether or not any certificate holds for it.
-fn sweeps(model: &Model, stages: u32, sweeps: u32, rows: u64) -> Sweeps {
+fn sweeps(model: &Model, stages: u32, sweeps: u32, rows: u64) -> SweepProposal {
     let (system, options, control) =
         (model.system(), &with_epsilon(Epsilon::Fixed(0.3)), &Control::default());
     let problem =
         Problem { system, rows, options, parts: 1, memory: options.memory, budget: 0.0, best: None, control };
     let schedule = Schedule { scan: system.graph().scan(), ramp: Ramp { stages }, sweeps };
     let (kernel, brute_force) = (kernel::heat_bath(system, rows), BruteForce::new(&problem).unwrap());
-    Sweeps { system: system.clone(), kernel, schedule, brute_force, states: OnceLock::new() }
+    SweepProposal { system: system.clone(), kernel, schedule, brute_force, states: OnceLock::new() }
 }
 
 #[test]

@@ -69,7 +69,7 @@ impl Colors {
 }
 
 /// The lists of one block, and scratch space.
-struct Bound<'a> {
+struct ColorLists<'a> {
     chain: &'a BhandariChakraborty,
     lists: Vec<Vec<u16>>,
     /// Colours from the neighbours' lists, as a set and in order.
@@ -79,7 +79,7 @@ struct Bound<'a> {
     held: Colors,
 }
 
-impl<'a> Bound<'a> {
+impl<'a> ColorLists<'a> {
     fn new(chain: &'a BhandariChakraborty) -> Self {
         let lists =
             (0..chain.graph.vertex_count()).map(|_| Vec::with_capacity(chain.degree as usize + 1)).collect();
@@ -211,7 +211,7 @@ impl RowByRow for BhandariChakraborty {
             return Err(Error::OutOfReach("the lists do not fit in memory".into()));
         }
         let chain = Self { graph, q, degree, sweeps: 0 };
-        let (mut bound, mut state, mut times) = (Bound::new(&chain), vec![0; vertices], Vec::new());
+        let (mut bound, mut state, mut times) = (ColorLists::new(&chain), vec![0; vertices], Vec::new());
         for _ in 0..(500 / vertices).clamp(if vertices < 20_000 { 3 } else { 1 }, 15) {
             bound.collapse(&mut state, work)?;
             let mut sweeps = 0;
@@ -233,7 +233,7 @@ impl RowByRow for BhandariChakraborty {
     }
 
     fn draw(&self, block: &mut Block, work: &mut Work) -> Result<()> {
-        let mut bound = Bound::new(self);
+        let mut bound = ColorLists::new(self);
         read_once(block, |state| {
             bound.collapse(state, work)?;
             (0..self.sweeps).try_for_each(|_| bound.sweep(state, work))?;
@@ -258,7 +258,7 @@ mod tests {
         for case in 0..60 {
             let chain =
                 BhandariChakraborty { graph: star.graph().clone(), q: 5 + case % 5, degree: 3, sweeps: 0 };
-            let mut bound = Bound::new(&chain);
+            let mut bound = ColorLists::new(&chain);
             for list in &mut bound.lists {
                 list.extend((0..1 + dice.below(4)).map(|_| dice.below(chain.q as usize) as u16));
                 list.sort_unstable();

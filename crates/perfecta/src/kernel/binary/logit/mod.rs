@@ -10,11 +10,11 @@ mod table;
 use std::sync::Arc;
 
 use lookup::{Lookup, MOST_LINKS};
-use table::{Source, Table};
+use table::{LogitTable, TilePlace};
 
 use crate::chain::conditional;
 use crate::kernel::layout::{LANES, Layout};
-use crate::kernel::tiled::{Rule, Tile, Tiled};
+use crate::kernel::tiled::{Tile, TileRule, Tiled};
 use crate::kernel::{Kernel, Sweep, lanes_of};
 use crate::model::System;
 use crate::random::Stream;
@@ -34,8 +34,8 @@ pub(in crate::kernel) fn kernel<const BOUND: bool>(
 ) -> Option<Arc<dyn Kernel>> {
     let views = system.log_odds()?;
     let layout = Layout::choose(system.graph(), rows, TILE_COST, SLOT_COST);
-    let table = Table::new(system, &views, &layout, BOUND && (layout.across || rows >= 128));
-    let looked_up = layout.degrees().filter(|&(tile, _)| matches!(table.sources[tile], Source::Lookup(_)));
+    let table = LogitTable::new(system, &views, &layout, BOUND && (layout.across || rows >= 128));
+    let looked_up = layout.degrees().filter(|&(tile, _)| matches!(table.sources[tile], TilePlace::Lookup(_)));
     let saved: f64 = looked_up.map(|(_, links)| LOOKUP_SAVING * (TILE_COST + SLOT_COST * links as f64)).sum();
     let (system, sweep_cost) = (system.clone(), layout.cost(TILE_COST, SLOT_COST) - saved);
     Some(if layout.across {
@@ -48,10 +48,10 @@ pub(in crate::kernel) fn kernel<const BOUND: bool>(
 /// `WIDTH` is the number of distinct values in a line of the table: one per lane, or one for all.
 struct Logit<const BOUND: bool, const WIDTH: usize> {
     system: Arc<System>,
-    table: Table,
+    table: LogitTable,
 }
 
-impl<const BOUND: bool, const WIDTH: usize> Rule for Logit<BOUND, WIDTH> {
+impl<const BOUND: bool, const WIDTH: usize> TileRule for Logit<BOUND, WIDTH> {
     type Cell = u8;
     const ACROSS: bool = WIDTH > 1;
     const UNROLLS: bool = BOUND;
@@ -77,11 +77,11 @@ impl<const BOUND: bool, const WIDTH: usize> Rule for Logit<BOUND, WIDTH> {
         let length = tile.sweep.trusted_bits(16);
         let prefixes = stream.word(simd).bitcast::<u16x32<S>>() >> (16 - length);
         let (mut is, vague) = match self.table.sources[tile.index] {
-            Source::Lookup(index) if BOUND && D <= MOST_LINKS => {
+            TilePlace::Lookup(index) if BOUND && D <= MOST_LINKS => {
                 by_lookup(simd, tile, &self.table.lookups[index as usize], prefixes, length)
             }
-            Source::Lines(own, links) => self.by_sums(simd, tile, [own, links], prefixes, length),
-            Source::Lookup(_) => unreachable!("only bounds with few links are looked up"),
+            TilePlace::Lines(own, links) => self.by_sums(simd, tile, [own, links], prefixes, length),
+            TilePlace::Lookup(_) => unreachable!("only bounds with few links are looked up"),
         };
         let unsettled = u64::from(tile.used) & !(is[0] | is[1] | vague);
         if unsettled != 0 {

@@ -8,24 +8,24 @@ use crate::model::{LogOdds, System};
 
 /// Where a tile's numbers are.
 #[derive(Clone, Copy)]
-pub(super) enum Source {
-    /// The first of two lines in [`Table::own`], and of two per slot in [`Table::links`].
+pub(super) enum TilePlace {
+    /// The first of two lines in [`LogitTable::own`], and of two per slot in [`LogitTable::links`].
     Lines(u32, u32),
     Lookup(u32),
 }
 
 /// A *line* holds one number per lane, or one for all if the lanes are rows.
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct LogitTable {
     /// The two ends of the margin around the variables' own log-odds.
     pub own: Vec<f32>,
     /// What a link adds when the neighbour holds 0 and when it holds 1.
     pub links: Vec<f32>,
     pub lookups: Vec<Lookup>,
-    pub sources: Vec<Source>,
+    pub sources: Vec<TilePlace>,
 }
 
-impl Table {
+impl LogitTable {
     /// With `by_lookup`, a tile whose lanes are all alike and have few links gets a [`Lookup`].
     pub fn new(system: &System, views: &[LogOdds], layout: &Layout, by_lookup: bool) -> Self {
         let sites = system.sites().map(LogOdds::of_site);
@@ -51,7 +51,7 @@ impl Table {
                 let numbers: Vec<u32> = lines().map(|line| line[0].to_bits()).collect();
                 table.own.truncate(own_start);
                 table.links.truncate(start);
-                Source::Lookup(*known.entry(numbers).or_insert_with_key(|numbers| {
+                TilePlace::Lookup(*known.entry(numbers).or_insert_with_key(|numbers| {
                     let pairs: &[[f32; 2]] = bytemuck::cast_slice(numbers);
                     table.lookups.push(Lookup::new(pairs[0], &pairs[1..]));
                     table.lookups.len() as u32 - 1
@@ -62,7 +62,7 @@ impl Table {
                 if earlier.ends_with(new) {
                     table.links.truncate(start);
                 }
-                Source::Lines((own_start / width) as u32, (table.links.len() / width - 2 * degree) as u32)
+                TilePlace::Lines((own_start / width) as u32, (table.links.len() / width - 2 * degree) as u32)
             };
             table.sources.push(source);
         }

@@ -10,7 +10,7 @@ mod rules;
 use std::sync::Arc;
 
 use compare::compare;
-use rules::{Chance, Rule};
+use rules::{Chance, SlicedRule};
 
 use crate::control::Control;
 use crate::error::Result;
@@ -31,7 +31,7 @@ pub(in crate::kernel) fn kernel(system: &Arc<System>, rows: u64, budget: f64) ->
     }
     let effects = rules::effects(system)?;
     (RULE_COST * system.by_neighborhood(|_| ()).items().len() as f64 <= budget.max(1e6)).then_some(())?;
-    let rules = system.by_neighborhood(|v| Rule::new(system, &effects, v));
+    let rules = system.by_neighborhood(|v| SlicedRule::new(system, &effects, v));
     let rules = rules.transpose()?;
     let scan = system.graph().scan();
     let (mut arcs, mut sweep_cost) = (Vec::new(), 100.0);
@@ -40,7 +40,7 @@ pub(in crate::kernel) fn kernel(system: &Arc<System>, rows: u64, budget: f64) ->
         arcs.extend(
             links.iter().map(|link| 2 * scan.places[link.neighbor] + effects[link.view].favored as u32),
         );
-        let Rule { groups, thresholds, chances, .. } = &rules[v];
+        let SlicedRule { groups, thresholds, chances, .. } = &rules[v];
         let counting: usize = groups.iter().map(|links| links * links).sum();
         sweep_cost += chances.len() as f64
             + if thresholds.is_empty() { 8.0 } else { 24.0 + 3.0 * thresholds.len() as f64 };
@@ -51,7 +51,7 @@ pub(in crate::kernel) fn kernel(system: &Arc<System>, rows: u64, budget: f64) ->
 
 struct Sliced {
     scan: Arc<Scan>,
-    rules: Interned<Rule>,
+    rules: Interned<SlicedRule>,
     /// For each link in turn, the word that says where it is certainly favourable. Its twin says the opposite.
     arcs: Vec<u32>,
     sweep_cost: f64,

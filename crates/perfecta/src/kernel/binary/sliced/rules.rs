@@ -61,7 +61,7 @@ pub(super) fn sorted_links<'a>(system: &'a System, effects: &[Effect], v: usize)
 }
 
 /// The update of the variables that have one neighbourhood.
-pub(super) struct Rule {
+pub(super) struct SlicedRule {
     pub links: usize,
     pub gates: usize,
     /// The number of links in each group.
@@ -94,7 +94,7 @@ pub(super) struct Threshold {
     pub weights: [Weight; 2],
 }
 
-impl Rule {
+impl SlicedRule {
     pub fn new(system: &System, effects: &[Effect], v: usize) -> Option<Self> {
         let links = sorted_links(system, effects, v);
         let times = |a: &[Weight; 2], b: &[Weight; 2]| [&a[0] * &b[0], &a[1] * &b[1]];

@@ -1,49 +1,14 @@
-//! The distance from the limiting law over time, from the worst of some starts.
+//! Following the distance step by step, and by squaring once that is cheaper.
 
-use super::screen::{RANK, contenders};
-use super::sparse::Sparse;
-use super::squaring;
-use super::stack::{Stack, largest};
+use crate::analysis::linalg::row_batch::{RowBatch, largest};
+use crate::analysis::linalg::sparse::Sparse;
+use crate::analysis::mixing::curve::{
+    Curve, CurveLength, MAX_CURVE_STEPS, MAX_WORST_START_STATES, STEP_BUDGET,
+};
+use crate::analysis::mixing::squaring;
+use crate::analysis::mixing::worst_starts::{RANK, contenders};
 use crate::control::Control;
 use crate::error::Result;
-
-/// The most states for which all starts are followed, and for which the matrix is squared.
-pub const MAX_WORST_START_STATES: usize = 5000;
-/// The last time at which a curve has every step.
-pub const MAX_CURVE_STEPS: u64 = 100_000;
-/// Steps are taken one by one for this many floating-point operations of a dense product: a few seconds.
-pub(super) const STEP_BUDGET: f64 = 2e11;
-
-/// How far a curve is wanted.
-#[derive(Clone, Copy)]
-pub(super) struct Extent {
-    /// The distance whose first time is wanted, unless the chain does not converge.
-    pub tolerance: Option<f64>,
-    /// The curve goes on until it is at most this.
-    pub floor: f64,
-    /// The curve goes on until this time.
-    pub steps: u64,
-}
-
-impl Extent {
-    /// Whether a distance is within the tolerance. A tie that rounding has broken still counts.
-    pub fn is_mixed(&self, distance: f64) -> bool {
-        self.tolerance.is_some_and(|tolerance| distance <= tolerance * (1.0 + 1e-13))
-    }
-
-    pub fn is_done(&self, time: u64, distance: f64) -> bool {
-        time >= self.steps && (self.tolerance.is_none() || self.is_mixed(distance) && distance <= self.floor)
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Curve {
-    /// The distance at times 0, 1, and so on.
-    pub distance: Vec<f64>,
-    /// The distance at some later times, ascending.
-    pub later: Vec<(u64, f64)>,
-    pub mixing_time: Option<u64>,
-}
 
 impl Curve {
     /// The largest distance to the stationary law `target` over the `starts`.
@@ -51,12 +16,12 @@ impl Curve {
         moves: &Sparse,
         starts: &[usize],
         target: &[f64],
-        extent: Extent,
+        extent: CurveLength,
         control: &Control,
     ) -> Result<Self> {
         let (n, squarable) = (moves.len(), moves.len() <= MAX_WORST_START_STATES);
         let everywhere: Vec<usize> = (0..n).collect();
-        let dense = (squarable && moves.is_dense()).then(|| Stack::after_one_step(moves, &everywhere));
+        let dense = (squarable && moves.is_dense()).then(|| RowBatch::after_one_step(moves, &everywhere));
         let arrivals = if dense.is_some() { Sparse::with_capacity(0) } else { moves.transposed() };
         let row_cost = (if dense.is_some() { 2 * n * n } else { 24 * moves.entry_count() } + 100 * n) as f64;
         // Stepping is worth as much as the dozen products that squaring would take instead.
@@ -65,7 +30,7 @@ impl Curve {
             if squarable { STEP_BUDGET.max(24.0 * (n as f64).powi(3)) } else { 4.0 * STEP_BUDGET };
         let lightest = starts.iter().map(|&x| target[x]).fold(1.0, f64::min);
         let mut curve = Self { distance: vec![1.0 - lightest], ..Self::default() };
-        let (mut rows, mut spare, mut last) = (Stack::default(), Stack::default(), MAX_CURVE_STEPS);
+        let (mut rows, mut spare, mut last) = (RowBatch::default(), RowBatch::default(), MAX_CURVE_STEPS);
         let mut time = 0;
         while time < last && !extent.is_done(time, curve.distance[time as usize]) {
             if let Some(matrix) = &dense
@@ -82,7 +47,7 @@ impl Curve {
             }
             match &dense {
                 Some(matrix) if time == 0 && starts.len() == n => spare = matrix.clone(),
-                _ if time == 0 => spare = Stack::after_one_step(moves, starts),
+                _ if time == 0 => spare = RowBatch::after_one_step(moves, starts),
                 Some(matrix) => rows.times_into(matrix, &mut spare, control)?,
                 None => rows.times_sparse(&arrivals, &mut spare, control)?,
             }
@@ -100,7 +65,7 @@ impl Curve {
             curve.distance.iter().position(|&distance| extent.is_mixed(distance)).map(|t| t as u64);
         if squarable && !extent.is_done(time, curve.distance[time as usize]) {
             drop((rows, spare));
-            let matrix = dense.unwrap_or_else(|| Stack::after_one_step(moves, &everywhere));
+            let matrix = dense.unwrap_or_else(|| RowBatch::after_one_step(moves, &everywhere));
             squaring::extend(&mut curve, matrix, starts, target, extent, control)?;
         }
         Ok(curve)

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::sparse::Sparse;
+use crate::analysis::linalg::sparse::Sparse;
 
 const UNSEEN: u32 = u32::MAX;
 
@@ -20,7 +20,7 @@ pub struct Class {
 }
 
 /// The classes of a chain, in the order of their first states.
-pub(super) struct Classes {
+pub(crate) struct Classes {
     pub list: Vec<Class>,
     pub class_of: Vec<u32>,
     /// The position of each state within its class.

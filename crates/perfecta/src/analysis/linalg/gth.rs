@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 const LEAST_PIVOT: f64 = 1e-300;
 
 /// Why an elimination stopped.
-pub(super) enum Halt {
+pub(crate) enum Halt {
     /// The chance of escape from this state is too small for `f64`.
     Trapped(usize),
     Failed(Error),
@@ -24,7 +24,7 @@ pub(super) enum Halt {
 
 /// Eliminates the first `pivots` states of a row-major front with `width` columns. They become a lower factor with
 /// the pivots on its diagonal and a unit upper factor; the rest becomes the chain as seen on the other states.
-pub(super) fn eliminate(
+pub(crate) fn eliminate(
     front: &mut [f64],
     width: usize,
     pivots: usize,

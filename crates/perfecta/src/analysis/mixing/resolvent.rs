@@ -5,11 +5,11 @@
 
 use faer::c64;
 
-use super::elimination::Elimination;
-use super::gap::Gap;
-use super::krylov::{Operator, arnoldi};
-use super::sparse::{Sparse, add_multiple, dot, probe};
-use super::stationary::Weights;
+use crate::analysis::linalg::factorization::Factorization;
+use crate::analysis::linalg::krylov::{Operator, arnoldi};
+use crate::analysis::linalg::sparse::{Sparse, add_multiple, dot, probe};
+use crate::analysis::mixing::gap::GapEstimate;
+use crate::analysis::mixing::stationary::Weights;
 use crate::control::Control;
 use crate::error::Result;
 
@@ -18,8 +18,8 @@ const ACCURACY: f64 = 1e-10;
 
 /// What the eigenvalues nearest to 1 and -1 say about the gap.
 #[derive(Clone, Copy)]
-pub(super) struct Nearest {
-    gap: Gap,
+pub(crate) struct Nearest {
+    gap: GapEstimate,
     /// No other eigenvalue is closer to 1 than this. It is infinite if all are real, and so no other matters.
     reach: f64,
     /// The least chance of staying put.
@@ -47,7 +47,7 @@ impl Nearest {
 
     /// The gap, with an error that allows for the other eigenvalues. `away` is a lower bound on the gaps of those
     /// that are further than [`wedge`] from 1.
-    pub fn gap(self, away: f64) -> Gap {
+    pub fn gap(self, away: f64) -> GapEstimate {
         let Self { gap, reach, holding, states } = self;
         if reach.is_infinite() {
             return gap;
@@ -55,12 +55,12 @@ impl Nearest {
         // Every eigenvalue lies in the disc that is centred at the holding chance and touches the unit circle at 1.
         let (in_disc, in_wedge) = (reach * reach * holding / (1.0 - holding) / 2.0, reach * wedge(states));
         let doubt = gap.value - in_disc.max(holding * in_wedge).max(away.min(in_wedge / 2.0));
-        if doubt > gap.error { Gap { error: doubt, at_most: gap.is_settled(), ..gap } } else { gap }
+        if doubt > gap.error { GapEstimate { error: doubt, at_most: gap.is_settled(), ..gap } } else { gap }
     }
 }
 
 /// The least `Re(1 - λ) / |1 - λ|` of any chain with this many states, by Dmitriev and Dynkin.
-pub(super) fn wedge(states: usize) -> f64 {
+pub(crate) fn wedge(states: usize) -> f64 {
     (std::f64::consts::PI / states as f64).sin()
 }
 
@@ -71,10 +71,10 @@ fn search(
     real: bool,
     left: f64,
     control: &Control,
-) -> Result<Option<(Gap, f64)>> {
+) -> Result<Option<(GapEstimate, f64)>> {
     // Stopping at the likeliest state keeps the expected totals, and so their rounding, small.
     let root = (0..moves.len()).max_by(|&x, &y| roots[x].total_cmp(&roots[y]));
-    let Some(factors) = Elimination::attempt(moves, root, control)? else { return Ok(None) };
+    let Some(factors) = Factorization::attempt(moves, root, control)? else { return Ok(None) };
     let center = |vector: &mut [f64]| add_multiple(vector, -dot(roots, vector), roots);
     let mut inverse = |vector: &[f64], image: &mut [f64]| {
         image.copy_from_slice(vector);
@@ -97,7 +97,9 @@ fn search(
     // Far from normal, rounding invents eigenvalues with small residuals, but not the same ones twice.
     let Some((gap, reach)) = outermost(&mut inverse, first, 80, 80, left)? else { return Ok(None) };
     let again = outermost(&mut inverse, second, 40, 40, left)?;
-    Ok(again.map(|(other, _)| (Gap { error: gap.error.max((gap.value - other.value).abs()), ..gap }, reach)))
+    Ok(again.map(|(other, _)| {
+        (GapEstimate { error: gap.error.max((gap.value - other.value).abs()), ..gap }, reach)
+    }))
 }
 
 /// The gap of up to `most` eigenvalues that Arnoldi's process finds in `steps` steps, and their reach.
@@ -107,7 +109,7 @@ fn outermost(
     steps: usize,
     most: usize,
     left: f64,
-) -> Result<Option<(Gap, f64)>> {
+) -> Result<Option<(GapEstimate, f64)>> {
     let found = arnoldi(inverse, start, steps.min(start.len()))?;
     let visible = 1e-6 * found.first().map_or(0.0, |first| first.0.norm());
     let is_known = |(z, residual): &&(c64, f64)| *residual <= ACCURACY * z.norm() && z.norm() > visible;
@@ -117,10 +119,10 @@ fn outermost(
         let d = z.conj() / z.norm() / z.norm();
         let value = ((2.0 * d.re - d.norm_sqr()) / (1.0 + (1.0 - d).norm())).max(0.0);
         let error = d.norm() * ((residual + 1e-8 * visible) / z.norm());
-        (1.0 - d.re > left).then_some(Gap { value, error, at_most: false })
+        (1.0 - d.re > left).then_some(GapEstimate { value, error, at_most: false })
     });
     let rest = vague.iter().map(|(z, residual)| z.norm() + residual).fold(visible, f64::max);
-    Ok(gaps.reduce(Gap::min).zip(known.last().map(|last| 1.0 / rest.min(last.0.norm()))))
+    Ok(gaps.reduce(GapEstimate::min).zip(known.last().map(|last| 1.0 / rest.min(last.0.norm()))))
 }
 
 /// The chain that also tracks whether the time is even. Its eigenvalues are the chain's and their negatives.

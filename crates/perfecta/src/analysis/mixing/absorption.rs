@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::classes::Classes;
-use super::elimination::Elimination;
-use super::front::Halt;
-use super::sparse::{Sparse, add_multiple};
-use super::stationary::ITERATION_BUDGET;
+use crate::analysis::linalg::factorization::Factorization;
+use crate::analysis::linalg::gth::Halt;
+use crate::analysis::linalg::sparse::{Sparse, add_multiple};
+use crate::analysis::mixing::classes::Classes;
+use crate::analysis::mixing::stationary::ITERATION_BUDGET;
 use crate::control::Control;
 use crate::error::Result;
 
@@ -22,7 +22,7 @@ pub struct Absorption {
 }
 
 /// The fate of each transient state, or `None` if it is out of reach.
-pub(super) fn absorption(
+pub(crate) fn absorption(
     moves: &Sparse,
     classes: &Classes,
     control: &Control,
@@ -49,7 +49,7 @@ pub(super) fn absorption(
             .filter(|&(y, _)| place[y].is_none())
             .for_each(|(y, p)| rewards[reward_of[y]][i] += p);
     }
-    let totals = match Elimination::new(&inner, None, control) {
+    let totals = match Factorization::new(&inner, None, control) {
         Ok(Some(factors)) => {
             let total = |reward: &Vec<f64>| control.check().map(|()| factors.expected_total(reward));
             Some(rewards.iter().map(total).collect::<Result<Vec<_>>>()?)

@@ -1,14 +1,28 @@
 //! Everything that is reported about an explicit chain.
 
+pub(super) mod absorption;
+pub(super) mod classes;
+pub(super) mod curve;
+pub(super) mod gap;
+pub(super) mod gap_search;
+pub(super) mod perron;
+pub(super) mod report;
+pub(super) mod resolvent;
+pub(super) mod spectrum;
+pub(super) mod squaring;
+pub(super) mod stationary;
+pub(super) mod stepping;
+pub(super) mod worst_starts;
+
 use serde::Serialize;
 
-use super::absorption::{Absorption, absorption};
-use super::classes::{Class, Classes};
-use super::curve::{Curve, Extent, MAX_CURVE_STEPS, MAX_WORST_START_STATES};
-use super::gap::Gap;
-use super::matrix::TransitionMatrix;
-use super::path_coupling::Bound;
-use super::stationary::Weights;
+use crate::analysis::matrix::TransitionMatrix;
+use crate::analysis::mixing::absorption::{Absorption, absorption};
+use crate::analysis::mixing::classes::{Class, Classes};
+use crate::analysis::mixing::curve::{Curve, CurveLength, MAX_CURVE_STEPS, MAX_WORST_START_STATES};
+use crate::analysis::mixing::gap::GapEstimate;
+use crate::analysis::mixing::stationary::Weights;
+use crate::analysis::path_coupling::ProvedDistance;
 use crate::control::Control;
 use crate::error::{Error, Result, require};
 
@@ -75,7 +89,7 @@ pub struct Mixing {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chain: Option<&'static str>,
     /// A proved bound on the distance, if the chain is a model's and one applies.
-    pub bound: Option<Bound>,
+    pub bound: Option<ProvedDistance>,
     /// Remarks for the user.
     pub notes: Vec<String>,
 }
@@ -103,7 +117,7 @@ impl TransitionMatrix {
         // Each recurrent state's share of the law of its own class.
         let (mut shares, mut reversible) = (vec![0.0; n], true);
         let converges = closed == 1 && period == 1;
-        let mut gap = Gap::exactly(if converges { 1.0 } else { 0.0 });
+        let mut gap = GapEstimate::exactly(if converges { 1.0 } else { 0.0 });
         for (index, class) in classes.list.iter().enumerate().filter(|(_, class)| class.closed || converges) {
             control.check()?;
             let moves = classes.block(&self.moves, index);
@@ -119,7 +133,7 @@ impl TransitionMatrix {
             }
             if converges {
                 // The matrix is block triangular, so its eigenvalues are those of its classes.
-                gap = gap.min(Gap::of(&moves, &weights, class.closed, control)?);
+                gap = gap.min(GapEstimate::of(&moves, &weights, class.closed, control)?);
             }
         }
         let mut report = Mixing {
@@ -194,7 +208,7 @@ impl TransitionMatrix {
             ));
             return Ok(());
         }
-        let extent = Extent {
+        let extent = CurveLength {
             tolerance: (!periodic).then_some(options.tv),
             floor: options.floor.unwrap_or(1.0),
             steps: if periodic && options.steps == 0 { PERIODIC_STEPS } else { options.steps },
@@ -241,7 +255,7 @@ impl Mixing {
         self.stationary
             .iter()
             .zip(&chances)
-            .for_each(|(own, &chance)| super::sparse::add_multiple(&mut law, chance, own));
+            .for_each(|(own, &chance)| crate::analysis::linalg::sparse::add_multiple(&mut law, chance, own));
         let periodic = closed().zip(&chances).any(|(class, &chance)| chance > 0.0 && class.period > 1);
         chances.iter().any(|&chance| chance > 0.0).then_some((law, periodic))
     }

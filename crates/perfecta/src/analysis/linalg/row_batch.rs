@@ -3,19 +3,19 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
-use super::sparse::{Sparse, add_multiple};
+use crate::analysis::linalg::sparse::{Sparse, add_multiple};
 use crate::control::Control;
 use crate::error::Result;
 use crate::simd::dispatch;
 
 /// Rows of equal length, stored state by state so that work on all of them vectorises.
 #[derive(Clone, Default)]
-pub(super) struct Stack {
+pub(crate) struct RowBatch {
     pub height: usize,
     pub entries: Vec<f64>,
 }
 
-impl Stack {
+impl RowBatch {
     /// The laws after one step from each of the starts.
     pub fn after_one_step(moves: &Sparse, starts: &[usize]) -> Self {
         let (height, mut entries) = (starts.len(), vec![0.0; starts.len() * moves.len()]);
@@ -167,6 +167,6 @@ fn total(numbers: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     sums.iter().sum::<f64>() + rest.iter().map(|&number| term(number)).sum::<f64>()
 }
 
-pub(super) fn largest(numbers: &[f64]) -> f64 {
+pub(crate) fn largest(numbers: &[f64]) -> f64 {
     numbers.iter().copied().fold(0.0, f64::max)
 }

@@ -4,31 +4,31 @@
 //! `D = A B + E`. A step maps that to `A (B P) + E P`, and no row of `E P` has a larger absolute sum than that row
 //! of `E`. So stepping `B` alone gives every start's distance at all later times, to within a known margin.
 
-use super::sparse::{add_multiple, probe};
-use super::stack::{Stack, largest};
+use crate::analysis::linalg::row_batch::{RowBatch, largest};
+use crate::analysis::linalg::sparse::{add_multiple, probe};
 use crate::control::Control;
 use crate::error::Result;
 
 /// The dimensions kept.
-pub(super) const RANK: usize = 32;
+pub(crate) const RANK: usize = 32;
 /// Rows are evaluated in batches of this many.
 const BATCH: usize = 96;
 
 /// The rows of `deviations` among which the largest distance lies at each of the next steps, and the number of
 /// those steps. They end after `most`, or once `is_done` accepts a step and a bound on its distance.
 /// `None` if the margins leave too many rows.
-pub(super) fn contenders(
-    deviations: &Stack,
-    matrix: &Stack,
+pub(crate) fn contenders(
+    deviations: &RowBatch,
+    matrix: &RowBatch,
     most: usize,
     is_done: impl Fn(usize, f64) -> bool,
     control: &Control,
 ) -> Result<Option<(Vec<usize>, usize)>> {
     let height = deviations.height;
-    let sketch = Stack { height: RANK, entries: probe(RANK * height) }.times(deviations, control)?;
+    let sketch = RowBatch { height: RANK, entries: probe(RANK * height) }.times(deviations, control)?;
     let directions = sketch.view().transpose().qr().compute_thin_Q();
-    let coefficients = deviations.times(&Stack::from_matrix(directions.as_ref()), control)?;
-    let mut basis = Stack::from_matrix(directions.transpose());
+    let coefficients = deviations.times(&RowBatch::from_matrix(directions.as_ref()), control)?;
+    let mut basis = RowBatch::from_matrix(directions.transpose());
     let mut residual = coefficients.times(&basis, control)?;
     // No distance ever rises, so a start's last upper bound stays valid while it is passed over.
     let mut bounds = residual.half_norms();
@@ -37,7 +37,7 @@ pub(super) fn contenders(
     drop(residual);
     add_multiple(&mut bounds, 1.0, &margins);
     let (mut order, mut contends): (Vec<usize>, _) = ((0..height).collect(), vec![false; height]);
-    let mut rows = Stack::default();
+    let mut rows = RowBatch::default();
     for step in 1..=most {
         basis = basis.times(matrix, control)?;
         order.sort_by(|&x, &y| bounds[y].total_cmp(&bounds[x]));

@@ -4,7 +4,7 @@ use std::ops::{Add, Div, Mul};
 
 /// `mantissa * 2^(STEP * exponent)`, with a mantissa that is zero or between `2^-STEP` and `2^STEP`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Wide {
+pub(crate) struct Wide {
     mantissa: f64,
     exponent: i32,
 }

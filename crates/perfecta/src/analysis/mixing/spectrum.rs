@@ -2,18 +2,20 @@
 
 use faer::Mat;
 
-use super::gap::{Gap, NOISE, SETTLED};
-use super::krylov::{Lanczos, arnoldi, normalize, tridiagonal_radius};
-use super::resolvent::wedge;
-use super::sparse::{Sparse, add_multiple, dot, probe};
-use super::stationary::{ITERATION_BUDGET, Weights};
-use super::wide::Wide;
+use crate::analysis::linalg::krylov::{
+    arnoldi, begin_lanczos, lanczos_radius, normalize, tridiagonal_radius,
+};
+use crate::analysis::linalg::sparse::{Sparse, add_multiple, dot, probe};
+use crate::analysis::linalg::wide::Wide;
+use crate::analysis::mixing::gap::{GapEstimate, NOISE, SETTLED};
+use crate::analysis::mixing::resolvent::wedge;
+use crate::analysis::mixing::stationary::{ITERATION_BUDGET, Weights};
 use crate::control::Control;
 use crate::error::Result;
 
 /// The matrix in coordinates scaled by the square roots of the weights. There a reversible chain is symmetric, and
 /// no closed class has a norm above 1, which keeps a drift from making its eigenvalues ill-conditioned.
-pub(super) struct Form<'a> {
+pub(crate) struct ScaledMatrix<'a> {
     scaled: Sparse,
     /// The left and right eigenvector of a closed class's 1.
     top: Option<Vec<f64>>,
@@ -21,7 +23,7 @@ pub(super) struct Form<'a> {
     control: &'a Control,
 }
 
-impl<'a> Form<'a> {
+impl<'a> ScaledMatrix<'a> {
     pub fn new(moves: &Sparse, weights: &Weights, closed: bool, control: &'a Control) -> Self {
         let roots: Vec<Wide> = weights.shares.iter().map(|share| share.sqrt()).collect();
         let plain: Vec<f64> = roots.iter().map(|root| root.to_f64()).collect();
@@ -52,31 +54,32 @@ impl<'a> Form<'a> {
     }
 
     /// The gap, and a lower bound on that of the eigenvalues that are not close to 1.
-    pub fn all_eigenvalues(&self) -> (Gap, f64) {
-        let (n, unknown) = (self.scaled.len(), (Gap::from_radius(1.0, 1.0), 0.0));
+    pub fn all_eigenvalues(&self) -> (GapEstimate, f64) {
+        let (n, unknown) = (self.scaled.len(), (GapEstimate::from_radius(1.0, 1.0), 0.0));
         let mut dense = Mat::from_fn(n, n, |x, y| self.top.as_ref().map_or(0.0, |top| -top[x] * top[y]));
         (0..n).for_each(|x| self.scaled.row(x).for_each(|(y, p)| dense[(x, y)] += p));
         if self.symmetric {
             let found = dense.self_adjoint_eigenvalues(faer::Side::Lower);
-            return found.map_or(unknown, |all| (Gap::from_radius(all[n - 1].max(-all[0]), 0.0), 0.0));
+            return found
+                .map_or(unknown, |all| (GapEstimate::from_radius(all[n - 1].max(-all[0]), 0.0), 0.0));
         }
         // Eigenvalues of a matrix that is far from normal move with the last bit of its entries. This shows how far.
         let jitter = probe(n * n);
         let shaken = Mat::from_fn(n, n, |x, y| dense[(x, y)] + jitter[x * n + y] * 1e-15);
         let (Ok(mut found), Ok(moved)) = (dense.eigenvalues(), shaken.eigenvalues()) else { return unknown };
         let radius = |all: &[faer::c64]| all.iter().fold(0.0, |most, z| z.norm().max(most));
-        let gap = Gap::from_radius(radius(&found), 4.0 * (radius(&found) - radius(&moved)).abs());
+        let gap = GapEstimate::from_radius(radius(&found), 4.0 * (radius(&found) - radius(&moved)).abs());
         found.retain(|z| (1.0 - z).norm() > wedge(n));
         (gap, 1.0 - radius(&found) - gap.error)
     }
 
-    pub fn iterate(&self, patient: bool) -> Result<Gap> {
+    pub fn iterate(&self, patient: bool) -> Result<GapEstimate> {
         let (n, entry) = (self.scaled.len(), |x, y| self.scaled.get(x, y));
         // A drifting birth-and-death chain has its eigenvalues too crowded for iteration, and needs none.
         if self.symmetric && (0..n).all(|x| self.scaled.row(x).all(|(y, _)| x.abs_diff(y) <= 1)) {
             let link = |x: usize| x.checked_sub(1).map_or(0.0, |y| (entry(x, y) * entry(y, x)).sqrt());
             let rows: Vec<_> = (0..n).map(|x| (entry(x, x), link(x))).collect();
-            return Ok(Gap::from_radius(tridiagonal_radius(&rows, self.top.iter().len()), 0.0));
+            return Ok(GapEstimate::from_radius(tridiagonal_radius(&rows, self.top.iter().len()), 0.0));
         }
         let work = self.scaled.entry_count() + 4 * self.scaled.len();
         let steps = if patient { (2 * ITERATION_BUDGET / work).clamp(512, 1 << 17) } else { 256 };
@@ -84,13 +87,13 @@ impl<'a> Form<'a> {
     }
 
     /// The error is taken to be the change over the second half of the steps.
-    fn lanczos(&self, most: usize) -> Result<Gap> {
-        let (mut process, mut steps) = (Lanczos::new(self.start()), 16);
-        let mut radius = process.radius(&mut |from, to| self.apply(from, to), steps)?;
+    fn lanczos(&self, most: usize) -> Result<GapEstimate> {
+        let (mut process, mut steps) = (begin_lanczos(self.start()), 16);
+        let mut radius = lanczos_radius(&mut process, &mut |from, to| self.apply(from, to), steps)?;
         loop {
             steps *= 2;
-            let next = process.radius(&mut |from, to| self.apply(from, to), steps)?;
-            let gap = Gap::from_radius(next, (next - radius).abs());
+            let next = lanczos_radius(&mut process, &mut |from, to| self.apply(from, to), steps)?;
+            let gap = GapEstimate::from_radius(next, (next - radius).abs());
             let wanted = if steps < 4096 { 1e-3 * SETTLED } else { SETTLED };
             if gap.error <= wanted * gap.value + 2.0 * NOISE || 2 * steps > most {
                 return Ok(gap);
@@ -100,10 +103,10 @@ impl<'a> Form<'a> {
     }
 
     /// Arnoldi's process on ever higher powers, which keep the order of the moduli and pull them apart.
-    fn powers(&self, most: usize) -> Result<Gap> {
+    fn powers(&self, most: usize) -> Result<GapEstimate> {
         const WIDTH: usize = 40;
         let (mut vector, mut spare) = (self.start(), self.start());
-        let (mut power, mut radius, mut gap) = (1, 1.0, Gap::from_radius(1.0, 1.0));
+        let (mut power, mut radius, mut gap) = (1, 1.0, GapEstimate::from_radius(1.0, 1.0));
         while WIDTH * power * 3 / 2 <= most && gap.error > 1e-3 * SETTLED * gap.value + 2.0 * NOISE {
             let mut raised = |from: &[f64], to: &mut [f64]| {
                 to.copy_from_slice(from);
@@ -118,9 +121,9 @@ impl<'a> Form<'a> {
             let doubt = (residual / outer.norm().max(f64::MIN_POSITIVE)).min(1.0);
             // A small residual alone can mislead when the matrix is far from normal, so two rounds must agree too.
             let change = (next - radius).abs();
-            gap = Gap::from_radius(next, (next * doubt / power as f64).max(change));
+            gap = GapEstimate::from_radius(next, (next * doubt / power as f64).max(change));
             if next < NOISE && power == 1 || next == 0.0 {
-                return Ok(Gap::from_radius(next, 0.0));
+                return Ok(GapEstimate::from_radius(next, 0.0));
             }
             // Fresh noise gives every eigenvector another chance.
             normalize(&mut vector);

@@ -2,7 +2,7 @@
 
 /// The moves of a chain among a set of states.
 #[derive(Clone, Debug)]
-pub(super) struct Sparse {
+pub(crate) struct Sparse {
     starts: Vec<usize>,
     columns: Vec<u32>,
     values: Vec<f64>,
@@ -123,7 +123,7 @@ impl Sparse {
 }
 
 /// The inner product, in several running sums so that it vectorises.
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];
     for (a, b) in a.iter().zip(b) {
@@ -134,12 +134,12 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// Adds a multiple of `source` to `target`.
 #[inline(always)]
-pub(super) fn add_multiple(target: &mut [f64], factor: f64, source: &[f64]) {
+pub(crate) fn add_multiple(target: &mut [f64], factor: f64, source: &[f64]) {
     target.iter_mut().zip(source).for_each(|(target, source)| *target += factor * source);
 }
 
 /// Numbers between -1/2 and 1/2 that are the same in every run, and that no structure of a chain lines up with.
-pub(super) fn probe(count: usize) -> Vec<f64> {
+pub(crate) fn probe(count: usize) -> Vec<f64> {
     use crate::random::{Bits, Key, Purpose};
     let mut bits = Bits::new(Key::PILOT.address(Purpose::Update, 0, 0), crate::SimdLevel::best());
     (0..count).map(|_| bits.unit() - 0.5).collect()

@@ -6,9 +6,9 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::sparse::SymbolicSparseColMatRef;
 use faer::sparse::linalg::amd;
 
-use super::front::{self, Halt};
-use super::sparse::Sparse;
-use super::wide::Wide;
+use crate::analysis::linalg::gth::{self, Halt};
+use crate::analysis::linalg::sparse::Sparse;
+use crate::analysis::linalg::wide::Wide;
 use crate::control::Control;
 
 /// The most multiplications of one elimination: those of 10,000 dense states.
@@ -17,7 +17,7 @@ const MAX_WORK: f64 = 3.4e11;
 const MAX_FILL: f64 = 1e8;
 
 /// The two triangular factors.
-pub(super) struct Elimination {
+pub(crate) struct Factorization {
     /// The turn of each state. The root, if there is one, has none.
     turn: Vec<Option<u32>>,
     fronts: Vec<Front>,
@@ -47,9 +47,9 @@ impl Front {
 }
 
 /// The rates among the states that outlive a front, with their turns.
-type Remainder = (Vec<u32>, Vec<f64>);
+type RemainingChain = (Vec<u32>, Vec<f64>);
 
-impl Elimination {
+impl Factorization {
     /// Eliminates all states but the `root`, a move to which counts as leaving. `None` if that costs too much.
     pub fn new(moves: &Sparse, root: Option<usize>, control: &Control) -> Result<Option<Self>, Halt> {
         let Some(mut order) = cheap_order(moves) else { return Ok(None) };
@@ -64,7 +64,7 @@ impl Elimination {
                 arrivals[earlier].extend((earlier < own).then_some((own as u32, p)));
             }
         }
-        let mut waiting: Vec<Vec<Remainder>> = vec![Vec::new(); count];
+        let mut waiting: Vec<Vec<RemainingChain>> = vec![Vec::new(); count];
         let (mut fronts, mut first) = (Vec::new(), 0);
         let (mut member_of, mut slot) = (vec![usize::MAX; count], vec![0; count]);
         while first < count {
@@ -105,7 +105,7 @@ impl Elimination {
                     }
                 }
             }
-            front::eliminate(&mut entries, width, pivots, control).map_err(|halt| match halt {
+            gth::eliminate(&mut entries, width, pivots, control).map_err(|halt| match halt {
                 Halt::Trapped(i) => Halt::Trapped(order[first + i]),
                 failed => failed,
             })?;
@@ -140,7 +140,8 @@ impl Elimination {
             let first = front.turns[0] as usize;
             for (i, own) in front.turns.iter().map(|&own| own as usize).enumerate() {
                 let earlier = front.lower(i);
-                totals[own] -= super::sparse::dot(earlier, &totals[first..first + earlier.len()]);
+                totals[own] -=
+                    crate::analysis::linalg::sparse::dot(earlier, &totals[first..first + earlier.len()]);
                 if i < front.pivots {
                     totals[own] /= front.upper(i).0;
                 }

@@ -2,17 +2,18 @@
 
 use faer::{Mat, c64};
 
-use super::sparse::{add_multiple, dot};
+use crate::analysis::linalg::sparse::{add_multiple, dot};
 use crate::error::Result;
+use crate::real::lanczos::Lanczos;
 
 /// Sets its second argument to the image of its first.
-pub(super) type Operator<'a> = &'a mut dyn FnMut(&[f64], &mut [f64]) -> Result<()>;
+pub(crate) type Operator<'a> = &'a mut dyn FnMut(&[f64], &mut [f64]) -> Result<()>;
 
 /// A new direction this much shorter than the image that it came from is rounding noise.
 const EXHAUSTED: f64 = 1e-13;
 
 /// Scales a vector to length 1, unless it is zero, and returns its former length.
-pub(super) fn normalize(vector: &mut [f64]) -> f64 {
+pub(crate) fn normalize(vector: &mut [f64]) -> f64 {
     let length = faer::ColRef::from_slice(vector).norm_l2();
     if length > 0.0 {
         vector.iter_mut().for_each(|entry| *entry /= length);
@@ -22,7 +23,7 @@ pub(super) fn normalize(vector: &mut [f64]) -> f64 {
 
 /// Arnoldi's process: estimates of eigenvalues with the lengths of their residuals, the largest modulus first.
 /// `vector` starts the process, and is replaced by the estimate of the first eigenvector's real part.
-pub(super) fn arnoldi(operator: Operator<'_>, vector: &mut [f64], steps: usize) -> Result<Vec<(c64, f64)>> {
+pub(crate) fn arnoldi(operator: Operator<'_>, vector: &mut [f64], steps: usize) -> Result<Vec<(c64, f64)>> {
     normalize(vector);
     let (mut basis, mut projection) = (vec![vector.to_vec()], Mat::<f64>::zeros(steps + 1, steps));
     for j in 0..steps {
@@ -56,42 +57,24 @@ pub(super) fn arnoldi(operator: Operator<'_>, vector: &mut [f64], steps: usize) 
     Ok(order.into_iter().map(|i| (eigen.S()[i] * scale, residual(i))).collect())
 }
 
-/// Lanczos' process for a symmetric operator of norm at most 1. It keeps two vectors only: lost orthogonality
-/// repeats eigenvalues, but does not move the outer ones.
-pub(super) struct Lanczos {
-    previous: Vec<f64>,
-    current: Vec<f64>,
-    /// The tridiagonal projection: each diagonal entry with the one to its left.
-    rows: Vec<(f64, f64)>,
-    link: f64,
+/// Lanczos' process from a start of any length.
+pub(crate) fn begin_lanczos(mut start: Vec<f64>) -> Lanczos {
+    normalize(&mut start);
+    Lanczos::new(start, dot)
 }
 
-impl Lanczos {
-    pub fn new(mut start: Vec<f64>) -> Self {
-        normalize(&mut start);
-        Self { previous: vec![0.0; start.len()], current: start, rows: Vec::new(), link: 0.0 }
+/// Goes on to a total of `steps` steps, and returns the largest modulus of an eigenvalue found so far. The operator
+/// is symmetric and has a norm of at most 1.
+pub(crate) fn lanczos_radius(lanczos: &mut Lanczos, operator: Operator<'_>, steps: usize) -> Result<f64> {
+    while lanczos.rows.len() < steps && lanczos.length > EXHAUSTED {
+        lanczos.step(&mut *operator)?;
     }
-
-    /// Goes on to a total of `steps` steps, and returns the largest modulus of an eigenvalue found so far.
-    pub fn radius(&mut self, operator: Operator<'_>, steps: usize) -> Result<f64> {
-        let mut image = vec![0.0; self.current.len()];
-        while self.rows.len() < steps && (self.rows.is_empty() || self.link > EXHAUSTED) {
-            operator(&self.current, &mut image)?;
-            add_multiple(&mut image, -self.link, &self.previous);
-            let diagonal = dot(&image, &self.current);
-            add_multiple(&mut image, -diagonal, &self.current);
-            self.rows.push((diagonal, self.link));
-            self.link = normalize(&mut image);
-            std::mem::swap(&mut self.previous, &mut self.current);
-            std::mem::swap(&mut self.current, &mut image);
-        }
-        Ok(tridiagonal_radius(&self.rows, 0))
-    }
+    Ok(tridiagonal_radius(&lanczos.rows, 0))
 }
 
 /// The largest modulus of an eigenvalue, leaving out the `skipped` greatest, of a symmetric tridiagonal matrix of norm
 /// at most 1. Each row is its diagonal entry and the one to the left.
-pub(super) fn tridiagonal_radius(rows: &[(f64, f64)], skipped: usize) -> f64 {
+pub(crate) fn tridiagonal_radius(rows: &[(f64, f64)], skipped: usize) -> f64 {
     // By Sylvester's law, each negative pivot is an eigenvalue above the level.
     let above = |sign: f64, level: f64| {
         let pivots = rows.iter().scan(1.0, |pivot: &mut f64, &(diagonal, link)| {

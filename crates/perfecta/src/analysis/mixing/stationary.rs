@@ -1,21 +1,21 @@
 //! The stationary law of one class, and detailed balance.
 
-use super::elimination::Elimination;
-use super::front::Halt;
-use super::sparse::{Sparse, probe};
-use super::wide::Wide;
+use crate::analysis::linalg::factorization::Factorization;
+use crate::analysis::linalg::gth::Halt;
+use crate::analysis::linalg::sparse::{Sparse, probe};
+use crate::analysis::linalg::wide::Wide;
 use crate::control::Control;
 use crate::error::{Error, Result};
 
 /// The most matrix entries that an iteration visits before it gives up.
-pub(super) const ITERATION_BUDGET: usize = 10_000_000_000;
+pub(crate) const ITERATION_BUDGET: usize = 10_000_000_000;
 /// The relative mismatch of two opposite flows that still counts as detailed balance.
 const BALANCED: f64 = 1e-9;
 /// A mismatch that the rounding of the entries explains.
 const ROUNDED: f64 = 1e-12;
 
 /// Positive weights on the states of a class, which sum to 1.
-pub(super) struct Weights {
+pub(crate) struct Weights {
     pub shares: Vec<Wide>,
     /// Whether they are in detailed balance.
     pub balanced: bool,
@@ -36,7 +36,7 @@ impl Weights {
         let mut root = 0;
         // A state that traps the chain carries much of the law, so it is the better root.
         for _ in 0..3 {
-            match Elimination::new(moves, Some(root), control) {
+            match Factorization::new(moves, Some(root), control) {
                 Ok(Some(factors)) => {
                     let mut start = vec![0.0; moves.len()];
                     moves.row(root).for_each(|(y, p)| start[y] = p);

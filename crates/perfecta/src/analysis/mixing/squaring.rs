@@ -1,7 +1,7 @@
 //! Long times, by repeated squaring and bisection.
 
-use super::curve::{Curve, Extent, STEP_BUDGET};
-use super::stack::{Stack, largest};
+use crate::analysis::linalg::row_batch::{RowBatch, largest};
+use crate::analysis::mixing::curve::{Curve, CurveLength, STEP_BUDGET};
 use crate::control::Control;
 use crate::error::Result;
 
@@ -17,14 +17,14 @@ const TOP_LEVEL: usize = 62;
 /// are near the target they become deviations from it, so that tiny distances keep theirs. A deviation times
 /// either kind gives the same.
 struct Powers<'a> {
-    levels: Vec<Option<Stack>>,
+    levels: Vec<Option<RowBatch>>,
     centered_from: usize,
     target: &'a [f64],
     control: &'a Control,
 }
 
 impl Powers<'_> {
-    fn get(&mut self, level: usize) -> Result<&Stack> {
+    fn get(&mut self, level: usize) -> Result<&RowBatch> {
         self.levels.resize(self.levels.len().max(level + 1), None);
         if self.levels[level].is_none() {
             let (control, target) = (self.control, self.target);
@@ -53,7 +53,7 @@ impl Powers<'_> {
     }
 
     /// The deviations of the starts after `2^level` steps, and their distances.
-    fn deviations(&mut self, level: usize, starts: &[usize]) -> Result<(Stack, Vec<f64>)> {
+    fn deviations(&mut self, level: usize, starts: &[usize]) -> Result<(RowBatch, Vec<f64>)> {
         let mut rows = self.get(level)?.clone();
         let distances = rows.center(self.target);
         if largest(&distances) < 0.125 {
@@ -64,7 +64,7 @@ impl Powers<'_> {
     }
 
     /// Moves deviations on by `2^level` steps.
-    fn advance(&mut self, rows: &Stack, level: usize) -> Result<(Stack, Vec<f64>)> {
+    fn advance(&mut self, rows: &RowBatch, level: usize) -> Result<(RowBatch, Vec<f64>)> {
         let control = self.control;
         let mut rows = rows.times(self.get(level)?, control)?;
         let distances = rows.center(self.target);
@@ -73,7 +73,12 @@ impl Powers<'_> {
 
     /// The most steps, below `2^level`, after which some of the unmixed `rows` is still not mixed, and the largest
     /// distance then.
-    fn bisect(&mut self, unmixed: (Stack, Vec<f64>), level: usize, extent: Extent) -> Result<(u64, f64)> {
+    fn bisect(
+        &mut self,
+        unmixed: (RowBatch, Vec<f64>),
+        level: usize,
+        extent: CurveLength,
+    ) -> Result<(u64, f64)> {
         let ((mut rows, mut distances), mut steps) = (unmixed, 0);
         for level in (0..level).rev() {
             // A start that has mixed stays mixed.
@@ -89,12 +94,12 @@ impl Powers<'_> {
 }
 
 /// Adds the later points of a curve, and its mixing time if that is below 2^62.
-pub(super) fn extend(
+pub(crate) fn extend(
     curve: &mut Curve,
-    matrix: Stack,
+    matrix: RowBatch,
     starts: &[usize],
     target: &[f64],
-    extent: Extent,
+    extent: CurveLength,
     control: &Control,
 ) -> Result<()> {
     let product_cost = 2.0 * (starts.len() * matrix.entries.len()) as f64;

@@ -4,19 +4,19 @@
 //! chance of leaving. Each round rescales the states by their expected times to leave, which keeps the eigenvalues
 //! and draws those chances together. The bounds hold however far the matrix is from normal.
 
-use super::elimination::Elimination;
-use super::gap::Gap;
-use super::sparse::Sparse;
-use super::stack::largest;
+use crate::analysis::linalg::factorization::Factorization;
+use crate::analysis::linalg::row_batch::largest;
+use crate::analysis::linalg::sparse::Sparse;
+use crate::analysis::mixing::gap::GapEstimate;
 use crate::control::Control;
 use crate::error::Result;
 
 /// The gap, or `None` if the class cannot be eliminated.
-pub(super) fn transient_gap(moves: &Sparse, control: &Control) -> Result<Option<Gap>> {
+pub(crate) fn transient_gap(moves: &Sparse, control: &Control) -> Result<Option<GapEstimate>> {
     // The chances of leaving are `least` plus those that `scaled` holds.
     let (mut scaled, mut least, mut gap) = (moves.clone(), 0.0, None);
     for _ in 0..(20_000_000 / moves.entry_count()).clamp(12, 1000) {
-        let Some(factors) = Elimination::attempt(&scaled, None, control)? else { break };
+        let Some(factors) = Factorization::attempt(&scaled, None, control)? else { break };
         let times = factors.expected_total(&vec![1.0; moves.len()]);
         if !times.iter().all(|time| time.is_normal()) {
             break;
@@ -27,7 +27,7 @@ pub(super) fn transient_gap(moves: &Sparse, control: &Control) -> Result<Option<
         least += gain;
         let width = largest(&scaled.leak);
         // The lower bound is the one that converges first.
-        gap = Some(Gap { value: least, error: width + 1e-13 * least, at_most: false });
+        gap = Some(GapEstimate { value: least, error: width + 1e-13 * least, at_most: false });
         if width <= 1e-12 * least {
             break;
         }
