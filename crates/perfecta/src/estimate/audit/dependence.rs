@@ -185,8 +185,7 @@ mod tests {
             serial(&Overlaps::new(1), [("energy", &numbers), ("magnetization", &other)], 0.001).0
         };
         let unseen = check(0.0).unseen.unwrap();
-        let found = [0.2, unseen, 0.15].map(|size| (0..400).filter(|_| !check(size).passed).count());
-        println!("{unseen} {found:?}");
+        let found = [0.2, unseen].map(|size| (0..400).filter(|_| !check(size).passed).count());
         assert!(unseen < 0.2 && found[0] >= 360 && found[1] >= 320, "{unseen} {found:?}");
     }
 }
