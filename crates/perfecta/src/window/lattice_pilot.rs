@@ -16,7 +16,7 @@ const MOST_READS: f64 = 0.95;
 const PROBE_BITS: usize = 10;
 /// Undecided sites come in clusters whose side is about the square root of the sweeps. The second probe has room for
 /// this many.
-const CLUSTERS: f64 = 256.0;
+const CLUSTERS: f64 = 32.0;
 /// The budget of the second probe, as a multiple of the first one's.
 const CONFIRMATION_SHARE: f64 = 4.0;
 
@@ -49,8 +49,12 @@ pub(super) fn forward_sweeps(noise: &Noise, limits: Limits, control: &Control) -
     let found = first_to_decide(noise, |_| probe(noise), 4, 4, Key::PILOT, limits, control)?;
     // The bound dies out under Dobrushin's condition, and on a line, which has one Gibbs measure.
     let is_proved = f64::from(noise.degree()) * noise.influence() < 1.0 || noise.lattice.dimension() == 1;
-    let (Ok(sweeps), false) = (found, is_proved) else { return Ok(found) };
-    // Just past the threshold the undecided sites last for ever, but are so sparse that a small probe can miss them.
+    // In the plane, two monotone chains that do not meet differ at a large share of the sites.
+    let is_monotone = noise.attractive || noise.lattice.classes() == 2;
+    let is_conclusive = is_proved || is_monotone && noise.lattice.dimension() == 2;
+    let (Ok(sweeps), false) = (found, is_conclusive) else { return Ok(found) };
+    // Elsewhere, just past the threshold the undecided sites last for ever, but are so sparse that a small
+    // probe can miss them.
     let clusters_along = exp(ln(CLUSTERS) / noise.lattice.dimension() as f64);
     let wide =
         |horizon: u32| Region::cube(&noise.lattice, (clusters_along * f64::from(horizon).sqrt()) as i64);
