@@ -183,3 +183,28 @@ def test_a_chain_in_long_form_and_one_that_is_rescaled(path):
     assert np.allclose(pf.mixing(path).stationary, [[1 / 3, 2 / 3]])
     with pytest.warns(pf.InputWarning, match="rescaled 3 rows"):
         assert np.allclose(pf.mixing(np.full((3, 3), 0.33)).stationary, 1 / 3)
+
+
+@pytest.mark.parametrize("compression", ["zstd", "gzip", "snappy"])
+def test_polars(compression, path):
+    frame = pytest.importorskip("polars").DataFrame(STATES.to_dict("list"))
+    frame.select(NAMES[::-1]).write_parquet(path, compression=compression)
+    assert np.allclose(pf.Ising(network()).log_weight(path), LOG_WEIGHTS)
+
+
+SAMPLE_SET_WRITERS = {
+    "json": lambda samples, path: path.write_text(json.dumps(samples.to_serializable())),
+    "csv": lambda samples, path: samples.to_pandas_dataframe().to_csv(path),
+    "jsonl": lambda samples, path: samples.to_pandas_dataframe().to_json(path, orient="records", lines=True),
+    "parquet": lambda samples, path: samples.to_pandas_dataframe().to_parquet(path),
+}
+
+
+@pytest.mark.parametrize("write", SAMPLE_SET_WRITERS.values(), ids=SAMPLE_SET_WRITERS)
+def test_an_audit_counts_each_row_as_often_as_it_occurred(write, path):
+    model = pf.Ising(network(), beta=0.25)
+    for beta, is_right in (0.25, True), (0.1, False):
+        rows = pf.sample(model.replace(beta=beta), 2000, seed=1).values
+        write(dimod.SampleSet.from_samples((rows, NAMES), "SPIN", energy=0).aggregate(), path)
+        report = pf.audit(model, path, seed=1)
+        assert (report.rows, report.passed) == (2000, is_right)

@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use parquet::basic::{Compression, ConvertedType};
+use parquet::basic::Compression::{GZIP, SNAPPY, UNCOMPRESSED, ZSTD};
+use parquet::basic::ConvertedType;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::{ParquetError, Result as Decoded};
@@ -59,8 +60,8 @@ impl Batches<'_> {
         let columns: Vec<usize> = columns.variables.iter().chain(&columns.count).copied().collect();
         let (origin, width) = (&input.origin, columns.len());
         for chunk in columns.iter().filter_map(|&column| group.metadata().columns().get(column)) {
-            let is_read = matches!(chunk.compression(), Compression::SNAPPY | Compression::UNCOMPRESSED);
-            ensure!(is_read, origin => 0, "only Snappy compression is read; save it with compression=\"snappy\"");
+            let is_read = matches!(chunk.compression(), UNCOMPRESSED | SNAPPY | GZIP(_) | ZSTD(_));
+            ensure!(is_read, origin => 0, "only Snappy, zstd and gzip are read; save it with compression=\"snappy\"");
         }
         let mut left =
             usize::try_from(group.metadata().num_rows()).map_err(|error| damaged(origin, error))?;
