@@ -158,7 +158,7 @@ fn a_wrong_example_is_caught() {
             .all(|example| check(&desk, example).is_ok())
     };
     let count = "$ cat g\na b\n$ perfecta count hardcore \\\n  --graph g --fugacity 1\n";
-    assert!(passes(&format!("{count}count = 3\n...\nexact count by ..., 99.00 s")));
+    assert!(passes(&format!("{count}count = 3\n...\nexact count by ..., 99.00 s (read ...)")));
     for wrong in ["count = 4\n...", "count = 3", "count = 3\n...\ncount = 3\n...", "count = ...2\n..."] {
         assert!(!passes(&format!("{count}{wrong}")), "{wrong}");
     }

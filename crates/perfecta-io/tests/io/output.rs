@@ -5,7 +5,6 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use perfecta::{FactorGraph, Ising, LabelledGraph, Labels, Model, Observable, Rows, Values};
 use perfecta_io::{Encoder, Format, OutputFile, Scores, Writer};
 
-use crate::read;
 use crate::tables::samples;
 
 /// A file that holds the rows twice, as two batches.
@@ -55,9 +54,9 @@ fn rows_and_awkward_labels_come_back() {
                 "{format:?}"
             );
         }
-        let open =
-            |_: &mut _, path: &_| Ok(SerializedFileReader::new(fs::File::open(path).unwrap()).unwrap());
-        let file = read("p", written(Format::Parquet, &model, &[], &rows), open).unwrap();
+        let mut saved = tempfile::tempfile().unwrap();
+        std::io::Write::write_all(&mut saved, &written(Format::Parquet, &model, &[], &rows)).unwrap();
+        let file = SerializedFileReader::new(saved).unwrap();
         let cell = |(label, value): (&String, &parquet::record::Field)| (label.clone(), value.to_string());
         let found: Vec<Vec<_>> = file
             .get_row_iter(None)
