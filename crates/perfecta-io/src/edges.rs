@@ -46,7 +46,7 @@ impl Edges {
 
     /// Records where the weights are, if anywhere, in a format that does not name them.
     pub fn take_unnamed_weights(&mut self, source: Option<&str>) {
-        if let Err(fault) = self.options.weight.choose(&[]) {
+        if let Err(fault) = self.options.weight.choose(&[], self.origin.spelling) {
             self.refuse_weights(0, fault);
         }
         self.list.provenance.weights = source.map(String::from);

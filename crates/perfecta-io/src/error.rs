@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use perfecta::Spelling;
+
 /// Why a file could not be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -39,15 +41,19 @@ impl Error {
 
 /// The file that data came from. The default stands for an array in memory.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Origin(pub PathBuf);
+pub(crate) struct Origin {
+    pub path: PathBuf,
+    /// How messages about it name options.
+    pub spelling: Spelling,
+}
 
 impl Origin {
     /// A message with its place. Line 0 is the file as a whole.
     pub fn say(&self, line: u32, message: impl Display) -> String {
         match line {
-            _ if self.0.as_os_str().is_empty() => message.to_string(),
-            0 => format!("{}: {message}", self.0.display()),
-            _ => format!("{}, line {line}: {message}", self.0.display()),
+            _ if self.path.as_os_str().is_empty() => message.to_string(),
+            0 => format!("{}: {message}", self.path.display()),
+            _ => format!("{}, line {line}: {message}", self.path.display()),
         }
     }
 
@@ -58,12 +64,13 @@ impl Origin {
 
     /// The error for a first row that could be a header, or `data` such as "an edge".
     pub fn header_in_doubt(&self, line: u32, data: &str) -> Error {
-        self.error(line, format!("this line could be a header or {data}; give --header yes or --header no"))
+        let [yes, no] = [true, false].map(|is_header| self.spelling.answer("header", is_header));
+        self.error(line, format!("this line could be a header or {data}; give {yes} or {no}"))
     }
 
     /// The extension in lower case, under any `.gz`.
     pub fn extension(&self) -> String {
-        let name = self.0.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).into()
     }
 }

@@ -126,6 +126,10 @@ impl Reader {
         path.is_file() && path.canonicalize().is_ok_and(|path| self.opened.contains(&path))
     }
 
+    pub(crate) fn origin(&self, path: &Path) -> Origin {
+        Origin { path: path.into(), spelling: self.control.spelling() }
+    }
+
     pub(crate) fn open(&mut self, path: &Path) -> Result<Input> {
         let failure = |error| Error::file(path, error);
         let provided = self.provided(path);
@@ -145,7 +149,7 @@ impl Reader {
             let unpacked = Unpacked { bytes: decoder, total: 0, allowance: allowance.clone() };
             (start, bytes) = peek(unpacked).map_err(failure)?;
         }
-        let origin = Origin(path.into());
+        let origin = self.origin(path);
         let foreign = foreign::describe(&start, &origin.extension());
         ensure!(foreign.is_none(), origin => 0, "this is {}", foreign.unwrap_or_default());
         let kind = match &start[..] {

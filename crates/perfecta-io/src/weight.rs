@@ -1,5 +1,7 @@
 //! Which of the columns or attributes of edges holds their weights.
 
+use perfecta::Spelling;
+
 use crate::error::{Error, Result, quote};
 use crate::label::is_spelling_of;
 
@@ -29,6 +31,20 @@ impl From<&str> for Weight {
 }
 
 impl Weight {
+    /// What the keyword `weight` of Python and R means. Its default, `"weight"`, stands for all the usual names.
+    pub fn of_keyword(name: Option<&str>) -> Self {
+        match name {
+            Some("weight") => Self::Usual,
+            Some(name) => Self::Named(name.into()),
+            None => Self::None,
+        }
+    }
+
+    /// How a user settles where the weights are.
+    pub(crate) fn advice(spelling: Spelling) -> String {
+        format!("give {}, or {}", spelling.literal("weight", "NAME"), spelling.none("weight"))
+    }
+
     /// How well a name fits, if it does. The best is 0.
     pub(crate) fn rank(&self, name: &str) -> Option<usize> {
         match self {
@@ -44,7 +60,7 @@ impl Weight {
     /// The place of the weights among the edges' attributes, each given with whether it holds numbers.
     ///
     /// It fails if two fit, and rather than leave numbers aside that could be weights.
-    pub fn choose(&self, attributes: &[(&str, bool)]) -> Result<Option<usize>> {
+    pub fn choose(&self, attributes: &[(&str, bool)], spelling: Spelling) -> Result<Option<usize>> {
         let places = || 0..attributes.len();
         let best = attributes.iter().filter_map(|(name, _)| self.rank(name)).min();
         let rivals: Vec<usize> = match (self, best) {
@@ -62,8 +78,9 @@ impl Weight {
                 let names: Vec<String> =
                     rivals.iter().take(5).map(|&place| quote(attributes[place].0)).collect();
                 Err(Error::invalid(format!(
-                    "the edges have {}, which could hold their weights; give --weight NAME, or --weight none",
-                    names.join(" and ")
+                    "the edges have {}, which could hold their weights; {}",
+                    names.join(" and "),
+                    Self::advice(spelling)
                 )))
             }
         }

@@ -21,7 +21,7 @@ impl From<perfecta::Error> for Raised {
     fn from(error: perfecta::Error) -> Self {
         let message = escaped_lines(&error.to_string());
         Self(match error {
-            perfecta::Error::Invalid(_) => InputError::new_err(crate::reading::in_keywords(message)),
+            perfecta::Error::Invalid(_) => InputError::new_err(message),
             perfecta::Error::Infeasible(_) => InfeasibleError::new_err(message),
             perfecta::Error::OutOfReach(_) => OutOfReachError::new_err(message),
             perfecta::Error::Cancelled => PyKeyboardInterrupt::new_err(()),

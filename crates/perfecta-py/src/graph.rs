@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use crate::error::Result;
 use crate::labels::Labels;
 
-use crate::reading::{Keywords, named_weight};
+use crate::reading::Keywords;
 use crate::work::{read, warn};
 
 /// Where the weights came from, why they cannot be used, and the two flags of a [`Provenance`].
@@ -46,7 +46,7 @@ impl Graph {
     fn choose_weight(weight: &str, attributes: Vec<(String, bool)>) -> Result<Option<usize>> {
         let attributes: Vec<_> =
             attributes.iter().map(|(name, is_number)| (name.as_str(), *is_number)).collect();
-        Ok(named_weight(weight).choose(&attributes)?)
+        Ok(perfecta_io::Weight::of_keyword(Some(weight)).choose(&attributes, perfecta::Spelling::Keywords)?)
     }
 
     /// `ends` holds two columns per edge.

@@ -15,7 +15,7 @@ impl Keywords {
         reader.set_options(ReadOptions {
             delimiter: delimiter.as_deref().map(str::parse).transpose()?,
             header: *header,
-            weight: weight.as_deref().map_or(Weight::None, named_weight),
+            weight: Weight::of_keyword(weight.as_deref()),
             diagonal: diagonal.as_deref().map(str::parse).transpose()?,
             all_variables: false,
         });
@@ -30,24 +30,4 @@ impl Keywords {
     ) -> crate::error::Result<T> {
         read(py, |reader| self.apply(reader).and_then(|()| job(reader)))
     }
-}
-
-/// The keyword's default, `"weight"`, stands for all the usual names.
-pub(crate) fn named_weight(name: &str) -> Weight {
-    if name == "weight" { Weight::Usual } else { Weight::Named(name.into()) }
-}
-
-/// A reader's message, with keywords in place of the program's options.
-pub(crate) fn in_keywords(message: String) -> String {
-    const SPELLINGS: [(&str, &str); 8] = [
-        ("--delimiter", "delimiter="),
-        ("--header yes", "header=True"),
-        ("--header no", "header=False"),
-        ("--weight NAME", "weight=NAME"),
-        ("--weight none", "weight=None"),
-        ("--diagonal field", "diagonal=\"field\""),
-        ("--diagonal ignore", "diagonal=\"ignore\""),
-        ("--all-variables", "all_variables=True"),
-    ];
-    SPELLINGS.iter().fold(message, |message, (option, keyword)| message.replace(option, keyword))
 }

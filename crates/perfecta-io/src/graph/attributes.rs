@@ -5,6 +5,7 @@
 
 use crate::edges::Edges;
 use crate::error::quote;
+use crate::weight::Weight;
 
 const MAX_NAMES: usize = 256;
 
@@ -107,7 +108,8 @@ impl Attributes {
     pub fn finish(self, edges: &mut Edges) {
         let names: Vec<_> =
             self.known.iter().map(|known| (known.name.as_str(), known.holds_numbers)).collect();
-        let attribute = match edges.options.weight.choose(&names) {
+        let spelling = edges.origin.spelling;
+        let attribute = match edges.options.weight.choose(&names, spelling) {
             Ok(Some(place)) => &self.known[place],
             Ok(None) => return,
             Err(fault) => return edges.refuse_weights(0, fault),
@@ -116,11 +118,13 @@ impl Attributes {
         let is_alone = self.known.iter().filter(|known| known.rank.is_some()).count() == 1;
         let may_be_absent = self.has_default_weight && attribute.name == "weight" && is_alone;
         if let Some((line, word)) = &attribute.first_word {
-            let fault = format!("the weight {word} is not a number; give --weight NAME, or --weight none");
+            let fault = format!("the weight {word} is not a number; {}", Weight::advice(spelling));
             edges.refuse_weights(*line, fault);
         } else if let Some(line) = attribute.first_absent.filter(|_| !may_be_absent) {
-            let fault =
-                format!("this edge has no {name}, but others have; give it one, or give --weight none");
+            let fault = format!(
+                "this edge has no {name}, but others have; give it one, or give {}",
+                spelling.none("weight")
+            );
             edges.refuse_weights(line, fault);
         }
         edges.list.provenance.weights = Some(format!("the attribute {name}"));

@@ -62,7 +62,8 @@ impl Reader {
     /// For a model that was given no field: fails if the vertices of the last graph file seemed to have one.
     pub fn check_no_field(&self) -> Result<()> {
         self.unused_field.as_ref().map_or(Ok(()), |note| {
-            Err(Error::invalid(format!("{note}; give its values as --field FILE, or give --field 0")))
+            let [file, zero] = ["FILE", "0"].map(|value| self.control.spelling().literal("field", value));
+            Err(Error::invalid(format!("{note}; give its values as {file}, or give {zero}")))
         })
     }
 

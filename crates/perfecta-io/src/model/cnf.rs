@@ -93,7 +93,8 @@ pub(super) fn read(mut text: Text, all_variables: bool) -> Result<Model> {
             all_variables || (1..=variables).all(|variable| sampled.contains(&variable)),
             text.origin => line,
             "the formula has a sampling set, but solutions cannot be projected on one; to sample and count the \
-             solutions in all variables, give --all-variables"
+             solutions in all variables, give {}",
+            text.origin.spelling.switch("all-variables")
         );
     }
     let clauses = literals.split_inclusive(|&literal| literal == 0);

@@ -96,7 +96,7 @@ fn append(input: &mut Input, count: usize, bytes: &mut Vec<u8>) -> Result<()> {
     bytes.resize(start + count, 0);
     input.bytes.read_exact(&mut bytes[start..]).map_err(|error| match error.kind() {
         io::ErrorKind::UnexpectedEof => input.origin.error(0, "the file ends before the array does"),
-        _ => Error::file(&input.origin.0, error),
+        _ => Error::file(&input.origin.path, error),
     })
 }
 

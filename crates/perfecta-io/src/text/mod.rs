@@ -86,7 +86,7 @@ impl Text {
             let fits = bytes.try_reserve(CHUNK).is_ok();
             ensure!(fits, self.origin => self.number.saturating_add(1), "the line does not fit in memory");
             let count = self.bytes.by_ref().take(CHUNK as u64).read_to_end(&mut bytes);
-            let count = count.map_err(|error| Error::file(&self.origin.0, error))?;
+            let count = count.map_err(|error| Error::file(&self.origin.path, error))?;
             ensure!(memchr(0, &bytes[start..]).is_none(), self.origin => 0, "this is not a text file");
             if count < CHUNK {
                 break;

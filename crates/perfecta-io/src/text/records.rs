@@ -65,8 +65,8 @@ impl Records {
         records.separator =
             chosen.or(declared).map_or_else(|| separator::detect(&lines), Ok).map_err(|marks| {
                 let [one, other] = marks.map(char::from);
-                let fault =
-                    format!("the cells could be separated by `{one}` or by `{other}`; give --delimiter");
+                let option = records.origin().spelling.option("delimiter");
+                let fault = format!("the cells could be separated by `{one}` or by `{other}`; give {option}");
                 records.origin().error(0, fault)
             })?;
         for (line, raw) in sample {

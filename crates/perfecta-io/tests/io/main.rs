@@ -31,7 +31,7 @@ fn read_under<T>(
     content: impl AsRef<[u8]>,
     how: impl FnOnce(&mut Reader, &Path) -> Result<T>,
 ) -> Result<T, String> {
-    let mut reader = Reader::new(&Control::default());
+    let mut reader = Reader::new(&Control::default().with_spelling(perfecta::Spelling::Flags));
     reader.set_options(options);
     reader.provide(name, content.as_ref());
     how(&mut reader, Path::new(name)).map_err(|error| error.to_string())

@@ -197,7 +197,7 @@ impl Layout {
         };
         let names: Vec<(&str, bool)> = others.iter().map(describe).collect();
         let numeric: Vec<usize> = (0..names.len()).filter(|&place| could_be_weight(names[place])).collect();
-        let chosen = match (edges.options.weight.choose(&names), &numeric[..]) {
+        let chosen = match (edges.options.weight.choose(&names, edges.origin.spelling), &numeric[..]) {
             (Ok(place), _) => place,
             // The one column of numbers after the vertices stands where an edge list has its weights.
             (Err(_), &[place]) if edges.options.weight == Weight::Usual && others[place] > self.ends[1] => {

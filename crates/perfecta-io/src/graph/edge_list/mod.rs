@@ -103,7 +103,8 @@ fn list_body(
                     }
                     Err(fault) if listed == 0 && !layout.has_header => {
                         return Err(Error::invalid(format!(
-                            "{fault}; if this line is a header, give --header yes"
+                            "{fault}; if this line is a header, give {}",
+                            edges.origin.spelling.answer("header", true)
                         )));
                     }
                     weight => weight?,

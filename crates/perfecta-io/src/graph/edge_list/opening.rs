@@ -52,8 +52,11 @@ impl Opening {
                 return Ok(None);
             }
             if expected < vertices + u128::from(first) {
-                let fault = "this line could be an edge, or the numbers of vertices and edges; give --header no or \
-                             --header yes";
+                let [no, yes] =
+                    [false, true].map(|is_header| edges.origin.spelling.answer("header", is_header));
+                let fault = format!(
+                    "this line could be an edge, or the numbers of vertices and edges; give {no} or {yes}"
+                );
                 if !edges.options.header.ok_or_else(|| edges.origin.error(self.line, fault))? {
                     return Ok(None);
                 }

@@ -43,7 +43,7 @@ impl Reader {
 
     /// All the states of a file of [samples](Reader::samples), such as the starts of chains.
     pub fn states(&mut self, path: impl AsRef<Path>, model: &Model) -> Result<Rows> {
-        let (origin, mut cells) = (Origin(path.as_ref().into()), Vec::new());
+        let (origin, mut cells) = (self.origin(path.as_ref()), Vec::new());
         self.read_samples(path.as_ref(), model, Purpose::Starts, &mut |rows, _| {
             ensure!(cells.try_reserve(rows.len() * rows.columns()).is_ok(), origin => 0, "{NO_ROOM}");
             cells.extend((0..rows.len()).flat_map(|row| rows.row(row)));

@@ -103,7 +103,7 @@ impl Batches<'_> {
 
 /// The file itself, or a temporary copy of any other input, since Parquet is read from its end.
 fn seekable(input: &mut Input) -> Result<File> {
-    let path = &input.origin.0;
+    let path = &input.origin.path;
     let failure = |error| Error::file(path, error);
     if input.is_on_disk {
         return File::open(path).map_err(failure);

@@ -105,8 +105,7 @@ impl Kind {
     /// Its arguments on one line, the optional ones in brackets.
     pub fn usage(&self, spelling: Spelling) -> String {
         let usage = |argument: &Argument| {
-            let space = if spelling == Spelling::Flags { " " } else { "" };
-            let words = format!("{}{space}{}", spelling.option(argument.name), argument.placeholder);
+            let words = spelling.literal(argument.name, argument.placeholder);
             match argument.default {
                 _ if argument.form == Form::Network && spelling == Spelling::Flags => {
                     format!("({words} | --matrix FILE)")
