@@ -8,7 +8,9 @@ from ._estimate import Audit, Count, Marginals, audit, count, marginals
 from ._factors import FactorGraph, load
 from ._graph import Graph
 from ._hard import Coloring, HardCore, Matching, SinkFree, TwoSpin
+from ._impute import impute
 from ._kinds import KINDS
+from ._many import sample_many
 from ._mcmc import mcmc
 from ._model import Model
 from ._perfecta import VERSION, Random
@@ -55,6 +57,7 @@ __all__ = [
     "batches",
     "count",
     "couple",
+    "impute",
     "load",
     "marginals",
     "mcmc",
@@ -62,6 +65,7 @@ __all__ = [
     "optimal_coupling",
     "plan",
     "sample",
+    "sample_many",
     "total_variation",
 ]
 

@@ -234,4 +234,16 @@ def sample_chain(
     options: _Options,
     work: _Work,
 ) -> tuple[list[Any], str]: ...
+def sample_many(
+    requests: list[Request], first: int, seed: int, observe: list[str], options: _Options, work: _Work
+) -> list[tuple[NDArray[Any], str]]: ...
+def answer_columns(labels: Labels, names: list[str]) -> list[int]: ...
+def impute(
+    model: Model,
+    table: tuple[_Floats, list[tuple[int, list[str]]], Callable[[int], str]],
+    completions: int,
+    seed: int,
+    options: _Options,
+    work: _Work,
+) -> tuple[NDArray[Any], str]: ...
 def merge_receipts(shards: list[str]) -> str: ...

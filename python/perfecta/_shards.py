@@ -7,8 +7,9 @@ So a task gives the same rows wherever it runs, and however often.
 import math
 import pickle
 from collections import deque
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,16 +23,50 @@ from ._work import PackedWork, Work
 #: A `concurrent.futures.Executor` or a Dask client.
 ExecutorLike: TypeAlias = Any
 Shard: TypeAlias = tuple[NDArray[Any], str]
+Result = TypeVar("Result")
 
 #: By default there are this many tasks, or enough that none has more seconds of work or more cells than this.
 _TASKS, _TASK_SECONDS, _TASK_CELLS = 16, 10.0, 2**27
 _MOST_TASKS = 100_000
 
 
-def draw_shard(version: str, pickled: bytes, index: int, count: int) -> Shard:
-    """Draw one shard of a job. This is the task that workers run."""
+def check_version(version: str) -> None:
+    """Refuse a task that comes from another version."""
     if version != native.VERSION:
         raise InputError(f"a worker has Perfecta {native.VERSION}, whose rows may differ from {version}'s")
+
+
+def count_tasks(shards: int | None, least: float = 0) -> int:
+    """Check the most tasks that a user allows. The default is at least `least`."""
+    default = min(_MOST_TASKS, math.ceil(max(_TASKS, least)))
+    return whole("shards", default if shards is None else shards, 1, _MOST_TASKS)
+
+
+def run_tasks(
+    executor: ExecutorLike,
+    task: Callable[..., Result],
+    arguments: Iterable[tuple[Any, ...]],
+    take: Callable[[Result], object],
+) -> None:
+    """Run a task on this version and each of the arguments, and take the results in order."""
+    if hasattr(executor, "get_executor"):
+        executor = executor.get_executor(pure=False)
+    if not hasattr(executor, "submit"):
+        raise InputError(f"expected an executor or a Dask client, not this {type(executor).__name__}")
+    pending: deque[Future[Result]] = deque()
+    try:
+        pending.extend(executor.submit(task, native.VERSION, *own) for own in arguments)
+        while pending:
+            take(pending[0].result())
+            pending.popleft()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def draw_shard(version: str, pickled: bytes, index: int, count: int) -> Shard:
+    """Draw one shard of a job. This is the task that workers run."""
+    check_version(version)
     task: tuple[Job, int, list[str], PackedWork] = pickle.loads(pickled)
     job, seed, observed, work = task
     return job.plan(work).start(seed, work).draw_shard(index, count, observed, work)
@@ -41,16 +76,9 @@ def scatter(
     job: Job, seed: int, observed: list[str], executor: ExecutorLike, shards: int | None, work: Work
 ) -> Shard:
     """Draw all rows of a job on an executor."""
-    if hasattr(executor, "get_executor"):
-        executor = executor.get_executor(pure=False)
-    if not hasattr(executor, "submit"):
-        raise InputError(f"expected an executor or a Dask client, not this {type(executor).__name__}")
     plan, width = job.plan(work.packed), len(observed) or job.width
     plan.check_reach()
-    if shards is None:
-        wanted = max(_TASKS, plan.seconds() / _TASK_SECONDS, job.rows * width / _TASK_CELLS)
-        shards = min(_MOST_TASKS, math.ceil(wanted))
-    count = whole("shards", shards, 1, _MOST_TASKS)
+    count = count_tasks(shards, max(plan.seconds() / _TASK_SECONDS, job.rows * width / _TASK_CELLS))
     every = {index: plan.shard(index, count) for index in range(count)}
     ranges = {index: (start, end) for index, (start, end) in every.items() if start < end} or {0: (0, 0)}
     try:
@@ -62,16 +90,15 @@ def scatter(
             f"{job.rows} rows of {width} values do not fit in memory; take them in batches"
         ) from None
 
-    pickled, receipts = pickle.dumps((job, seed, observed, (work.threads or 1, None))), []
-    pending: deque[Future[Shard]] = deque()
-    try:
-        pending.extend(executor.submit(draw_shard, native.VERSION, pickled, index, count) for index in ranges)
-        for start, end in ranges.values():
-            cells[start * width : end * width], receipt = pending[0].result()
-            pending.popleft()
-            receipts.append(receipt)
-            work.advance(end / max(job.rows, 1))
-    finally:
-        for future in pending:
-            future.cancel()
+    pickled = pickle.dumps((job, seed, observed, (work.threads or 1, None)))
+    receipts: list[str] = []
+    awaited = iter(ranges.values())
+
+    def take(shard: Shard) -> None:
+        start, end = next(awaited)
+        cells[start * width : end * width], receipt = shard
+        receipts.append(receipt)
+        work.advance(end / max(job.rows, 1))
+
+    run_tasks(executor, draw_shard, ((pickled, index, count) for index in ranges), take)
     return cells, native.merge_receipts(receipts)

@@ -86,6 +86,11 @@ impl Output<'_> {
         terminal::progress(rows, !self.file.is_terminal())
     }
 
+    /// The file itself, for rows that the encoder cannot write.
+    pub fn file(&mut self) -> &mut OutputFile {
+        &mut self.file
+    }
+
     /// Writes exactly `rows` rows, which `produce` encodes and passes in order to the function that it is given.
     pub fn write<T>(
         &mut self,

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::error::{Error, Result, quote};
+use crate::text::is_number;
 
 /// Text is decoded leniently, since comments come in any encoding. In a label that could merge two names.
 fn check_encoding(label: &str) -> Result<()> {
@@ -54,7 +55,19 @@ fn needs_guard(label: &str) -> bool {
 
 /// The label as a CSV cell that stays text in a spreadsheet. A [`Finder`] undoes it.
 pub(crate) fn to_cell(label: &str) -> Cow<'_, str> {
-    let guard = if needs_guard(label) { "'" } else { "" };
+    quoted(if needs_guard(label) { "'" } else { "" }, label)
+}
+
+/// A user's cell as it is written back. A number stays a number, and text that has been guarded is not guarded again.
+pub(crate) fn to_kept_cell(cell: &str) -> Cow<'_, str> {
+    match cell {
+        "" => cell.into(),
+        _ if cell.starts_with('\'') || is_number(cell) => quoted("", cell),
+        _ => to_cell(cell),
+    }
+}
+
+fn quoted<'a>(guard: &str, label: &'a str) -> Cow<'a, str> {
     let is_plain = |symbol: char| symbol.is_alphanumeric() || "_-.".contains(symbol);
     if guard.is_empty() && !label.is_empty() && label.chars().all(is_plain) {
         return label.into();

@@ -44,5 +44,6 @@ pub use matrix::Matrix;
 pub use options::{Delimiter, ReadOptions};
 pub use reader::Reader;
 pub use summary::coding;
+pub use table::{Answers, answer, answer_columns};
 pub use weight::Weight;
 pub use write::{Batch, Encoder, Format, OutputFile, Scores, Writer, escaped, escaped_lines, picture};

@@ -11,6 +11,7 @@ mod error;
 mod estimate;
 mod graph;
 mod labels;
+mod many;
 mod model;
 mod reading;
 mod report;
@@ -41,6 +42,7 @@ mod _perfecta {
         estimate::{audit, count, marginals},
         graph::{Graph, Matrix},
         labels::Labels,
+        many::{answer_columns, impute, sample_many},
         model::Model,
         program,
         report::{Chart, Report},

@@ -14,7 +14,7 @@ use crate::states::Source;
 use crate::work::{Work, read, warn};
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
-pub(crate) struct Request(perfecta::Request);
+pub(crate) struct Request(pub perfecta::Request);
 
 #[pymethods]
 impl Request {

@@ -103,7 +103,8 @@ pub use control::Control;
 pub use error::{Advice, Assessment, Error, Refusal, Result, Spelling, Standing};
 pub use graph::{EdgeList, Graph, LabelledGraph, Labels, Lattice, Provenance, WeightConflict};
 pub use job::{
-    Comparison, Draws, PartReceipt, Plan, Receipt, Request, Run, Shard, Timing, compare, sample, sample_with,
+    Comparison, Draws, Imputation, PartReceipt, Plan, Receipt, Request, Run, Shard, Timing, compare,
+    run_many, sample, sample_many, sample_with,
 };
 pub use method::{Epsilon, Method, Options, Tally};
 pub use model::{

@@ -3,6 +3,7 @@
 mod audit;
 mod count;
 mod couple;
+mod impute;
 mod marginals;
 mod mcmc;
 mod merge;
@@ -17,6 +18,8 @@ use perfecta_io::Result;
 pub(crate) enum Command {
     /// Draw exact, independent rows from a model
     Sample(sample::Sample),
+    /// Complete each row of a table with missing cells, by exact draws given its answers
+    Impute(impute::Impute),
     /// Draw approximate rows by running a chain
     Mcmc(mcmc::Mcmc),
     /// Show which method would draw the rows, at what cost, and why not the others
@@ -42,6 +45,7 @@ impl Command {
     pub fn run(self) -> Result<u8> {
         match self {
             Self::Sample(command) => command.run(),
+            Self::Impute(command) => command.run(),
             Self::Mcmc(command) => command.run(),
             Self::Plan(command) => command.run(),
             Self::Merge(command) => command.run(),

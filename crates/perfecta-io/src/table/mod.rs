@@ -3,6 +3,7 @@
 //! Names can be numbers too, so a table cannot always tell its labels from its data. It keeps the text of its first
 //! row and column, and each use, which knows the shape that it needs, takes them as labels or not.
 
+mod answers;
 mod fields;
 mod header;
 mod isolated;
@@ -12,6 +13,7 @@ mod rectangular;
 mod samples;
 mod square;
 
+pub use answers::{Answers, answer, answer_columns};
 use perfecta::Labels;
 
 use crate::error::{Error, Origin, Result, ensure, quote};

@@ -31,6 +31,16 @@ pub(super) struct Array {
 }
 
 impl Array {
+    /// Fails unless it holds one state of the model, or any number of them.
+    pub fn check_states(&self, model: &perfecta::Model) -> Result<()> {
+        let width = model.labels().len();
+        let shape = &self.shape[..];
+        let is_state = |sides: &[usize]| sides == [width] || Some(sides) == model.shape();
+        let fits = is_state(shape) || shape.split_first().is_some_and(|(_, sides)| is_state(sides));
+        ensure!(fits, self.input.origin => 0, "the array has the shape {shape:?}, but the model has {width} variables");
+        Ok(())
+    }
+
     /// Reads the header alone.
     pub fn open(mut input: Input) -> Result<Self> {
         let header = read_header(&mut input)?;

@@ -13,6 +13,8 @@ pub(crate) struct Cells {
     ranges: Vec<Range<u32>>,
     /// The line on which the record starts.
     pub line: u32,
+    /// The number of cells in the line, with the empty ones at its end.
+    pub written: usize,
     /// Whether the first cell was in quotes.
     pub starts_quoted: bool,
 }
@@ -97,6 +99,8 @@ impl Cells {
             self.ranges.push(range.start as u32..range.end as u32);
             at = end + 1;
         }
+        let ends_open = separator != BLANKS && at == bytes.len();
+        self.written = if separator == BLANKS { kept } else { self.ranges.len() + usize::from(ends_open) };
         self.ranges.truncate(kept);
     }
 }

@@ -27,6 +27,9 @@ pub(crate) struct Records {
     pub text: Text,
     /// The variables that a row may hold a value for, which sets its limits.
     variables: usize,
+    /// Whether empty cells are data. Then only blank lines are skipped, and comments above the first record.
+    has_gaps: bool,
+    has_begun: bool,
     margin: usize,
     /// The columns to keep, in their new order. Empty keeps all.
     selection: Vec<usize>,
@@ -35,6 +38,15 @@ pub(crate) struct Records {
 
 impl Records {
     pub fn new(text: Text, variables: usize) -> Result<Self> {
+        Self::open(text, variables, false)
+    }
+
+    /// The records of a table with missing cells, in which a whole row or column may be empty.
+    pub fn with_gaps(text: Text, variables: usize) -> Result<Self> {
+        Self::open(text, variables, true)
+    }
+
+    fn open(text: Text, variables: usize, has_gaps: bool) -> Result<Self> {
         let (cells, ahead, selection, raw) = Default::default();
         let mut records = Self {
             cells,
@@ -43,6 +55,8 @@ impl Records {
             last_comment: 0,
             text,
             variables,
+            has_gaps,
+            has_begun: false,
             margin: 0,
             selection,
             raw,
@@ -76,6 +90,9 @@ impl Records {
             records.check_width(&cells)?;
             records.ahead.push_back(cells);
         }
+        if has_gaps {
+            return Ok(records);
+        }
         records.margin =
             records.ahead.iter().skip(records.ahead.len() / 2).map(Cells::margin).min().unwrap_or(0);
         records.ahead.iter_mut().for_each(|cells| cells.drop_margin(records.margin));
@@ -102,9 +119,14 @@ impl Records {
     fn read_raw(&mut self) -> Result<Option<u32>> {
         while self.text.advance()? {
             let (line, first) = (self.text.line(), self.text.number);
-            if is_comment(line.trim_start()) {
+            // Among data, an id such as #12 or a column named # begins like a comment.
+            let is_data =
+                self.has_gaps && (self.has_begun || line.starts_with("#,") || line.starts_with("#;"));
+            let filling: &[u8] = if is_data { b" " } else { b",;|\t \"" };
+            if !is_data && is_comment(line.trim_start()) {
                 self.last_comment = first;
-            } else if !line.bytes().all(|byte| b",;|\t \"".contains(&byte)) {
+            } else if !line.bytes().all(|byte| filling.contains(&byte)) {
+                self.has_begun = true;
                 let mut open = memchr::memchr(b'"', line.as_bytes()).is_some() && ends_in_quotes(line, false);
                 self.raw.clear();
                 self.append_line(first)?;

@@ -106,6 +106,11 @@ impl<'a> Encoder<'a> {
         Self { format, states, observer, columns, lines }
     }
 
+    /// The format, unless observables take the place of the states.
+    pub fn format_of_states(&self) -> Option<Format> {
+        self.observer.is_none().then_some(self.format)
+    }
+
     /// Encodes some rows of the model. It is meant for the `map` of [`perfecta::Run::stream`].
     pub fn encode(&self, rows: Rows) -> perfecta::Result<Batch> {
         if let Some(observer) = &self.observer {

@@ -23,6 +23,20 @@ pub enum Error {
     Cancelled,
 }
 
+impl Error {
+    /// The same failure, as that of one row or one item among many.
+    pub(crate) fn about(self, place: &str) -> Self {
+        match self {
+            Self::Invalid(fault) => Self::Invalid(format!("{place}: {fault}")),
+            Self::Infeasible(reason) => Self::Infeasible(format!("{place}: {reason}")),
+            Self::OutOfReach(refusal) => {
+                Self::OutOfReach(Refusal { summary: format!("{place}: {}", refusal.summary), ..refusal })
+            }
+            Self::Cancelled => Self::Cancelled,
+        }
+    }
+}
+
 /// A result whose error is [`Error`] unless stated otherwise.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

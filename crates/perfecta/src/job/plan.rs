@@ -41,7 +41,7 @@ impl Plan {
     }
 
     pub(super) fn of(request: &Request, control: &Control) -> Result<Self> {
-        let Request { model, rows, options, only, window, offset, mcmc } = request;
+        let Request { model, rows, options, only, window, offset, mcmc, .. } = request;
         let spelling = control.spelling();
         check_rows(*rows)?;
         let columns = request.columns(control)?;

@@ -15,6 +15,9 @@ pub struct Receipt {
     pub version: String,
     /// The seed.
     pub seed: u64,
+    /// The run's place in a list of runs that share the seed, if it is one of a list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub item: Option<u64>,
     /// The rows of the whole run.
     pub count: u64,
     /// Whether the rows are exact.
@@ -62,7 +65,7 @@ impl Receipt {
     pub(crate) fn new(seed: u64, count: u64, tally: Tally, parts: Vec<PartReceipt>) -> Self {
         let Tally { corrections, handoffs } = tally;
         let version = crate::VERSION.into();
-        Self { version, seed, count, exact: true, corrections, handoffs, parts, shard: None }
+        Self { version, seed, item: None, count, exact: true, corrections, handoffs, parts, shard: None }
     }
 
     /// The distinct methods, in the order of the parts.

@@ -19,6 +19,7 @@ pub struct Request {
     pub(super) window: Option<Vec<usize>>,
     pub(super) offset: Option<Vec<i64>>,
     pub(super) mcmc: Option<Mcmc>,
+    pub(super) item: Option<u64>,
 }
 
 /// Rows and the record of how they were made.
@@ -42,6 +43,7 @@ impl Request {
             window: None,
             offset: None,
             mcmc: None,
+            item: None,
         }
     }
 
@@ -81,6 +83,11 @@ impl Request {
     /// Approximate rows from running a chain.
     pub fn mcmc(self, mcmc: Mcmc) -> Self {
         Self { mcmc: Some(mcmc), ..self }
+    }
+
+    /// The rows of one item of a [list](crate::sample_many). With one seed, those of different items are independent.
+    pub fn item(self, index: u64) -> Self {
+        Self { item: Some(index), ..self }
     }
 
     /// The model.
@@ -150,9 +157,7 @@ impl Request {
 
     /// Like [`Request::sample`], with a say in threads and cancellation.
     pub fn sample_with(&self, seed: u64, control: &Control) -> Result<Draws> {
-        let run = Run::new(self.plan(control)?, seed, control)?;
-        let (rows, tally) = run.collect(0..self.rows, control, |_| {})?;
-        Ok(Draws { rows, receipt: run.receipt(tally) })
+        Run::new(self.plan(control)?, seed, control)?.draws(control)
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::plan::Extent;
-use super::{PartReceipt, Plan, Receipt, Shard};
+use super::{Draws, PartReceipt, Plan, Receipt, Shard};
 use crate::choice::Costed;
 
 use crate::control::Control;
@@ -45,7 +45,9 @@ impl Run {
             Extent::Whole => plan.model().fingerprint(),
             Extent::Piece(fingerprint) => fingerprint,
         };
-        Ok(Self { key: Key::new(seed, fingerprint), plan, seed, samplers })
+        let key = Key::new(seed, fingerprint);
+        let key = plan.request.item.map_or(key, |index| key.item(index));
+        Ok(Self { key, plan, seed, samplers })
     }
 
     /// The plan.
@@ -56,7 +58,8 @@ impl Run {
     /// The receipt for rows whose drawing gave this tally.
     pub fn receipt(&self, tally: Tally) -> Receipt {
         let parts = self.plan.partition.parts.iter().map(PartReceipt::of).collect();
-        Receipt { exact: self.plan.is_exact(), ..Receipt::new(self.seed, self.plan.rows(), tally, parts) }
+        let receipt = Receipt::new(self.seed, self.plan.rows(), tally, parts);
+        Receipt { exact: self.plan.is_exact(), item: self.plan.request.item, ..receipt }
     }
 
     /// Like [`Run::receipt`], for the rows of a [shard](Plan::shard).
@@ -139,6 +142,12 @@ impl Run {
             Ok::<(), Error>(())
         })?;
         Ok((all, tally))
+    }
+
+    /// Draws all rows into one table, with their receipt.
+    pub fn draws(&self, control: &Control) -> Result<Draws> {
+        let (rows, tally) = self.collect(0..self.plan.rows(), control, |_| {})?;
+        Ok(Draws { rows, receipt: self.receipt(tally) })
     }
 
     /// Like [`Run::collect`], for the observables of the rows in place of their states, row by row.

@@ -36,6 +36,15 @@ impl Key {
         Self { seed, fingerprint, part: 0, block: 0, attempt: 0 }
     }
 
+    /// The key of one of a list of runs that share a seed.
+    ///
+    /// The item moves the fingerprint by a multiple of an odd number. So two items of one model never share a key, and
+    /// items of different models do so no more often than their fingerprints agree.
+    pub fn item(self, index: u64) -> Self {
+        const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+        Self { fingerprint: self.fingerprint.wrapping_add(index.wrapping_add(1).wrapping_mul(STEP)), ..self }
+    }
+
     /// The key of one part.
     pub fn part(self, part: u32) -> Self {
         Self { part, ..self }

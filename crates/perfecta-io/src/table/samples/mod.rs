@@ -234,10 +234,8 @@ impl Batches<'_> {
     }
 
     fn read_array(&mut self, mut array: Array) -> Result<()> {
-        let (width, shape) = (self.model.labels().len(), &array.shape[..]);
-        let is_state = |sides: &[usize]| sides == [width] || Some(sides) == self.model.shape();
-        let fits = is_state(shape) || shape.split_first().is_some_and(|(_, sides)| is_state(sides));
-        ensure!(fits, self.origin => 0, "the array has the shape {shape:?}, but the model has {width} variables");
+        array.check_states(self.model)?;
+        let width = self.model.labels().len();
         let batch = (1usize << 16).next_multiple_of(width);
         for start in (0..array.len).step_by(batch) {
             array
