@@ -46,7 +46,7 @@ const fn fine(aim: &'static str, what: &'static str, make: Make) -> Case {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Case> {
-    [ELIMINATION, CLUSTER, CFTP, SWEEPS, CHAINS, OTHERS, PIECES].into_iter().flatten()
+    [ELIMINATION, ENVELOPE, CLUSTER, CFTP, SWEEPS, CHAINS, OTHERS, PIECES].into_iter().flatten()
 }
 
 #[rustfmt::skip]
@@ -60,6 +60,20 @@ const ELIMINATION: &[Case] = &[
     fine("elimination", "wide tables", |r, s| s.large(r.ising(Named("grid:14x15"), 0.8, Distinct))),
     fine("elimination", "long strip", |r, s| s.large(r.hard_core(Named("grid:3x2000"), 3.0, Distinct))),
     fine("elimination", "one row a run", |r, s| s.rows(1).large(r.potts(Named("grid:3x100"), 3, 1.0, Distinct))),
+];
+
+#[rustfmt::skip]
+const ENVELOPE: &[Case] = &[
+    long(MOST_ROWS, "envelope", "no gap", |r, s| s.small(r.ising(Small(7, 5), 0.8, Distinct))),
+    long(20_000_000, "envelope", "a gap of about 1", |r, s| s.memory(4096).small(r.ising(Named("complete:7"), 0.4, Distinct))),
+    case("envelope", "a gap of about 4", |r, s| s.memory(1).small(r.ising(Named("complete:7"), 0.5, Signed))),
+    case("envelope", "a gap of about 8", |r, s| s.memory(1).rows(1 << 12).small(r.ising(Named("complete:8"), 0.7, Signed))),
+    case("envelope", "factor graph", |r, s| s.memory(1).whole(r.factor_graph(5))),
+    case("envelope", "formula", |r, s| s.memory(1).whole(r.formula(10))),
+    case("envelope", "12 values", |r, s| s.memory(1).small(r.potts(Named("complete:3"), 12, 2.0, Distinct))),
+    case("envelope", "lists", |r, s| s.memory(1).small(r.list_coloring(Named("complete:4"), 7, 2))),
+    fine("envelope", "dense", |r, s| s.rows(1 << 16).large(r.ising(Named("complete:30"), 0.15, Distinct))),
+    fine("envelope", "wide torus", |r, s| s.rows(1 << 16).large(r.ising(Named("torus:16x17"), 0.6, Distinct))),
 ];
 
 #[rustfmt::skip]

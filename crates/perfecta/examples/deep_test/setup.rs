@@ -42,6 +42,10 @@ impl Setup {
         Self { rows, ..self }
     }
 
+    pub fn memory(self, memory: u64) -> Self {
+        Self { options: Options { memory, ..self.options }, ..self }
+    }
+
     pub fn epsilon(self, epsilon: Epsilon) -> Self {
         Self { options: Options { epsilon, ..self.options }, ..self }
     }

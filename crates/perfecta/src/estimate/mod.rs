@@ -128,8 +128,11 @@ impl Estimator {
 
     /// A run whose rows are independent of those of any other `purpose`, and of those that the bare seed gives.
     fn run(&self, plan: Plan, purpose: [u64; 2]) -> Result<Run> {
-        let bytes = purpose.map(u64::to_le_bytes);
-        Run::new(plan, xxhash_rust::xxh3::xxh3_64_with_seed(bytes.as_flattened(), self.seed), &self.control)
+        Run::new(plan, self.seed_for(purpose), &self.control)
+    }
+
+    fn seed_for(&self, purpose: [u64; 2]) -> u64 {
+        xxhash_rust::xxh3::xxh3_64_with_seed(purpose.map(u64::to_le_bytes).as_flattened(), self.seed)
     }
 
     fn plan(&self, model: &Model, rows: u64) -> Result<Plan> {

@@ -1,6 +1,10 @@
 //! Orders, tables and search: what both sampling and counting use.
 
+pub(crate) mod locate;
+mod memory;
 pub(crate) mod order;
 mod sums;
+pub(crate) mod tiling;
 
+pub(crate) use memory::amount;
 pub(crate) use sums::{Beliefs, Sums};

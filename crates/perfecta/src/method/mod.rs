@@ -4,6 +4,7 @@ mod biases;
 mod cftp;
 mod cluster;
 pub(crate) mod elimination;
+pub(crate) mod envelope;
 #[cfg(test)]
 mod example;
 pub(crate) mod lazy;

@@ -2,7 +2,7 @@
 
 use super::reference::{BayesFilter, BhandariChakraborty, DepthFirst, Fill, Recycler};
 use super::row_by_row::Piloted;
-use super::{Candidate, cftp, cluster, elimination, lazy, prs};
+use super::{Candidate, cftp, cluster, elimination, envelope, lazy, prs};
 use crate::error::{Error, Result};
 
 /// An exact method.
@@ -19,6 +19,7 @@ const AUTOMATIC: &[Entry] = &[
     (Method::CFTP, start::<cftp::Cftp>),
     (Method::LAZY, start::<lazy::LazyMethod>),
     (Method::PRS, start::<Piloted<prs::PartialRejection>>),
+    (Method::ENVELOPE, start::<envelope::Envelope>),
 ];
 
 /// The methods that run only when they are named.
@@ -41,6 +42,8 @@ fn entries() -> impl Iterator<Item = &'static Entry> {
 impl Method {
     /// Bucket elimination, for narrow models.
     pub const ELIMINATION: Self = Self("elimination");
+    /// Rejection from a tuned mini-bucket bound, for models that are too wide for elimination.
+    pub const ENVELOPE: Self = Self("envelope");
     /// Coupling from the past on the random-cluster model, for ferromagnets.
     pub const CLUSTER: Self = Self("cluster");
     /// Coupling from the past with bounding chains.

@@ -31,6 +31,26 @@ pub(crate) fn ln<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
     exponent * std::f32::consts::LN_2 + z * series
 }
 
+/// A bound on the relative error of [`exp`]. The series leaves out 1.7e-7, and the roundings add under 2e-7.
+pub(crate) const EXP_ERROR: f32 = 4e-7;
+
+/// `e^x` for `x` between -80 and 80, without fused operations so that all levels agree.
+#[inline(always)]
+pub(crate) fn exp<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
+    // Adding this rounds to a whole number and leaves it in the low bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    // The first part of ln 2 has nine bits, so that its multiples are exact.
+    const LN_2_PARTS: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
+    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
+    let twos = rounded - ROUNDER;
+    let rest = (x - twos * LN_2_PARTS[0]) - twos * LN_2_PARTS[1];
+    let mut series = f32x16::splat(simd, 1.0 / 720.0);
+    for term in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
+        series = series * rest + term;
+    }
+    (series.bitcast::<i32x16<S>>() + (rounded.bitcast::<i32x16<S>>() << 23)).bitcast()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -50,5 +70,20 @@ mod tests {
             }
         }
         assert!(worst + 1e-11 < f64::from(LN_ERROR), "{worst}");
+    }
+
+    #[test]
+    fn exp_keeps_its_bound() {
+        let mut worst = 0f64;
+        for bits in (2f32.powi(-12).to_bits()..80f32.to_bits()).step_by(509) {
+            let sign = |lane: usize| if lane.is_multiple_of(2) { 1.0 } else { -1.0 };
+            let x: [f32; 16] =
+                std::array::from_fn(|lane| sign(lane) * f32::from_bits(bits + 31 * lane as u32));
+            let y = dispatch!(SimdLevel::best(), simd => exp(simd, f32x16::simd_from(simd, x)).to_array());
+            for lane in 0..16 {
+                worst = worst.max((f64::from(y[lane]) / f64::from(x[lane]).exp() - 1.0).abs());
+            }
+        }
+        assert!(1.25 * worst < f64::from(EXP_ERROR), "{worst}");
     }
 }

@@ -1,5 +1,6 @@
-//! The partition function: exact by elimination, or else estimated along a path of models.
+//! The partition function: exact, or else estimated from the envelope's acceptances or along a path of models.
 
+mod acceptance;
 mod betting;
 mod cooling;
 mod growth;
@@ -36,7 +37,7 @@ pub struct Count {
     /// Z in decimal digits, if it is a whole number that is known exactly.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<String>,
-    /// `elimination`, `listing`, or the path of an estimate: `cooling`, `fugacity` or `growth`.
+    /// `elimination`, `listing`, or what an estimate comes from: `envelope`, `cooling`, `fugacity` or `growth`.
     pub method: &'static str,
     /// The width of the order of elimination.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -127,7 +128,7 @@ impl Estimator {
         let count = if hard.is_empty() {
             Count::exact([0.0; 2], None, None)
         } else {
-            let estimate = self.estimate(&system.restrict(&hard), accuracy, progress);
+            let estimate = self.estimate(&Arc::new(system.restrict(&hard)), accuracy, progress);
             estimate.map_err(|error| after_exact_methods(error, &reason))?
         };
         Ok(known.into_iter().fold(count, |count, [low, high]| {
@@ -135,16 +136,19 @@ impl Estimator {
         }))
     }
 
-    /// Estimates the partition function of a system without constants, along the path that suits it.
+    /// Estimates the partition function of a system without constants, by the envelope or along a path.
     pub(super) fn estimate(
         &self,
-        system: &System,
+        system: &Arc<System>,
         accuracy: Accuracy,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Count> {
-        let count = match Cooling::new(system, accuracy.error)? {
-            Some(cooling) => self.follow(&cooling, accuracy, progress)?,
-            None => self.follow(&Growth::new(system)?, accuracy, progress)?,
+        let count = if let Some(count) = self.by_acceptance(system, accuracy, progress)? {
+            count
+        } else if let Some(cooling) = Cooling::new(system, accuracy.error)? {
+            self.follow(&cooling, accuracy, progress)?
+        } else {
+            self.follow(&Growth::new(system)?, accuracy, progress)?
         };
         let slack = rounding(count.ln_z, system.len() + system.bonds().len() + system.factors().len());
         Ok(count.times([-slack, slack]))

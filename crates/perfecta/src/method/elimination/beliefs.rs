@@ -9,11 +9,11 @@ use super::pass::Pass;
 use super::schedule::Schedule;
 use super::task::{Task, Watch};
 use super::thresholds::infeasible;
-use super::tiling::{Cursor, Pattern, Tiling, held};
 use super::wide::Wide;
 use crate::control::Control;
 use crate::error::Result;
 use crate::inference::Beliefs;
+use crate::inference::tiling::{Tiling, held};
 use crate::simd::dispatch;
 
 impl Task<'_> {
@@ -43,7 +43,10 @@ impl Task<'_> {
             beliefs = both_passes::<Wide>(schedule, pairs, watch, self.control)?;
         }
         Ok(beliefs.ok_or_else(|| {
-            format!("its extreme weights need {} of tables", super::cost::amount(bytes(&found.shape, true)))
+            format!(
+                "its extreme weights need {} of tables",
+                crate::inference::amount(bytes(&found.shape, true))
+            )
         }))
     }
 }
@@ -120,7 +123,7 @@ fn descend<N: Float>(
                     joint[entry] = chances[entry] * weights[entry].share(totals[entry]);
                 }
                 for cursor in &cursors {
-                    scatter(&pass.bucket.tiling, cursor, joint, &mut below[cursor.window(value)]);
+                    pass.bucket.tiling.scatter(cursor.pattern, joint, &mut below[cursor.window(value)]);
                 }
             }
             pass.bucket.advance(&mut cursors);
@@ -148,36 +151,4 @@ fn pop_law(stack: &mut Vec<f64>, places: impl Iterator<Item = usize>, count: usi
     let top = stack.len() - count;
     let total: f64 = stack[top..].iter().sum();
     places.zip(stack.drain(top..)).for_each(|(place, chance)| law[place] = chance / total);
-}
-
-/// Adds each entry of a tile to the entry of a window that it belongs to.
-#[inline(always)]
-fn scatter(tiling: &Tiling, cursor: &Cursor, tile: &[f64], window: &mut [f64]) {
-    match cursor.pattern {
-        Pattern::Constant => {
-            // Eight sums side by side can be vectorised, and give the same result at every level.
-            let ((chunks, rest), mut sums) = (tile.as_chunks::<8>(), [0.0; 8]);
-            for chunk in chunks {
-                for lane in 0..8 {
-                    sums[lane] += chunk[lane];
-                }
-            }
-            window[0] += sums.iter().chain(rest).sum::<f64>();
-        }
-        Pattern::Run => {
-            for (sum, chance) in window.iter_mut().zip(tile) {
-                *sum += chance;
-            }
-        }
-        Pattern::Doubled => {
-            for (sum, [even, odd]) in window.iter_mut().zip(tile.as_chunks().0) {
-                *sum += even + odd;
-            }
-        }
-        Pattern::Listed(first) => {
-            for (&offset, chance) in tiling.offsets(first).iter().zip(tile) {
-                window[offset as usize] += chance;
-            }
-        }
-    }
 }

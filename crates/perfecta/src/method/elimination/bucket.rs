@@ -3,7 +3,7 @@
 use super::convert::Converter;
 use super::number::{Number, Span, TERM_ROUNDINGS};
 use super::schedule::Schedule;
-use super::tiling::{Cursor, Pattern, Tiling, held};
+use crate::inference::tiling::{Cursor, Pattern, Tiling, held};
 use crate::model::{Factor, Table};
 use crate::real::Weight;
 

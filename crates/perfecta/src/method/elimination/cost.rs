@@ -2,8 +2,8 @@
 
 use super::number::{Float, TERM_ROUNDINGS};
 use super::schedule::Schedule;
-use super::tiling::{Pattern, Tiling, held, split};
 use super::wide::Wide;
+use crate::inference::tiling::{Pattern, Tiling, held, split};
 use crate::model::{Bond, Site, System, Table};
 use crate::real::{Enclosure, Weight};
 
@@ -204,16 +204,4 @@ fn strongest(system: &System) -> f64 {
     let factors = few(system.factors())
         .map(|factor| if let Table::Dense(all) = &factor.table { spread(all) } else { 0.0 });
     sites.chain(bonds).chain(factors).fold(0.0, f64::max)
-}
-
-/// An amount of memory in words, rounded up to about two digits.
-pub(super) fn amount(bytes: f64) -> String {
-    let units = [(40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")];
-    match units.iter().map(|&(power, name)| (bytes / (1u64 << power) as f64, name)).find(|unit| unit.0 >= 1.0)
-    {
-        None => format!("{bytes:.0} bytes"),
-        Some((1e4.., _)) => format!("{bytes:.0e} bytes"),
-        Some((count @ 10.0.., name)) => format!("{} {name}", count.ceil()),
-        Some((count, name)) => format!("{} {name}", (count * 10.0).ceil() / 10.0),
-    }
 }

@@ -17,11 +17,11 @@ mod schedule;
 mod search;
 mod task;
 mod thresholds;
-mod tiling;
 mod tree;
 mod wide;
 
-use cost::{Price, Shape, amount};
+use crate::inference::amount;
+use cost::{Price, Shape};
 use draw::Backward;
 use schedule::Schedule;
 use search::{Candidate, Outcome, Search, too_dense};

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::bucket::Bucket;
 use super::number::{Number, Span};
 use super::schedule::Schedule;
-use super::tiling::held;
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::inference::tiling::held;
 use crate::simd::dispatch;
 
 /// What a pass knows of a message.

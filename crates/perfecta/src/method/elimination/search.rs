@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::cost::{LARGEST_BUCKET, Price, Shape, WIDEST_SCOPE, amount};
+use super::cost::{LARGEST_BUCKET, Price, Shape, WIDEST_SCOPE};
 use super::schedule::{Schedule, sizes};
 use super::tree::Tree;
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Graph;
+use crate::inference::amount;
 use crate::inference::order::{Order, OrderSearch, SMALL, holds_wide_ball};
 use crate::model::System;
 

@@ -4,6 +4,8 @@
 //! starts with the variable that is summed out, and goes on with some of the scope. The last variables of the scope
 //! make up a *tile*, which is worked on as a vector, and the others count the tiles.
 
+use std::ops::AddAssign;
+
 /// The most entries of a tile, for all values together.
 const LARGEST_TILE: usize = 1 << 20;
 
@@ -12,7 +14,7 @@ const LARGEST_TILE: usize = 1 << 20;
 /// A larger tile takes longer to set up, and a smaller one is entered more often. Offsets within a tile must fit
 /// 16 bits.
 #[inline]
-pub(super) fn split(values: usize, radices: &[usize], entries: usize) -> (usize, usize) {
+pub(crate) fn split(values: usize, radices: &[usize], entries: usize) -> (usize, usize) {
     let wanted = (4 << (entries.ilog2() / 2)).min(512).min(2048 / values);
     let (mut outer, mut tile) = (radices.len(), 1);
     while let Some(radix) = radices[..outer].last()
@@ -26,7 +28,7 @@ pub(super) fn split(values: usize, radices: &[usize], entries: usize) -> (usize,
 
 /// Which entry of a table belongs to entry `j` of a tile, counted from the table's cursor.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Pattern {
+pub(crate) enum Pattern {
     /// The first.
     Constant,
     /// Entry `j`.
@@ -39,7 +41,7 @@ pub(super) enum Pattern {
 
 /// A table's place at the current tile.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cursor {
+pub(crate) struct Cursor {
     /// Where the entries for the tile and the first value start.
     pub start: usize,
     /// The distance from one value to the next.
@@ -67,7 +69,7 @@ impl Cursor {
 
 /// The tiles of one bucket.
 #[derive(Default)]
-pub(super) struct Tiling {
+pub(crate) struct Tiling {
     /// The number of values of the variable that is summed out.
     pub values: usize,
     /// The entries of a tile, for one value.
@@ -204,6 +206,40 @@ impl Tiling {
         }
     }
 
+    /// Adds each entry of a tile to the entry of a window that it belongs to.
+    #[inline(always)]
+    pub fn scatter<N: Copy + Default + AddAssign>(&self, pattern: Pattern, tile: &[N], window: &mut [N]) {
+        match pattern {
+            Pattern::Constant => {
+                // Eight sums side by side can be vectorised, and give the same result at every level.
+                let (chunks, rest) = tile.as_chunks::<8>();
+                let mut sums = [N::default(); 8];
+                for chunk in chunks {
+                    for lane in 0..8 {
+                        sums[lane] += chunk[lane];
+                    }
+                }
+                sums.iter().chain(rest).for_each(|&sum| window[0] += sum);
+            }
+            Pattern::Run => {
+                for (sum, &entry) in window.iter_mut().zip(tile) {
+                    *sum += entry;
+                }
+            }
+            Pattern::Doubled => {
+                for (sum, &[even, odd]) in window.iter_mut().zip(tile.as_chunks().0) {
+                    *sum += even;
+                    *sum += odd;
+                }
+            }
+            Pattern::Listed(first) => {
+                for (&offset, &entry) in self.offsets(first).iter().zip(tile) {
+                    window[offset as usize] += entry;
+                }
+            }
+        }
+    }
+
     /// The entry of a window that belongs to an entry of a tile.
     #[inline(always)]
     pub fn offset(&self, pattern: Pattern, entry: usize) -> usize {
@@ -218,7 +254,7 @@ impl Tiling {
 
 /// The set of places in a scope that an ascending part of it takes.
 #[inline(always)]
-pub(super) fn held(scope: &[u32], part: &[u32]) -> u64 {
+pub(crate) fn held(scope: &[u32], part: &[u32]) -> u64 {
     let mut slot = 0;
     part.iter().fold(0, |held, &step| {
         while scope[slot] != step {

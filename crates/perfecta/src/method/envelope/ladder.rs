@@ -1,0 +1,243 @@
+//! Bounds with ever larger tables, for as long as the next one is likely to repay its tuning.
+
+use std::sync::Arc;
+
+use super::bound::Bound;
+use super::layout::Layout;
+use super::proposal::Proposal;
+use super::rejection::Rejection;
+use super::terms::Terms;
+use crate::control::Control;
+use crate::error::{Error, Result};
+use crate::limits::check_memory;
+use crate::real;
+
+/// The most entries of a mini-bucket on the first rung, and on any.
+pub(super) const FIRST_SIZE: f64 = 64.0;
+const LARGEST_SIZE: f64 = (1 << 28) as f64;
+/// The most doublings of the tables from one rung to the next.
+const LONGEST_STRIDE: u32 = 5;
+/// The passes that tuning is expected to take, and the fewest and the most that it does.
+pub(super) const USUAL_PASSES: f64 = 14.0;
+const LEAST_PASSES: usize = 5;
+const MOST_PASSES: usize = 60;
+/// Progress is judged over so many passes.
+const RECENT_PASSES: usize = 3;
+/// Tuning stops once a pass closes less than this share of the gap.
+const LEAST_PROGRESS: f64 = 0.003;
+/// The cost of a pass, for an entry of a mini-bucket, for each table that it meets, and for a mini-bucket itself.
+pub(super) const CELL_COST: f64 = 2.0;
+const MEETING_COST: f64 = 0.6;
+const SHIFT_COST: f64 = 12.0;
+pub(super) const BUCKET_COST: f64 = 600.0;
+/// The bytes that tuning takes for an entry of a mini-bucket, of a message and of a shift.
+const CELL_BYTES: f64 = 4.0;
+const MESSAGE_BYTES: f64 = 16.0;
+const SHIFT_BYTES: f64 = 80.0;
+/// What a doubling of the tables is taken to leave of the gap: before that has been seen, and at best and at worst.
+const USUAL_DECAY: f64 = 0.88;
+const DECAYS: [f64; 2] = [0.75, 0.96];
+/// A rung is made only if it is expected to cut the rest of the job to this share.
+const WORTHWHILE: f64 = 0.85;
+
+/// A tuned bound.
+pub(super) struct Rung {
+    pub sampler: Arc<Rejection>,
+    /// The entries of its largest mini-bucket.
+    pub largest: f64,
+    /// The limit on those that it was made for.
+    size: f64,
+    pass_cost: f64,
+    bytes: f64,
+    is_whole: bool,
+}
+
+/// A rung that might be made.
+#[derive(Clone, Copy)]
+pub(super) struct Forecast {
+    /// The limit on a mini-bucket, and the cost, of the next rung on the way to it.
+    pub size: f64,
+    pub next_cost: f64,
+    /// The cost of tuning it and of drawing all rows.
+    pub total_cost: f64,
+}
+
+pub(super) struct Ladder {
+    terms: Arc<Terms>,
+    rows: f64,
+    memory: f64,
+    /// The marginals by the last bound.
+    laws: Vec<Vec<f32>>,
+    /// The rung with the cheapest rows.
+    pub best: Rung,
+    /// The largest limit that has been tried, and the least that has proved too large for the memory.
+    tried: f64,
+    too_large: f64,
+    decay: f64,
+    layout_cost: f64,
+    pub spent: f64,
+}
+
+fn pass_cost(terms: &Terms, layout: &Layout) -> f64 {
+    let mut cost = 0.0;
+    for bucket in &layout.buckets {
+        let messages = bucket.members.iter().filter(|&&member| member >= terms.terms.len()).count();
+        cost += BUCKET_COST + bucket.cells * (CELL_COST + MEETING_COST * messages as f64);
+    }
+    for shift in layout.steps.iter().flat_map(|step| &step.shifts) {
+        let met: f64 = shift.ends.iter().map(|&end| layout.buckets[end].cells).sum();
+        cost += BUCKET_COST + MEETING_COST * met + SHIFT_COST * shift.cells as f64;
+    }
+    cost
+}
+
+fn bytes(terms: &Terms, layout: &Layout) -> f64 {
+    let mut bytes = 0.0;
+    for step in &layout.steps {
+        let per_cell = CELL_BYTES + MESSAGE_BYTES / f64::from(terms.sizes[step.variable]);
+        bytes +=
+            layout.buckets[step.buckets.clone()].iter().map(|bucket| per_cell * bucket.cells).sum::<f64>();
+        bytes += step.shifts.iter().map(|shift| SHIFT_BYTES * shift.cells as f64).sum::<f64>();
+    }
+    bytes
+}
+
+/// Tunes the bound of a layout, and measures it. `before` is an earlier rung, which tells what a pass is worth.
+/// Also returns the marginals and the cost.
+fn make_rung(
+    terms: &Arc<Terms>,
+    layout: &Layout,
+    size: f64,
+    before: Option<(&Rejection, f64)>,
+    control: &Control,
+) -> Result<(Rung, Vec<Vec<f32>>, f64)> {
+    let pass_cost = pass_cost(terms, layout);
+    let bytes = bytes(terms, layout);
+    let goes_on = |history: &[f64]| {
+        let passes = history.len();
+        let Some((before, rows)) =
+            before.filter(|(before, _)| passes >= LEAST_PASSES && before.gap.is_finite())
+        else {
+            return (passes as f64) < USUAL_PASSES;
+        };
+        let now = history[passes - 1];
+        let progress = (history[passes - 1 - RECENT_PASSES] - now) / RECENT_PASSES as f64;
+        let change = now - before.ln_bound();
+        let stake = rows * before.row_cost() * real::exp(change);
+        let is_gaining = progress * stake > pass_cost && progress > LEAST_PROGRESS * (before.gap + change);
+        passes < MOST_PASSES && (is_gaining || change > 0.0 && (passes as f64) < USUAL_PASSES)
+    };
+    control.alone(USUAL_PASSES * pass_cost, |control| {
+        check_memory(bytes as usize, || "the envelope's tables".into())?;
+        let mut bound = Bound::new(terms, layout);
+        let passes = bound.tune(goes_on, control)?;
+        let mut laws = vec![Vec::new(); layout.steps.len()];
+        for step in &layout.steps {
+            laws[step.variable] = std::mem::take(&mut bound.beliefs[step.buckets.start].own);
+        }
+        bound.finish(control)?;
+        if bound.ln() == f64::NEG_INFINITY {
+            return Err(Error::Infeasible("an upper bound on the total weight is zero".into()));
+        }
+        let sampler = Rejection::new(Proposal::new(terms, bound), control)?;
+        let spent = layout.spent + (passes + 1) as f64 * pass_cost + sampler.spent;
+        let largest = layout.buckets.iter().map(|bucket| bucket.cells).fold(0.0, f64::max);
+        let rung =
+            Rung { sampler: Arc::new(sampler), largest, size, pass_cost, bytes, is_whole: layout.is_whole() };
+        Ok((rung, laws, spent))
+    })
+}
+
+impl Ladder {
+    /// Makes the first rung. If the memory holds no bound at all, its tables are as small as the terms allow.
+    pub fn new(terms: Terms, rows: f64, memory: f64, control: &Control) -> Result<Self> {
+        let terms = Arc::new(terms);
+        let uniform: Vec<_> =
+            terms.sizes.iter().map(|&size| vec![f32::from(size).recip(); size.into()]).collect();
+        let mut size = FIRST_SIZE;
+        let mut too_large = LARGEST_SIZE;
+        let mut layout = Layout::new(&terms, &uniform, size, control)?;
+        while size > 1.0 && bytes(&terms, &layout) > memory {
+            too_large = size;
+            size /= 2.0;
+            layout = Layout::new(&terms, &uniform, size, control)?;
+        }
+        let (best, laws, spent) = make_rung(&terms, &layout, size, None, control)?;
+        let layout_cost = layout.spent;
+        Ok(Self {
+            terms,
+            rows,
+            memory,
+            laws,
+            best,
+            tried: size,
+            too_large,
+            decay: USUAL_DECAY,
+            layout_cost,
+            spent,
+        })
+    }
+
+    /// The cost of all rows from the best rung.
+    pub fn cost(&self) -> f64 {
+        self.rows * self.best.sampler.row_cost()
+    }
+
+    /// The rung that is expected to make the rest of the job cheapest, if that is a new one.
+    pub fn forecast(&self) -> Option<Forecast> {
+        let Rung { sampler, size: best_size, pass_cost, bytes, is_whole, .. } = &self.best;
+        // Mini-buckets that were small beside the limit do not grow with it, and their own costs never do.
+        let growth = |size: f64| 0.5 + 0.5 * size / best_size;
+        let tuning = |size: f64| self.layout_cost + sampler.spent + USUAL_PASSES * pass_cost * growth(size);
+        let mut best: Option<Forecast> = None;
+        let mut size = *best_size;
+        let mut gap = sampler.gap;
+        let mut stride = Vec::new();
+        while !is_whole && 2.0 * size < self.too_large && bytes * growth(2.0 * size) <= self.memory {
+            size *= 2.0;
+            gap *= self.decay;
+            if size <= self.tried {
+                continue;
+            }
+            stride.push(size);
+            // A pilot that lost all its lanes tells nothing, but larger tables see more of the dead ends.
+            let rows_cost =
+                if gap.is_finite() { self.cost() * real::exp(gap - sampler.gap) } else { f64::INFINITY };
+            let total_cost = tuning(size) + rows_cost;
+            if best.is_none_or(|best| total_cost <= best.total_cost) {
+                // Equal strides lead there.
+                let strides = stride.len().div_ceil(LONGEST_STRIDE as usize);
+                let next = stride[stride.len().div_ceil(strides) - 1];
+                best = Some(Forecast { size: next, next_cost: tuning(next), total_cost });
+            }
+        }
+        best.filter(|best| best.total_cost <= WORTHWHILE * self.cost())
+    }
+
+    /// Makes a rung for this limit, unless it proves too large or no larger than the best.
+    pub fn climb(&mut self, size: f64, control: &Control) -> Result<()> {
+        let layout = Layout::new(&self.terms, &self.laws, size, control)?;
+        self.layout_cost = layout.spent;
+        if bytes(&self.terms, &layout) + self.best.sampler.proposal.bytes() as f64 > self.memory {
+            self.too_large = size;
+            self.spent += layout.spent;
+            return Ok(());
+        }
+        let before = &self.best.sampler;
+        let (rung, laws, spent) = make_rung(&self.terms, &layout, size, Some((before, self.rows)), control)?;
+        self.laws = laws;
+        self.tried = size;
+        self.spent += spent;
+        // Both bounds are on the same Z, so their difference is free of the pilots' noise.
+        let left = rung.sampler.gap / (rung.sampler.gap + before.ln_bound() - rung.sampler.ln_bound());
+        if left > 0.0 {
+            let doublings = real::ln(size / self.best.size) / std::f64::consts::LN_2;
+            let decay = real::exp(real::ln(left) / doublings);
+            self.decay = ((decay + USUAL_DECAY) / 2.0).clamp(DECAYS[0], DECAYS[1]);
+        }
+        if rung.sampler.row_cost() <= before.row_cost() {
+            self.best = rung;
+        }
+        Ok(())
+    }
+}
