@@ -20,9 +20,9 @@ from ._reading import TableOptions, keywords
 #: A generator such as `torus:64x64`, a path, a NetworkX graph, a square NumPy or SciPy sparse matrix, a
 #: labelled pandas frame, or a `Graph`. Most of these classes are optional, so the type cannot name them.
 GraphLike: TypeAlias = Any
-#: Where the weights came from, why they cannot be used, whether they are the cells of a matrix, and whether
-#: only the edges name the vertices.
-Origin: TypeAlias = tuple[str | None, str | None, bool, bool]
+#: Where the weights came from, why they cannot be used, whether they are the cells of a matrix, whether
+#: only the edges name the vertices, and the names of the vertices' attributes.
+Origin: TypeAlias = tuple[str | None, str | None, bool, bool, list[str]]
 
 
 class Graph:
@@ -130,7 +130,7 @@ class Graph:
     def __setstate__(self, state: dict[str, bool]) -> None:
         # Pickles of format 1 have no origin, and say here that the graph was a matrix.
         if state.get("_is_weighted_matrix"):
-            origin = "the matrix", None, True, False
+            origin: Origin = "the matrix", None, True, False, []
             self._native = _listed(self._labels, self.edges, self.weights, self.shape, origin)._native
         self._is_reordered = state["_is_reordered"]
 
@@ -143,7 +143,7 @@ def _listed(
     origin: Origin | None = None,
     notes_loops: bool = True,
 ) -> Graph:
-    origin = origin or (None if weights is None else "an array", None, False, False)
+    origin = origin or (None if weights is None else "an array", None, False, False, [])
     ends = aligned(ends, np.uint32).reshape(-1, 2)
     if weights is not None and (weights := floats("the edge weights", weights)).shape != (len(ends),):
         raise InputError(f"the edge weights have the shape {weights.shape}, but there are {len(ends)} edges")
@@ -218,7 +218,9 @@ def _from_networkx(graph: Any, weight: str | None, diagonal: str | None) -> Grap
         # Only a model that uses weights will meet this.
         fault = str(error)
     notes_loops = diagonal is None or source is None
-    return _listed(labels, ends, weights, _sides(labels.objects), (source, fault, False, False), notes_loops)
+    attributes = sorted(map(str, set().union(*(data for _, data in graph.nodes(data=True)))))
+    origin = source, fault, False, False, attributes
+    return _listed(labels, ends, weights, _sides(labels.objects), origin, notes_loops)
 
 
 def _weights_of(graph: Any, weight: str) -> tuple[Floats | None, str | None]:

@@ -1,6 +1,7 @@
 import inspect
 import pickle
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,3 +41,11 @@ def test_replace_takes_a_coupling_per_edge_and_keeps_the_evidence():
     model = pf.Ising("path:3", beta=0.5).given({0: 1}).replace(coupling=[2, -1])
     assert model.log_weight([[1, 1, -1], [-1, 1, 1]]).tolist() == [1.5, -np.inf]
     assert pickle.loads(pickle.dumps(model)).log_weight([1, 1, -1]) == 1.5
+
+
+def test_a_field_on_the_vertices_is_not_dropped_unasked():
+    graph = nx.path_graph(2)
+    graph.nodes[0]["bias"] = 0.5
+    with pytest.raises(pf.InputError, match='attribute "bias"'):
+        pf.Ising(graph)
+    assert pf.Ising(graph, field={0: 0.5}).log_weight([1, 1]) == 1.5

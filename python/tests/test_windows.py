@@ -70,7 +70,7 @@ def test_the_command_line_draws_the_same_pieces(tmp_path):
 
 def test_a_window_has_a_plan():
     plan = pf.plan(PLANE.replace(coupling=0.1), window=(4, 4))
-    assert "16 sites" in str(plan)
+    assert "16 variables" in str(plan)
     assert "cftp" in plan._repr_html_()
 
 

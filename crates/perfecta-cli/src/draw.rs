@@ -30,15 +30,19 @@ pub(crate) struct DrawArgs {
 }
 
 impl DrawArgs {
+    pub fn reader(&self) -> Result<Reader> {
+        Ok(Reader::new(&self.control.control()?))
+    }
+
     /// Draws all rows, or one shard of so many. `complete` adds the subcommand's own options to the request.
     pub fn run(
         &self,
+        mut reader: Reader,
         shard: Option<(u64, u64)>,
         complete: impl FnOnce(Request, &mut Reader) -> Result<Request>,
     ) -> Result<u8> {
         let start = Instant::now();
-        let control = self.control.control()?;
-        let mut reader = Reader::new(&control);
+        let control = reader.control().clone();
         let model = self.model.load_on_any_domain(&mut reader)?;
         let request = complete(Request::new(&model).rows(self.rows), &mut reader)?;
         let (index, shards) = shard.unwrap_or((0, 1));

@@ -53,7 +53,8 @@ impl Reader {
     ) -> Result<Spec> {
         let option = self.control.spelling().option(argument.name);
         let typed = typed_numbers(text);
-        let invalid = |what: &str| Error::invalid(format!("{option} takes {what}, not {}", text.display()));
+        let invalid =
+            |what: &str| Error::invalid(format!("{option} cannot be {}: it takes {what}", text.display()));
         let value = match (argument.form, typed.as_deref()) {
             (Form::Graph | Form::Network, _) => Value::Domain(self.domain(text)?),
             (Form::Word, _) => text.to_string_lossy().as_ref().into(),
@@ -65,9 +66,9 @@ impl Reader {
             ) => number.into(),
             (Form::Whole | Form::Real, _) => return Err(invalid("one number")),
             (Form::PerVertex | Form::PerEdge | Form::PerRow | Form::PerColumn, Some(_)) if !text.exists() => {
-                return Err(invalid("one number, such as 0.5, or a file with several"));
+                return Err(invalid("one number, such as 0.5; a number per variable goes in a file"));
             }
-            (_, Some(_)) if !text.exists() => return Err(invalid("a file")),
+            (_, Some(_)) if !text.exists() => return Err(invalid(&format!("a file. {}", argument.help))),
             (Form::PerEdge, _) => self.per_vertex(text, &spec.graph()?.edge_labels()?, None)?.into(),
             (Form::Lists, _) => Value::Lists(self.color_lists(text, spec.graph()?.labels())?),
             (Form::PerRow, _) => self.per_vertex(text, &axes.rows, None)?.into(),

@@ -13,18 +13,13 @@ pub(crate) struct Edges {
     pub origin: Origin,
     pub list: EdgeList,
     pub options: ReadOptions,
-    /// The name of an attribute of the vertices that could be meant as a field.
-    pub field_attribute: Option<String>,
 }
 
 impl Edges {
     pub fn new(origin: &Origin, options: &ReadOptions) -> Self {
-        Self {
-            origin: origin.clone(),
-            list: EdgeList::default(),
-            options: options.clone(),
-            field_attribute: None,
-        }
+        let mut list = EdgeList::default();
+        list.provenance.file = Some(origin.path.display().to_string()).filter(|file| !file.is_empty());
+        Self { origin: origin.clone(), list, options: options.clone() }
     }
 
     #[inline]
@@ -52,16 +47,8 @@ impl Edges {
         self.list.provenance.weights = source.map(String::from);
     }
 
-    /// Takes note of an attribute of the vertices.
-    pub fn watch_vertex_attribute(&mut self, name: &str) {
-        const FIELDS: [&str; 6] = ["h", "field", "bias", "linear", "threshold", "thresholds"];
-        if self.field_attribute.is_none() && FIELDS.iter().any(|field| name.eq_ignore_ascii_case(field)) {
-            self.field_attribute = Some(name.into());
-        }
-    }
-
     pub fn finish(self, labels: Labels, notes: &mut Vec<String>) -> Result<LabelledGraph> {
-        let Self { origin, mut list, options, .. } = self;
+        let Self { origin, mut list, options } = self;
         if options.weight == Weight::None {
             list.forget_weights();
         }

@@ -23,8 +23,7 @@ pub struct Reader {
     pub(crate) notes: Vec<String>,
     pub(crate) content: Option<Content>,
     pub(crate) summary: Option<String>,
-    /// The note on an attribute of the last graph's vertices that could be meant as a field.
-    pub(crate) unused_field: Option<String>,
+
     /// Whether the option `header` is kept for a file of samples.
     expects_samples: bool,
     opened: Vec<PathBuf>,
@@ -75,7 +74,7 @@ impl Reader {
             notes: Vec::new(),
             content: None,
             summary: None,
-            unused_field: None,
+
             expects_samples: false,
             opened: Vec::new(),
             provided: Vec::new(),

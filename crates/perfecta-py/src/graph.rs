@@ -12,8 +12,8 @@ use crate::labels::Labels;
 use crate::reading::Keywords;
 use crate::work::{read, warn};
 
-/// Where the weights came from, why they cannot be used, and the two flags of a [`Provenance`].
-type Origin = (Option<String>, Option<String>, bool, bool);
+/// Where the weights came from, why they cannot be used, the two flags of a [`Provenance`], and the vertices' attributes.
+type Origin = (Option<String>, Option<String>, bool, bool, Vec<String>);
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
 pub(crate) struct Graph(pub Domain);
@@ -60,12 +60,13 @@ impl Graph {
         origin: Origin,
         notes_loops: bool,
     ) -> Result<Self> {
-        let (source, refusal, is_matrix, has_implied_vertices) = origin;
+        let (source, refusal, is_matrix, has_implied_vertices, attributes) = origin;
         let (ends, weights) = (ends.as_slice()?, weights.as_ref().map(|own| own.as_slice()).transpose()?);
         let (graph, note) = py.detach(|| -> Result<_> {
             let mut list = EdgeList::default();
             list.provenance =
-                Provenance { weights: source, is_matrix, has_implied_vertices, is_couplings: false };
+                Provenance { weights: source, is_matrix, has_implied_vertices, ..Provenance::default() };
+            attributes.iter().for_each(|name| list.provenance.watch_vertex_attribute(name));
             refusal.into_iter().for_each(|reason| list.refuse_weights(reason));
             let weights = weights.unwrap_or_default().iter().copied().chain(std::iter::repeat(1.0));
             for (&[u, v], weight) in ends.as_chunks().0.iter().zip(weights) {
@@ -90,8 +91,10 @@ impl Graph {
 
     fn origin(&self) -> Origin {
         let Ok(graph) = self.0.graph() else { return Origin::default() };
-        let Provenance { weights, is_matrix, has_implied_vertices, .. } = graph.provenance().clone();
-        (weights, graph.weights().err().map(|fault| fault.to_string()), is_matrix, has_implied_vertices)
+        let Provenance { weights, is_matrix, has_implied_vertices, field_attribute, .. } =
+            graph.provenance().clone();
+        let fault = graph.weights().err().map(|fault| fault.to_string());
+        (weights, fault, is_matrix, has_implied_vertices, Vec::from_iter(field_attribute))
     }
 
     fn diagonal(&self) -> Result<Vec<(usize, f64)>> {

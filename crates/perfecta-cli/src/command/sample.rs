@@ -29,6 +29,8 @@ fn shard(text: &str) -> Result<(u64, u64), &'static str> {
 
 impl Sample {
     pub fn run(self) -> Result<u8> {
-        self.draw.run(self.shard, |request, _| self.window.narrow(request.options(self.plan.options()?)))
+        self.draw.run(self.draw.reader()?, self.shard, |request, _| {
+            self.window.narrow(request.options(self.plan.options()?))
+        })
     }
 }

@@ -43,7 +43,11 @@ fn a_field_on_the_vertices_is_not_dropped_unasked() {
     let graphml = "<graphml><key id='d0' for='node' attr.name='h'/><graph><node id='a'/></graph></graphml>";
     let desk = Desk::with(&[("g.gml", "graph [ node [ id 1 bias 0.5 ] ]"), ("g.graphml", graphml)]);
     for file in ["g.gml", "g.graphml"] {
-        desk.assert_refused(&format!("count ising --graph {file}"), 2, "give its values as --field FILE");
+        desk.assert_refused(
+            &format!("count ising --graph {file}"),
+            2,
+            "give its values, or zeros, as --field",
+        );
         assert_near(&desk.json(&format!("count ising --graph {file} --field 0"))["ln_z"], 2f64.ln(), 1e-12);
     }
 }

@@ -39,15 +39,12 @@ fn chosen_variables_keep_their_order_and_their_law() {
 fn what_a_window_cannot_do_is_refused() {
     for (line, words) in [
         (format!("sample {PLANE}"), "needs a --window"),
-        (format!("count {PLANE}"), "needs `sample` or `plan`"),
+        (format!("count {PLANE}"), "can only be sampled, by a --window"),
         (format!("sample {PLANE} --window 4"), "has 2 sides"),
-        (format!("sample {PLANE} --window 4x4 --given 0=1"), "no --given"),
+        (format!("sample {PLANE} --window 4x4 --given 0=1"), "none can be given"),
         (format!("sample {PLANE} --window 4x4 --field h.csv"), "no file"),
         (format!("sample {PLANE} --window 4x4 --observe energy"), "no energy"),
-        (
-            "sample matching --graph infinite:2 --fugacity 1 --window 4x4".into(),
-            "ising, hardcore and two-spin",
-        ),
+        ("sample matching --graph infinite:2 --fugacity 1 --window 4x4".into(), "hardcore, ising, two-spin"),
         ("sample ising --graph torus:8x8 --window 4x4".into(), "needs an infinite lattice"),
         ("sample ising --graph torus:8x8 --only 64".into(), "no variable has the label"),
     ] {

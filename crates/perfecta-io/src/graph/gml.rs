@@ -102,7 +102,7 @@ pub(super) fn list_edges(mut text: Text, edges: &mut Edges) -> Result<Labels> {
                 } else if depth == 2 && in_graph && item == "edge" {
                     attributes.add(&key, &value, line, edges);
                 } else if depth == 2 && in_graph && item == "node" {
-                    edges.watch_vertex_attribute(&key);
+                    edges.list.provenance.watch_vertex_attribute(&key);
                 }
             }
             Token::Open => {

@@ -13,7 +13,7 @@ use std::path::Path;
 use perfecta::{LabelledGraph, Labels};
 
 use crate::edges::Edges;
-use crate::error::{Error, Result, ensure, quote};
+use crate::error::{Result, ensure};
 use crate::market;
 use crate::reader::{Kind, Reader};
 use crate::summary::Content;
@@ -48,23 +48,10 @@ impl Reader {
         };
         ensure!(!labels.is_empty(), edges.origin => 0, "the file holds no vertices");
         self.control.check()?;
-        self.unused_field = edges.field_attribute.as_deref().map(|name| {
-            edges
-                .origin
-                .say(0, format!("the attribute {} of the vertices is not read as a field", quote(name)))
-        });
-        self.notes.extend(self.unused_field.clone());
+
         let graph = edges.finish(labels, &mut self.notes)?;
         self.content = Some(Content::Graph(graph.clone()));
         Ok(graph)
-    }
-
-    /// For a model that was given no field: fails if the vertices of the last graph file seemed to have one.
-    pub fn check_no_field(&self) -> Result<()> {
-        self.unused_field.as_ref().map_or(Ok(()), |note| {
-            let [file, zero] = ["FILE", "0"].map(|value| self.control.spelling().literal("field", value));
-            Err(Error::invalid(format!("{note}; give its values as {file}, or give {zero}")))
-        })
     }
 
     fn list_edges(&mut self, text: Text, edges: &mut Edges) -> Result<Labels> {

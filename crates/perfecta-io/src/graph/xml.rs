@@ -196,7 +196,7 @@ impl Parser<'_> {
             let name = self.attribute(element, name_attribute)?.unwrap_or_else(|| id.clone());
             self.keys.push(Key { id: id.into(), name: name.into(), default: None });
         } else if let Some(name) = self.attribute(element, name_attribute)? {
-            self.edges.watch_vertex_attribute(&name);
+            self.edges.list.provenance.watch_vertex_attribute(&name);
         }
         Ok(())
     }

@@ -5,11 +5,12 @@ use std::path::Path;
 use perfecta::limits::MAX_TABLE_ENTRIES;
 use perfecta::{LabelledGraph, Labels, NumberTable};
 
-use super::Table;
+use super::{Need, Table};
 use crate::argument::TableAxes;
 use crate::error::{Result, ensure};
 use crate::label::{are_counters, match_labels};
-use crate::reader::Reader;
+use crate::reader::{Kind, Reader};
+use crate::text::{Records, Text};
 
 impl Reader {
     /// A row for each vertex, with labels or in column order, in which a missing cell is NaN. Its labels may
@@ -70,7 +71,15 @@ impl Reader {
     }
 
     fn rectangle(&mut self, path: &Path) -> Result<Table> {
-        let mut table = Table::read(self.open(path)?, MAX_TABLE_ENTRIES, 0)?;
+        let input = self.open(path)?;
+        let need = Need::Count(MAX_TABLE_ENTRIES);
+        let mut table = if input.kind == Kind::Npy {
+            Table::from_npy(input, need)?
+        } else {
+            let mut records = Records::new(Text::new(input)?, 0)?;
+            records.pad_rows();
+            Table::from_records(records, need)?
+        };
         let axes = table.shape.as_ref().map_or(2, Vec::len);
         ensure!(axes == 2, table.origin => 0, "the array has {axes} axes, but a table has 2");
         if self.options.header == Some(true) && table.header.is_none() && table.shape.is_none() {

@@ -58,6 +58,12 @@ impl Cells {
         }
     }
 
+    /// Adds empty cells up to this width.
+    #[inline]
+    pub(super) fn pad(&mut self, width: usize) {
+        self.ranges.resize(width.max(self.len()), 0..0);
+    }
+
     /// Splits a line, and drops the empty cells at its end.
     pub(super) fn split(&mut self, line: &str, separator: u8) {
         self.text.clear();

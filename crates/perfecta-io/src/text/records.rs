@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use super::Text;
 use super::cells::{BLANKS, Cells, ends_in_quotes};
-use super::separator;
+use super::{is_number, separator};
 use crate::error::{Error, Origin, Result, ensure};
 use crate::limits::{max_row_bytes, max_row_cells};
 
@@ -31,6 +31,8 @@ pub(crate) struct Records {
     has_gaps: bool,
     has_begun: bool,
     margin: usize,
+    /// Rows with fewer cells get empty ones.
+    least_width: usize,
     /// The columns to keep, in their new order. Empty keeps all.
     selection: Vec<usize>,
     raw: String,
@@ -58,6 +60,7 @@ impl Records {
             has_gaps,
             has_begun: false,
             margin: 0,
+            least_width: 0,
             selection,
             raw,
         };
@@ -154,9 +157,22 @@ impl Records {
             self.cells.line = line;
             self.check_width(&self.cells)?;
             self.cells.drop_margin(self.margin);
+            self.cells.pad(self.least_width);
             self.cells.select(&self.selection);
         }
         Ok(true)
+    }
+
+    /// Gives the rows of numbers as many cells as the widest so far, for a table whose last cells may be empty.
+    pub fn pad_rows(&mut self) {
+        self.least_width = self.ahead.iter().map(Cells::len).max().unwrap_or(0);
+        // R's header has no cell above the row names, and may hold numbers in quotes.
+        let is_header = |cells: &Cells| cells.starts_quoted && cells.iter().all(is_number);
+        for (row, cells) in self.ahead.iter_mut().enumerate() {
+            if cells.iter().any(is_number) && !(row == 0 && is_header(cells)) {
+                cells.pad(self.least_width);
+            }
+        }
     }
 
     /// Keeps only these columns, in this order, in all records to come.

@@ -142,7 +142,7 @@ impl EdgeList {
             weights,
             shape: None,
             diagonal: self.loops.iter().map(|listing| (listing.ends[0] as usize, listing.weight)).collect(),
-            provenance: self.provenance,
+            provenance: Arc::new(self.provenance),
         })
     }
 

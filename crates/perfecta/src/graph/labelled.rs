@@ -14,7 +14,7 @@ pub struct LabelledGraph {
     pub(super) weights: Result<Option<Arc<[f64]>>>,
     pub(super) shape: Option<Vec<usize>>,
     pub(super) diagonal: Arc<[(usize, f64)]>,
-    pub(super) provenance: Provenance,
+    pub(super) provenance: Arc<Provenance>,
 }
 
 /// How a graph was given, as far as that bears on what it means.
@@ -29,6 +29,25 @@ pub struct Provenance {
     pub is_couplings: bool,
     /// Whether only the edges name the vertices, so that one without an edge could not be given.
     pub has_implied_vertices: bool,
+    /// An attribute of the vertices that could be meant as a field, and that was not read.
+    pub field_attribute: Option<String>,
+    /// The file, for messages.
+    pub file: Option<String>,
+}
+
+impl Provenance {
+    /// Takes note of an attribute of the vertices.
+    pub fn watch_vertex_attribute(&mut self, name: &str) {
+        const FIELDS: [&str; 6] = ["h", "field", "bias", "linear", "threshold", "thresholds"];
+        if self.field_attribute.is_none() && FIELDS.iter().any(|field| name.eq_ignore_ascii_case(field)) {
+            self.field_attribute = Some(name.into());
+        }
+    }
+
+    /// A fault of the graph, under the name of its file.
+    pub(crate) fn fault(&self, fault: String) -> Error {
+        Error::Invalid(self.file.as_ref().map_or(fault.clone(), |file| format!("{file}: {fault}")))
+    }
 }
 
 impl LabelledGraph {
@@ -40,7 +59,7 @@ impl LabelledGraph {
             weights: Ok(None),
             shape: None,
             diagonal: Arc::default(),
-            provenance: Provenance::default(),
+            provenance: Arc::default(),
         }
     }
 
@@ -99,7 +118,7 @@ impl LabelledGraph {
         };
         let columns = self.labels.iter().map(|label| column(&label)).collect::<Result<Vec<_>>>()?;
         let mut list = EdgeList::default();
-        list.provenance = self.provenance.clone();
+        list.provenance = self.provenance().clone();
         let weights = self.weights().unwrap_or_else(|fault| {
             list.refuse_weights(fault.to_string());
             None

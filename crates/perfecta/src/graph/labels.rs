@@ -83,6 +83,12 @@ impl Labels {
         }
     }
 
+    /// A label for a message: in quotes, unless the labels count.
+    pub(crate) fn quoted(&self, column: usize) -> String {
+        let label = self.get(column);
+        if self.first_number().is_some() { label.into() } else { format!("{label:?}") }
+    }
+
     /// The labels in column order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Cow<'_, str>> {
         (0..self.len()).map(|column| self.get(column))

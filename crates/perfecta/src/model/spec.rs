@@ -82,7 +82,7 @@ impl Spec {
         };
         let names =
             || Kind::all().filter(|kind| kind.takes_lattice).map(|kind| kind.name).collect::<Vec<_>>();
-        require!(self.kind.takes_lattice, "{lattice} takes only the models {}", names().join(", "));
+        require!(self.kind.takes_lattice, "{lattice} takes only these models: {}", names().join(", "));
         if self.values.iter().flatten().any(|value| matches!(**value, Value::Numbers(_))) {
             self.graph()?;
         }

@@ -67,15 +67,15 @@ impl Diagonal {
         let (None, Some(&(vertex, weight)), false) = (chosen, graph.diagonal().first(), is_constant) else {
             return Ok(chosen.unwrap_or(Self::Ignore));
         };
-        let label = graph.labels().get(vertex);
+        let label = graph.labels().quoted(vertex);
         let term = match is_matrix {
             true => format!("the cell ({label}, {label}) is {weight}, but the diagonal"),
             false => format!("the self-loop at {label} has the weight {weight}, which"),
         };
         let [field, ignore] = ["field", "ignore"].map(|word| spelling.setting("diagonal", word));
-        Err(Error::Invalid(format!(
-            "{term} could be a linear term or mean nothing; give {field} or {ignore}"
-        )))
+        Err(graph
+            .provenance()
+            .fault(format!("{term} could be a linear term or mean nothing; give {field} or {ignore}")))
     }
 
     /// The field of a model on the graph, with what its diagonal adds.
@@ -84,8 +84,8 @@ impl Diagonal {
             return Ok(field);
         }
         if let Some([(vertex, _), _]) = graph.diagonal().array_windows().find(|[a, b]| a.0 == b.0) {
-            let label = graph.labels().get(*vertex);
-            return Err(Error::Invalid(format!(
+            let label = graph.labels().quoted(*vertex);
+            return Err(graph.provenance().fault(format!(
                 "the self-loop at {label} is listed twice; list it once, with its whole weight"
             )));
         }

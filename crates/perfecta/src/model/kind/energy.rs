@@ -19,6 +19,13 @@ pub(super) const BETA: Argument =
 /// The spec's weighted graph, and the number that multiplies its weights.
 pub(super) fn network(spec: &Spec) -> Result<(LabelledGraph, f64)> {
     let graph = spec.graph()?.clone();
+    let lacks_field = spec.argument("field").is_ok() && spec.get("field").is_none();
+    if let Some(name) = graph.provenance().field_attribute.as_ref().filter(|_| lacks_field) {
+        let option = spec.spelling().option("field");
+        return Err(graph.provenance().fault(format!(
+"the attribute {name:?} of the vertices is not read as a field; give its values, or zeros, as {option}"
+)));
+    }
     match spec.numbers("coupling")? {
         PerVertex::Uniform(coupling) => Ok((graph, coupling)),
         PerVertex::Each(couplings) => Ok((graph.with_weights(couplings)?, 1.0)),

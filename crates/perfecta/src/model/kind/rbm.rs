@@ -35,6 +35,12 @@ fn build(spec: &Spec) -> Result<Model> {
     let weights = spec.table("weights")?.expect("it is required");
     let hidden = weights.columns;
     let visible = weights.cells.len() / hidden;
+    if let Some(cell) = weights.cells.iter().position(|weight| !weight.is_finite()) {
+        return Err(spec.misfit(
+            "weights",
+            &format!("finite, which that of v{} and h{} is not", cell / hidden, cell % hidden),
+        ));
+    }
     let bonds = weights.cells.iter().enumerate().filter(|&(_, &weight)| weight != 0.0);
     let edges = bonds.map(|(cell, &weight)| (cell / hidden, visible + cell % hidden, weight));
     let units = |letter: char, count: usize| (0..count).map(move |unit| format!("{letter}{unit}"));
