@@ -84,8 +84,8 @@ impl Answers {
     /// The table as the library completes it. A failure names the file and the line.
     pub fn imputation(&self, model: &Model) -> Result<Imputation<'_>> {
         let name = |row: usize| match self.lines.get(row) {
-            Some(line) => format!("{}, line {line}", self.origin.0.display()),
-            None => format!("{}, row {row}", self.origin.0.display()),
+            Some(line) => format!("{}, line {line}", self.origin.path.display()),
+            None => format!("{}, row {row}", self.origin.path.display()),
         };
         Ok(Imputation::new(model, &self.cells, name)?)
     }
