@@ -47,7 +47,7 @@ fn files(path: &Path) -> Vec<PathBuf> {
 #[test]
 fn a_module_uses_only_those_above_it() {
     let reached = |source| names_used(source).iter().filter_map(|name| layer_of(name)).max();
-    assert_eq!(reached("use crate::{Error, Plan};"), Some(layer_of("plan").unwrap()));
+    assert_eq!(reached("use crate::{Error, Plan};"), Some(layer_of("job").unwrap()));
     for (own, layer) in layers().into_iter().enumerate() {
         for file in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer)) {
             for name in names_used(&fs::read_to_string(&file).unwrap()) {

@@ -209,7 +209,7 @@ fn a_named_method_gives_an_estimate_and_a_hopeless_one_is_refused() {
         |_| {},
     );
     assert!(
-        matches!(&outcome, Err(Error::OutOfReach(text)) if text.to_string().contains("larger --error")),
+        matches!(&outcome, Err(Error::OutOfReach(text)) if text.to_string().contains("a larger error=")),
         "{outcome:?}"
     );
 }
