@@ -154,6 +154,19 @@ def _listed(
     return graph
 
 
+#: Small graphs by their generator, so that a loop which names one again does not analyse it again.
+_generated: dict[str, Graph] = {}
+_MOST_REMEMBERED, _MOST_SIZE = 16, 2**16
+
+
+def _remember(generator: str, graph: Graph) -> None:
+    if graph._native.lattice() or len(graph._labels) + graph._native.edge_count() > _MOST_SIZE:
+        return
+    if len(_generated) >= _MOST_REMEMBERED:
+        _generated.clear()
+    _generated[generator] = graph
+
+
 def as_graph(
     source: GraphLike,
     weight: str | None,
@@ -167,10 +180,13 @@ def as_graph(
         return _from_networkx(source, weight, diagonal)
     packed = keywords(table, weight, diagonal)
     if isinstance(source, PATHS):
+        if weight == "weight" and isinstance(source, str) and (known := _generated.get(source)):
+            return known
         graph = Graph._wrap(native.Graph.read(source, packed))
         if isinstance(source, str) and (native.Graph.is_generator(source) or graph._native.lattice()):
             _check_unnamed(weight)
             graph._generator = source
+            _remember(source, graph)
         return graph
     _check_unnamed(weight)
     graph = source if isinstance(source, Graph) else _from_matrix(source, is_network)

@@ -7,7 +7,7 @@ use super::{Kernel, Lanes, Start, Sweep};
 use crate::control::{Control, share};
 use crate::error::Result;
 use crate::model::Block;
-use crate::random::{Key, Purpose, Stream};
+use crate::random::{GROUP, Key, Purpose, Stream};
 use crate::simd::{Aligned, Simd, dispatch};
 
 /// The update of one tile.
@@ -121,9 +121,10 @@ enum Target<'a, C> {
 impl<R: TileRule> Tiled<R> {
     /// Updates a segment's tiles in order, from one random stream.
     fn segment(&self, segment: &Segment, mut target: Target<R::Cell>, sweep: &Sweep) -> Result<u64> {
-        let mut stream =
-            Stream::new(sweep.key.address(Purpose::Update, sweep.index, segment.tiles.start as u64));
+        let address = sweep.key.address(Purpose::Update, sweep.index, segment.tiles.start as u64);
         let undecided = dispatch!(sweep.control.simd, simd => {
+            let is_short = R::ACROSS && segment.tiles.len() <= GROUP / 2;
+            let mut stream = if is_short { Stream::short(simd, address) } else { Stream::new(address) };
             let (mut undecided, target, stream) = (0, &mut target, &mut stream);
             for run in segment.runs() {
                 undecided += match run.0.degree {

@@ -35,7 +35,9 @@ impl Eq for Neighborhood<'_> {}
 impl System {
     /// `describe(v)` for every variable, called once for all that have the same site and like links in order.
     pub(crate) fn by_neighborhood<T>(&self, mut describe: impl FnMut(usize) -> T) -> Interned<T> {
-        if self.sites().items().len() == self.len() {
+        let has_own_bonds =
+            self.bonds().items().len() == self.bonds().len() && self.bonds().len() >= self.len();
+        if has_own_bonds || self.sites().items().len() == self.len() {
             return Interned::distinct((0..self.len()).map(describe).collect());
         }
         if self.bonds().items().len() <= 1 {

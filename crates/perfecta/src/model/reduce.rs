@@ -1,6 +1,7 @@
 //! Clamping: fixed variables fold into the terms of the free ones, so that no method can overlook them.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
@@ -167,9 +168,56 @@ fn induced(
         factor.scope.iter_mut().for_each(|v| *v = place(*v));
         (factor.scope.len() > 1).then_some(factor)
     });
-    let graph = Arc::new(Graph::from_pairs(kept.len(), pairs.iter().copied()));
+    let graph = subgraph(system.graph(), kept.len(), &pairs);
     let bonds = Interned::keyed(items, |&id| system.bonds().items()[id as usize].clone());
     let mut part = System::pairwise(graph, sites, bonds).with_factors(factors);
     part.matching = system.matching().map(|ends| kept.iter().map(|&v| ends[v as usize]).collect());
     part
+}
+
+/// A graph remembers so many of its latest subgraphs, if it has at most so many vertices and edges.
+const REMEMBERED: usize = 8;
+const SMALL_GRAPH: usize = 1 << 14;
+
+/// The graph of these ascending pairs. Models that clamp the same variables of one graph get the same one, and so
+/// share its analysis.
+fn subgraph(parent: &Graph, vertices: usize, pairs: &[(u32, u32)]) -> Arc<Graph> {
+    #[derive(Default)]
+    struct Latest(Mutex<VecDeque<Arc<Graph>>>);
+    let build = || Arc::new(Graph::from_pairs(vertices, pairs.iter().copied()));
+    if parent.vertex_count() + parent.edge_count() > SMALL_GRAPH {
+        return build();
+    }
+    let is_same = |graph: &&Arc<Graph>| {
+        graph.vertex_count() == vertices
+            && graph.edge_count() == pairs.len()
+            && graph.edges().eq(pairs.iter().map(|&(u, v)| (u as usize, v as usize)))
+    };
+    let latest = parent.analysis(Latest::default);
+    let latest = || latest.0.lock().expect("no code panics under this lock");
+    let known = latest().iter().find(is_same).cloned();
+    known.unwrap_or_else(|| {
+        let graph = build();
+        let mut latest = latest();
+        latest.truncate(REMEMBERED - 1);
+        latest.push_front(graph.clone());
+        graph
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Dice;
+
+    #[test]
+    fn models_that_clamp_the_same_variables_share_a_graph() {
+        let model = Dice::new(1).potts(9, 3, 1.0);
+        let graph = |variable, value| {
+            model.given([(variable, value)]).unwrap().reduced().unwrap().system.graph().clone()
+        };
+        let first = graph(0, 1);
+        assert!(!graph(8, 1).edges().eq(first.edges()));
+        assert!(Arc::ptr_eq(&first, &graph(0, 2)));
+    }
 }

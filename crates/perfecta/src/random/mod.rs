@@ -11,7 +11,7 @@ pub use address::{Address, Key, Purpose};
 pub use bits::Bits;
 pub(crate) use choice::{race, shares};
 pub use coins::Coins;
-pub(crate) use stream::Stream;
+pub(crate) use stream::{GROUP, Stream};
 pub use uniform::Uniform;
 
 /// A seed from the operating system. It has 53 bits, so that a receipt survives any JSON reader.

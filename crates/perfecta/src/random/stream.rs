@@ -6,8 +6,10 @@
 use super::Address;
 use crate::simd::*;
 
+/// The blocks of a group, and so its words.
+pub(crate) const GROUP: usize = 16;
 const GROUPS: usize = 2;
-const WORDS: usize = 16 * GROUPS;
+const WORDS: usize = GROUP * GROUPS;
 /// Room in front of the buffer for the unused words of the one before.
 const CARRY: usize = 16;
 const END: usize = CARRY + WORDS;
@@ -22,6 +24,25 @@ pub(crate) struct Stream {
 impl Stream {
     pub fn new(address: Address) -> Self {
         Self { buffer: [Word::default(); END], used: END, next: address }
+    }
+
+    /// The same words as [`Stream::new`], for a reader that is likely to stop within the first group, and that never
+    /// comes near the end of the counter.
+    #[inline(never)]
+    pub fn short<S: Simd>(simd: S, address: Address) -> Self {
+        let mut stream = Self::new(address);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for first in (0..GROUP).step_by(S::u32s::LEN) {
+                    blocks::<S, 1>(simd, &address, first, &mut stream.buffer);
+                }
+            },
+        );
+        stream.buffer.copy_within(CARRY..CARRY + GROUP, END - GROUP);
+        stream.used = END - GROUP;
+        stream.next.advance(GROUP as u32);
+        stream
     }
 
     /// Continues from the start of another stream.
@@ -139,8 +160,11 @@ mod tests {
         reference.set_stream(wide(10));
         reference.set_word_pos(u128::from(wide(8)) * 16);
         let expected: Vec<u32> = (0..5 * 256).map(|_| reference.next_u32()).collect();
-        for (name, level) in SimdLevel::supported() {
-            let mut stream = Stream::new(address);
+        let streams = SimdLevel::supported().into_iter().flat_map(|(name, level)| {
+            let short = dispatch!(level, simd => Stream::short(simd, address));
+            [(name, level, Stream::new(address)), (name, level, short)]
+        });
+        for (name, level, mut stream) in streams {
             // Sevens straddle the buffer's end.
             let words = (0..11).flat_map(|_| dispatch!(level, simd => *stream.words::<_, 7>(simd)));
             for (word, lanes) in words.enumerate() {

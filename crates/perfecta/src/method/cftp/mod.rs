@@ -50,8 +50,7 @@ impl Candidate for Cftp {
             problem.ceiling() < TINY_COST && problem.rows <= TINY_ROWS && problem.system.is_binary_pairwise();
         if is_tiny {
             let kernel = kernel::bounding(problem.system, problem.rows);
-            let sweep_cost = kernel.sweep_cost();
-            return Ok(Answer::Yes(pilot::offer(problem, kernel, sweep_cost, USUAL_SWEEPS, problem.best)));
+            return Ok(Answer::Yes(pilot::untried_offer(problem, kernel)));
         }
         if problem.budget == 0.0 {
             return Ok(Answer::needs(first_budget(problem)));

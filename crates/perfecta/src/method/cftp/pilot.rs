@@ -7,7 +7,7 @@ use super::horizon::{Countdown, Times};
 use super::progress::Progress;
 use crate::choice::Answer;
 use crate::error::Result;
-use crate::kernel::{Kernel, Start, Sweep};
+use crate::kernel::{Kernel, Start, Sweep, USUAL_SWEEPS};
 use crate::method::{Offer, Problem};
 use crate::random::Key;
 use crate::real::ln;
@@ -21,6 +21,8 @@ const BLOCK_COST: f64 = 400.0;
 const CELL_COST: f64 = 0.3;
 /// The sweeps of a block over its first horizon, restarts included.
 const RESTART_FACTOR: f64 = 1.1;
+/// The sweeps that a small bound takes if it is quick. Without a pilot, a start too near wastes less than one too far.
+const QUICK_SWEEPS: f64 = 10.0;
 
 /// A kernel whose bound is to be tried.
 pub(in crate::method) struct Pilot {
@@ -110,16 +112,42 @@ pub(in crate::method) fn offer(
     deferred_offer(problem, (name, lanes, sweep_cost), sweeps, fallback, move || kernel.clone())
 }
 
+/// The offer of a kernel that has had no pilot, and that hands off to the best offer so far if it must.
+pub(super) fn untried_offer(problem: &Problem, kernel: Arc<dyn Kernel>) -> Offer {
+    let terms = (kernel.name(), kernel.lanes(), kernel.sweep_cost());
+    let sweeps = Sweeps { priced: USUAL_SWEEPS, first_guess: QUICK_SWEEPS };
+    offer_of(problem, terms, sweeps, problem.best, move || kernel.clone())
+}
+
 /// Like [`offer`], for a kernel that is not built yet and is known by its name, lanes and sweep cost.
 pub(in crate::method) fn deferred_offer(
     problem: &Problem,
-    (name, lanes, sweep_cost): (&str, usize, f64),
+    terms: (&str, usize, f64),
     sweeps: f64,
     fallback: Option<&Offer>,
     kernel: impl Fn() -> Arc<dyn Kernel> + Send + Sync + 'static,
 ) -> Offer {
-    let times = Times::new(sweeps, problem.system.len() * lanes);
-    let horizon = f64::from(times.horizon());
+    offer_of(problem, terms, Sweeps { priced: sweeps, first_guess: sweeps }, fallback, kernel)
+}
+
+/// The sweeps that a bound is expected to take.
+struct Sweeps {
+    /// For the cost and the last horizon.
+    priced: f64,
+    /// For the first horizon, which changes no row.
+    first_guess: f64,
+}
+
+fn offer_of(
+    problem: &Problem,
+    (name, lanes, sweep_cost): (&str, usize, f64),
+    sweeps: Sweeps,
+    fallback: Option<&Offer>,
+    kernel: impl Fn() -> Arc<dyn Kernel> + Send + Sync + 'static,
+) -> Offer {
+    let times = Times::new(sweeps.first_guess, problem.system.len() * lanes);
+    let first = times.horizon();
+    let horizon = f64::from(Times::new(sweeps.priced, problem.system.len() * lanes).horizon());
     let blocks = problem.rows.div_ceil(lanes as u64) as f64;
     // Giving up costs about as much as the other method would have.
     let last_horizon = |other: &Offer| (other.cost / (2.0 * blocks * sweep_cost)).max(2.0 * horizon) as u32;
@@ -129,7 +157,7 @@ pub(in crate::method) fn deferred_offer(
     let summary = match hand_off {
         None => format!("the {name} bound coalesces from about {horizon} sweeps back"),
         Some((last, _)) => format!(
-            "tries the {name} bound from {horizon} sweeps back, and at {last} starts from another method's row"
+            "tries the {name} bound from {first} sweeps back, and at {last} starts from another method's row"
         ),
     };
     let system = problem.system.clone();

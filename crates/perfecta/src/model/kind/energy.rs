@@ -93,7 +93,9 @@ pub(super) fn polynomial_site(spins: &[i32], field: f64, quadratic: f64) -> Site
         return Site::list(spins.len(), [if field > 0.0 { spins.len() as u16 - 1 } else { 0 }].into());
     }
     let term = |coefficient: f64, power: i32| &Exact::from(coefficient) * &f64::from(power).into();
-    Site::new(spins.iter().map(|&x| Weight::exp(&term(field, x) + &term(quadratic, x * x))))
+    let exponent =
+        |x: i32| if quadratic == 0.0 { term(field, x) } else { &term(field, x) + &term(quadratic, x * x) };
+    Site::new(spins.iter().map(|&x| Weight::exp(exponent(x))))
 }
 
 pub(super) fn field_site(field: &[f64]) -> Site {
