@@ -57,6 +57,74 @@ def tree_redraw() -> float:
     return cpu_seconds(calls) / len(parameters)
 
 
+SMALL_GRID = "grid:9x11"
+
+
+def new_model() -> float:
+    """One row of a new model, on a graph that is named again."""
+    parameters = [(coupling, field[:99]) for coupling, field in _redraw_parameters()]
+
+    def calls() -> None:
+        for seed, (coupling, field) in enumerate(parameters):
+            pf.sample(pf.Ising(SMALL_GRID, coupling, field), 1, seed=seed)
+
+    return cpu_seconds(calls) / REDRAWS
+
+
+def _edge_couplings() -> inputs.Array:
+    return np.random.default_rng(1).uniform(0.1, 0.4, (REDRAWS, len(pf.Graph(SMALL_GRID).edges)))
+
+
+def new_couplings() -> float:
+    """One row after `replace` with a coupling per edge."""
+    model, couplings = pf.Ising(SMALL_GRID), _edge_couplings()
+
+    def calls() -> None:
+        for seed, coupling in enumerate(couplings):
+            pf.sample(model.replace(coupling=coupling), 1, seed=seed)
+
+    return cpu_seconds(calls) / REDRAWS
+
+
+def tree_small_grid() -> float:
+    """One row of a new model on that grid by dwave's tree decomposition, which is given the order."""
+    edges, couplings = list(map(tuple, pf.Graph(SMALL_GRID).edges.tolist())), _edge_couplings()[:20]
+
+    def calls() -> None:
+        for coupling in couplings:
+            quadratic = dict(zip(edges, -coupling, strict=True))
+            peers.tree(peers.dimod.BinaryQuadraticModel.from_ising({}, quadratic), 1, list(range(99)))
+
+    return cpu_seconds(calls) / len(couplings)
+
+
+RESPONDENTS, INTERVENTIONS = 10_000, 800
+
+
+def _questionnaire() -> Any:
+    weights, thresholds = (
+        inputs.public_file("fitted", f"epi57.{part}.csv") for part in ("weights", "thresholds")
+    )
+    return pf.Ising(weights, field=thresholds, spins="01")
+
+
+def impute() -> float:
+    """One respondent who has left out 30% of the answers at random."""
+    model = _questionnaire()
+    answers = pf.sample(model, RESPONDENTS, seed=1).values.astype(float)
+    answers[np.random.default_rng(1).random(answers.shape) < 0.3] = np.nan
+    return cpu_seconds(lambda: pf.impute(model, answers, seed=1, threads=1)) / RESPONDENTS
+
+
+def interventions(is_one_call: bool) -> float:
+    """Ten rows of one model in a list, by `sample_many` or by a loop over `sample`."""
+    model = pf.Ising(GRID)
+    models = [model.replace(coupling=J, field=field) for J, field in _redraw_parameters()[:INTERVENTIONS]]
+    if is_one_call:
+        return cpu_seconds(lambda: pf.sample_many(models, 10, seed=1, threads=1)) / INTERVENTIONS
+    return cpu_seconds(lambda: [pf.sample(own, 10, seed=1, threads=1) for own in models]) / INTERVENTIONS
+
+
 def mcmc_update() -> float:
     """One update of an approximate run."""
     model = pf.Ising("torus:64x64", 0.3)
@@ -134,6 +202,33 @@ def lattice_row(graph: str, **window: tuple[int, int]) -> float:
 
 TASKS = [
     Task("redraw", "a call with new weights on a 10 x 10 grid", "dwave tree", 50, redraw, tree_redraw),
+    Task(
+        "new-model", "a new `Ising` on a 9 x 11 grid, and a row", "dwave tree", 60, new_model, tree_small_grid
+    ),
+    Task(
+        "new-couplings",
+        "`replace` with a coupling per edge, and a row",
+        "dwave tree",
+        100,
+        new_couplings,
+        tree_small_grid,
+    ),
+    Task(
+        "impute",
+        "a respondent of `epi57` with 30% missing",
+        "the yardstick",
+        1 / 2000,
+        impute,
+        peers.yardstick,
+    ),
+    Task(
+        "many",
+        "ten rows of one of 800 models in a list",
+        "a loop",
+        1,
+        partial(interventions, True),
+        partial(interventions, False),
+    ),
     Task(
         "mcmc",
         "an update in 2,048 approximate rows of `ising`",

@@ -2,6 +2,7 @@
 
 mod chains;
 mod counts;
+mod impute;
 mod kinds;
 mod laws;
 #[cfg(unix)]
