@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import peers
+from . import formulas, peers
 from .columns import COLUMNS, GROWTH_COLUMNS, METHOD_COLUMNS, SCALE_COLUMNS, Column, Trial, figure, judged
 from .inputs import UnavailableError
 from .programs import Programs
@@ -25,6 +25,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--methods", action="store_true", help="compare auto with each forced method")
     parser.add_argument("--growth", action="store_true", help="compare with ten times the variables")
     parser.add_argument("--scale", action="store_true", help="measure huge models and long runs instead")
+    parser.add_argument("--formulas", action="store_true", help="measure CNF formulas beside d4 instead")
     options = parser.parse_args()
     if unknown := [name for name in options.workloads if name not in names]:
         parser.error(f"there is no workload {unknown[0]}")
@@ -72,6 +73,12 @@ def main() -> None:
     """Runs the workloads that the command line names."""
     options = _options()
     programs = Programs(options.repeats)
+    if options.formulas:
+        _print_row(formulas.HEADER)
+        _print_row(["---"] * len(formulas.HEADER))
+        for cells in formulas.table(programs):
+            _print_row(cells)
+        return
     yardstick = min(peers.yardstick() for _ in range(options.repeats))
     check = min(peers.ferrotherm_update() for _ in range(options.repeats))
     print(

@@ -68,6 +68,10 @@ class Programs:
         runs = [Timing(**json.loads(_output(command, timeout, simd))) for _ in range(self.repeats)]
         return min(runs, key=lambda run: run.cpu if threads == 1 else run.wall)
 
+    def count(self, model: list[str]) -> int:
+        """The model's number of states, to the last digit."""
+        return int(json.loads(_output([self._paths["perfecta"], "count", *model, "--json"]))["count"])
+
     def command_line(self, arguments: list[str], folder: Path) -> tuple[float, float]:
         """The CPU seconds and peak megabytes of the whole process, on one thread, writing `.npy`."""
         rows = folder / "rows.npy"

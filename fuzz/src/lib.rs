@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use perfecta::{Control, LabelledGraph, Model};
+use perfecta::{Cnf, Control, LabelledGraph, Model};
 use perfecta_io::{Error, Reader};
 
 /// Calls `read` on a file that holds the bytes. The extension leads the reader to one parser.
@@ -63,8 +63,11 @@ pub fn fields(extension: &str, bytes: &[u8]) {
 /// Reads states, as starts and as samples to score.
 pub fn samples(extension: &str, bytes: &[u8]) {
     let (_, model) = square();
+    // Only a formula's states can be lines of literals.
+    let formula = Cnf::new(3).and_then(Cnf::build).unwrap();
     check(extension, bytes, |reader, path| {
         vec![
+            reader.states(path, &formula).err(),
             reader.states(path, &model).err(),
             reader.samples(path, &model, |rows| Ok(model.log_weight(&rows).map(drop)?)).err(),
         ]

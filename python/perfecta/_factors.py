@@ -138,7 +138,7 @@ def load(
         path: The file.
         beta: For a dimod model, the inverse temperature in `exp(-beta * energy)`. The default is 1.
         evidence: What `Model.given` takes.
-        all_variables: Ignore a formula's sampling set, which is otherwise an error.
+        all_variables: Ignore a formula's sampling set, which otherwise gives the variables.
     """
     file = pathlib.Path(path)
     try:

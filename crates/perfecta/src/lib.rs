@@ -64,6 +64,8 @@ mod random;
 
 mod graph;
 
+mod sat;
+
 mod model;
 
 mod chain;
@@ -108,7 +110,7 @@ pub use job::{
 };
 pub use method::{Epsilon, Method, Options, Tally};
 pub use model::{
-    Argument, BlumeCapel, Columns, Diagonal, Domain, FactorGraph, Fallback, Form, Ising, Kind, Model,
+    Argument, BlumeCapel, Cnf, Columns, Diagonal, Domain, FactorGraph, Fallback, Form, Ising, Kind, Model,
     NumberTable, Observable, Observer, PerVertex, Potts, Rows, Spec, Spins, Value, Values, Variables,
 };
 pub use plan::PartReport;

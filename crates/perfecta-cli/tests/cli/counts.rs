@@ -108,6 +108,27 @@ fn published_formulas_have_their_counts() {
 }
 
 #[test]
+fn wide_formulas_have_the_counts_of_other_counters() {
+    let Some(_) = data() else { return };
+    // Over all variables, d4's counts. On a sampling set, Ganak's.
+    for (model, count) in [
+        ("fiasco.cnf", "358108536766464"),
+        ("s510_15_7.cnf --all-variables", "15073280"),
+        ("s953a_3_2.cnf --all-variables", "9070970929152"),
+        ("s1238a_7_4.cnf --all-variables", "1613234176"),
+        ("111.sk_2_36.cnf --all-variables", "536870912"),
+        ("55.sk_3_46.cnf --all-variables", "274877906944"),
+        ("LoginService2.sk_23_36.cnf --all-variables", "3740158973844450705408"),
+        ("blasted_TR_b14_1_linear.cnf --all-variables", "10141204801825835211973625643008"),
+        ("111.sk_2_36.cnf", "268435456"),
+        ("55.sk_3_46.cnf", "137438953472"),
+        ("LoginService2.sk_23_36.cnf", "168960"),
+    ] {
+        assert_eq!(Desk::with(&[]).json(&format!("count file @cnf/{model}"))["count"], count, "{model}");
+    }
+}
+
+#[test]
 fn tori_have_kaufmans_partition_function() {
     let ln_z = |side: usize, beta: f64| {
         Desk::with(&[]).json(&format!("count ising --graph torus:{side}x{side} --beta {beta}"))["ln_z"]

@@ -34,7 +34,7 @@ impl Reader {
         if extension == "uai" || text.head().take(10).any(uai::is_preamble) {
             self.content = Some(Content::Model("a UAI network"));
             uai::read(text)
-        } else if extension == "cnf" || text.head().any(cnf::is_problem_line) {
+        } else if extension == "cnf" || cnf::is_formula(&text) {
             self.content = Some(Content::Model("a formula"));
             cnf::read(text, self.options.all_variables)
         } else {

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod chains;
+mod formulas;
 mod graphs;
 mod limits;
 mod models;

@@ -62,12 +62,6 @@ fn bad_models_are_refused_with_their_cause() {
         ("p cnf 1000000000000 1", "past the limit"),
         ("p cnf 2 1\n1 3 0", "line 2: the literal 3"),
         ("p cnf 2 2\n1 2 0", "declares 2 clauses, but there are 1"),
-        ("c weights 0.25 0.75 0.5 0.5\np cnf 2 1\n1 2 0", "line 1: weighted"),
-        ("p cnf 2 1\nw -1 0.3\n1 2 0", "line 2: weighted"),
-        ("c ind 2 0\np cnf 2 1\n1 2 0", "give --all-variables"),
-        ("p cnf 2 1\nc p show 0\n1 2 0", "line 2: the formula has a sampling set"),
-        ("p cnf 2 1\nx1 2 0", "XOR"),
-        ("p cnf 2 1\nc p weight 1 0.3 0\n1 2 0", "weighted"),
         ("{\"nodes\": []}", "not a binary quadratic model"),
     ] {
         assert_refused(model(content), words);

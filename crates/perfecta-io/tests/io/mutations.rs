@@ -3,7 +3,7 @@
 use perfecta::{Control, LabelledGraph, Model};
 use perfecta_io::Reader;
 
-use crate::{graphs, gzip, models, npy, tables};
+use crate::{formulas, graphs, gzip, models, npy, read, tables};
 
 const ROUNDS: usize = 400;
 const PIECES: [&str; 22] = [
@@ -114,4 +114,39 @@ fn no_reader_panics() {
             }
         }
     }
+}
+
+#[test]
+fn a_damaged_formula_is_refused_or_gives_rows_that_it_accepts() {
+    let originals = [
+        formulas::EVERYTHING,
+        "p cnf 3 1\nw 1 0.3\nw 2 -1\n1 2 0\n",
+        "c weights 1 2 0 4\np cnf 2 1\nx1 2 0\n",
+    ];
+    let mut state = 2;
+    let mut sampled = 0;
+    for round in 0..3000 {
+        let [formula, literals] =
+            [originals[round % 3], "v 1 -2\nv 3 4 0\n-1 2 3 -4 0:2\n"].map(|original| {
+                let mut bytes = original.as_bytes().to_vec();
+                (0..=round % 2).for_each(|_| damage(&mut bytes, &mut state));
+                bytes
+            });
+        let names_the_file = |message: String| assert!(message.starts_with("in"), "{message}");
+        let Ok(model) = read("in", &formula, |reader, path| reader.model(path, None)).map_err(names_the_file)
+        else {
+            continue;
+        };
+        _ = read("in", &literals, |reader, path| reader.states(path, &model)).map_err(names_the_file);
+        match perfecta::sample(&model, 8, 1) {
+            Ok(draws) => assert!(model.log_weight(&draws.rows).unwrap().iter().all(|log| log.is_finite())),
+            Err(error) => assert!(
+                matches!(error, perfecta::Error::Infeasible(_)),
+                "{error} on {}",
+                formula.escape_ascii()
+            ),
+        }
+        sampled += 1;
+    }
+    assert!(sampled > 300, "{sampled}");
 }

@@ -46,7 +46,7 @@ const fn fine(aim: &'static str, what: &'static str, make: Make) -> Case {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Case> {
-    [ELIMINATION, ENVELOPE, CLUSTER, CFTP, SWEEPS, CHAINS, OTHERS, PIECES].into_iter().flatten()
+    [ELIMINATION, ENVELOPE, COMPILE, CLUSTER, CFTP, SWEEPS, CHAINS, OTHERS, PIECES].into_iter().flatten()
 }
 
 #[rustfmt::skip]
@@ -74,6 +74,15 @@ const ENVELOPE: &[Case] = &[
     case("envelope", "lists", |r, s| s.memory(1).small(r.list_coloring(Named("complete:4"), 7, 2))),
     fine("envelope", "dense", |r, s| s.rows(1 << 16).large(r.ising(Named("complete:30"), 0.15, Distinct))),
     fine("envelope", "wide torus", |r, s| s.rows(1 << 16).large(r.ising(Named("torus:16x17"), 0.6, Distinct))),
+];
+
+#[rustfmt::skip]
+const COMPILE: &[Case] = &[
+    long(MOST_ROWS, "compile", "weighted formula", |r, s| s.whole(r.formula(10))),
+    case("compile", "gates and XOR clauses", |r, s| s.whole(r.circuit(12, 1.0))),
+    case("compile", "sampling set", |r, s| s.whole(r.circuit(16, 0.5))),
+    case("compile", "factor graph", |r, s| s.whole(r.factor_graph(5))),
+    case("compile", "lists", |r, s| s.small(r.list_coloring(Named("complete:4"), 7, 2))),
 ];
 
 #[rustfmt::skip]

@@ -1,7 +1,7 @@
 //! Random models, from moderate to extreme. All are feasible.
 
 use perfecta::testing::Dice;
-use perfecta::{BlumeCapel, FactorGraph, Labels, Model, Result, Spins};
+use perfecta::{BlumeCapel, Cnf, FactorGraph, Labels, Model, Result, Spins};
 
 use crate::graphs::Graph;
 use crate::pairwise::{Kind, Pairwise, Site};
@@ -238,6 +238,29 @@ impl Roll {
             formula.add_clause(&Vec::from_iter(scope.iter().map(|&u| (u, u != v && self.chance(0.5)))))?;
         }
         (0..variables).try_for_each(|v| formula.add_table(&[v], &[1.0, self.weight(1.0)]))?;
+        formula.build()
+    }
+
+    /// Clauses, gates and an XOR clause. About this share of the variables is in the sampling set, a few with weights.
+    pub fn circuit(&mut self, variables: usize, shown: f64) -> Result<Model> {
+        let mut formula = Cnf::new(variables)?;
+        let mut literal = |v: usize| (1 + v as i32) * [-1, 1][self.dice.below(2)];
+        for v in (0..variables).step_by(3) {
+            let [output, a, b] = [0, 1, 5].map(|step| literal((v + step) % variables));
+            let clause = [1, 2, 7].map(|step| literal((v + step) % variables));
+            for clause in [&[output, -a, -b][..], &[-output, a], &[-output, b], &clause] {
+                formula.add_clause(clause)?;
+            }
+        }
+        formula.add_xor(&Vec::from_iter((0..variables - 2).map(literal)))?;
+        for v in 1..=variables {
+            if v == 2 || self.chance(shown) {
+                formula.add_to_sampling_set(v)?;
+                if self.chance(0.3) {
+                    formula.add_weights(v, 1.0, self.weight(1.0))?;
+                }
+            }
+        }
         formula.build()
     }
 

@@ -119,14 +119,9 @@ impl Estimator {
         };
         let both_free = |&[u, v]: &[usize; 2]| Some([place(u)?, place(v)?]);
         let free_pairs: Vec<_> = pairs.iter().filter_map(both_free).collect();
-        let mut beliefs = self
+        let beliefs = self
             .exactly(&reduced.system, Some(&free_pairs), progress)?
             .map(|(_, sums)| sums.beliefs.expect("they were wanted"));
-        if beliefs.is_err()
-            && let Some(listing) = self.list(&reduced.system)?
-        {
-            beliefs = Ok(listing.beliefs(&reduced.system, &free_pairs));
-        }
         Ok(beliefs.map(|beliefs| {
             let mut laws = vec![Vec::new(); model.labels().len()];
             for &(v, fixed) in &reduced.fixed {
@@ -182,7 +177,7 @@ fn error_bar(share: f64, entropy: f64) -> f64 {
 impl Marginals {
     /// The pairs of columns that share a term of the model.
     pub fn edges(model: &Model) -> Result<Vec<[usize; 2]>> {
-        Ok(model.system().interactions()?.edges().map(Into::into).collect())
+        Ok(model.system().near_pairs()?.edges().map(Into::into).collect())
     }
 
     fn new(model: &Model, pairs: &[[usize; 2]], mut laws: Laws, mut errors: Option<Laws>) -> Self {

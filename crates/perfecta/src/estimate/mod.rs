@@ -12,7 +12,6 @@
 
 mod audit;
 mod count;
-mod listing;
 mod marginals;
 mod tally;
 
@@ -31,7 +30,6 @@ use crate::job::Run;
 use crate::method::{Options, SumOffer, SumProblem};
 use crate::model::{Model, System};
 use crate::plan::allowed_budget;
-use listing::Listing;
 
 /// The seed and the means with which answers are found.
 ///
@@ -93,7 +91,7 @@ impl Estimator {
     ) -> Result<Result<(&'static str, Sums), String>> {
         let Self { options, control, .. } = self;
         let methods = options.methods()?;
-        let mut candidates: Vec<_> = methods.iter().map(|method| method.start()).collect();
+        let mut candidates: Vec<_> = methods.iter().map(|method| method.start(system)).collect();
         let mut chooser = Chooser::new(methods.len());
         chooser.run(
             |best: Option<&SumOffer>| allowed_budget(system, options, best.map(|offer| offer.cost)),
@@ -115,14 +113,6 @@ impl Estimator {
                 Err(Error::OutOfReach(format!("{} is out of reach: {reason}", method.name()).into()))
             }
             None => Ok(Err(reason)),
-        }
-    }
-
-    /// Tries to list the feasible states, if the options allow it.
-    fn list(&self, system: &System) -> Result<Option<Listing>> {
-        match self.options.forced_method()? {
-            None => Listing::of(system, self.options.effort, &self.control),
-            Some(_) => Ok(None),
         }
     }
 

@@ -9,7 +9,11 @@ use crate::error::{Error, Result};
 
 /// One distinct label per column. Clones are cheap.
 #[derive(Clone, Debug)]
-pub struct Labels(Store);
+pub struct Labels {
+    store: Store,
+    /// Other names by which columns can be found.
+    aliases: Option<Arc<Positions>>,
+}
 
 #[derive(Clone, Debug)]
 enum Store {
@@ -28,7 +32,7 @@ type Positions = FxHashMap<String, u32>;
 impl Labels {
     /// The labels `first`, `first + 1`, and so on.
     pub fn numbered(first: usize, count: usize) -> Self {
-        Self(Store::Numbered { first, count })
+        Self { store: Store::Numbered { first, count }, aliases: None }
     }
 
     /// The given names, which must be distinct.
@@ -37,17 +41,30 @@ impl Labels {
         if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
             return Err(Error::Invalid(format!("the label {name:?} appears twice")));
         }
-        Ok(Self(Store::Named(Arc::new((names, OnceLock::new())))))
+        Ok(Self { store: Store::Named(Arc::new((names, OnceLock::new()))), aliases: None })
+    }
+
+    /// The labels with further names for their columns. A name that is a number, that stands for no column, or that
+    /// stands for several, is left out.
+    pub(crate) fn with_aliases(self, aliases: impl Iterator<Item = (String, Option<usize>)>) -> Self {
+        let mut columns = FxHashMap::<String, Option<usize>>::default();
+        for (name, column) in aliases.filter(|(name, _)| name.parse::<i64>().is_err()) {
+            let known = columns.entry(name).or_insert(column);
+            *known = known.filter(|&known| Some(known) == column);
+        }
+        let aliases: Positions =
+            columns.into_iter().filter_map(|(name, column)| Some((name, column? as u32))).collect();
+        Self { aliases: (!aliases.is_empty()).then(|| Arc::new(aliases)), ..self }
     }
 
     /// The sites of a box in row-major order, such as `-4_101`, given the first coordinate and the side of each axis.
     pub(crate) fn coordinates(axes: Arc<[(i64, usize)]>) -> Self {
-        Self(Store::Coordinates(axes))
+        Self { store: Store::Coordinates(axes), aliases: None }
     }
 
     /// The number of labels.
     pub fn len(&self) -> usize {
-        match &self.0 {
+        match &self.store {
             Store::Numbered { count, .. } => *count,
             Store::Named(named) => named.0.len(),
             Store::Coordinates(axes) => axes.iter().map(|&(_, side)| side).product(),
@@ -61,7 +78,7 @@ impl Labels {
 
     /// The first label, if the labels were made by [`Labels::numbered`].
     pub fn first_number(&self) -> Option<usize> {
-        match self.0 {
+        match self.store {
             Store::Numbered { first, .. } => Some(first),
             _ => None,
         }
@@ -69,7 +86,7 @@ impl Labels {
 
     /// The label of a column.
     pub fn get(&self, column: usize) -> Cow<'_, str> {
-        match &self.0 {
+        match &self.store {
             Store::Numbered { first, .. } => (first + column).to_string().into(),
             Store::Named(named) => named.0[column].as_str().into(),
             Store::Coordinates(axes) => {
@@ -94,9 +111,13 @@ impl Labels {
         (0..self.len()).map(|column| self.get(column))
     }
 
-    /// The column that has this label.
+    /// The column that has this label, or else this alias, such as the name of a formula's variable.
     pub fn position(&self, label: &str) -> Option<usize> {
-        match &self.0 {
+        self.own_position(label).or_else(|| Some(*self.aliases.as_ref()?.get(label)? as usize))
+    }
+
+    fn own_position(&self, label: &str) -> Option<usize> {
+        match &self.store {
             Store::Numbered { first, count } => {
                 label.parse::<usize>().ok()?.checked_sub(*first).filter(|column| column < count)
             }

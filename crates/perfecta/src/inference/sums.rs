@@ -2,6 +2,8 @@
 
 use dashu_int::UBig;
 
+use crate::real::Exact;
+
 /// The partition function of a system, its constants included, and perhaps its marginals.
 pub(crate) struct Sums {
     /// Bounds on ln Z. Both are minus infinity if no state is feasible.
@@ -12,6 +14,15 @@ pub(crate) struct Sums {
     pub width: Option<usize>,
     /// The marginals, if they were wanted.
     pub beliefs: Option<Beliefs>,
+}
+
+impl Sums {
+    /// Bounds on ln Z from bounds on Z.
+    pub fn ln_between(bounds: &[Exact; 2]) -> [f64; 2] {
+        let [low, high] = bounds.each_ref().map(Exact::ln);
+        let slack = |ln: f64| if ln.is_finite() { 80.0 * f64::EPSILON * (1.0 + ln.abs()) } else { 0.0 };
+        [low - slack(low), high + slack(high)]
+    }
 }
 
 /// Laws over all values, forbidden ones included.

@@ -73,6 +73,10 @@ impl Mcmc {
                 "the total variation distance must lie between 0 and 1, not {distance}"
             );
         }
+        require!(
+            !model.system().has_hidden(),
+            "a chain cannot leave variables out, as a sampling set or a long XOR clause needs"
+        );
         let reduced = model.reduced()?;
         let system = &reduced.system;
         let start = start_state(model, &reduced, self, chain, control)?;

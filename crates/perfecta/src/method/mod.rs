@@ -3,6 +3,7 @@
 mod biases;
 mod cftp;
 mod cluster;
+mod compile;
 pub(crate) mod elimination;
 pub(crate) mod envelope;
 #[cfg(test)]

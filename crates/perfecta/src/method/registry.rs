@@ -2,8 +2,12 @@
 
 use super::reference::{BayesFilter, BhandariChakraborty, DepthFirst, Fill, Recycler};
 use super::row_by_row::Piloted;
-use super::{Candidate, cftp, cluster, elimination, envelope, lazy, prs};
+use super::{
+    Candidate, Offer, Problem, SumOffer, SumProblem, cftp, cluster, compile, elimination, envelope, lazy, prs,
+};
+use crate::choice::Answer;
 use crate::error::{Error, Result};
+use crate::model::System;
 
 /// An exact method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +24,7 @@ const AUTOMATIC: &[Entry] = &[
     (Method::LAZY, start::<lazy::LazyMethod>),
     (Method::PRS, start::<Piloted<prs::PartialRejection>>),
     (Method::ENVELOPE, start::<envelope::Envelope>),
+    (Method::COMPILE, start::<compile::Compile>),
 ];
 
 /// The methods that run only when they are named.
@@ -33,6 +38,23 @@ const FOR_COMPARISON: &[Entry] = &[
 
 fn start<C: Candidate + Default + 'static>() -> Box<dyn Candidate> {
     Box::<C>::default()
+}
+
+/// Stands in for a method that needs every variable of every term.
+struct CannotProject;
+
+impl CannotProject {
+    const REASON: &str = "it cannot leave variables out, as a sampling set or a long XOR clause needs";
+}
+
+impl Candidate for CannotProject {
+    fn consider(&mut self, _: &Problem) -> Result<Answer<Offer>> {
+        Ok(Answer::NotApplicable(Self::REASON.into()))
+    }
+
+    fn consider_sums(&mut self, _: &SumProblem) -> Result<Answer<SumOffer>> {
+        Ok(Answer::NotApplicable(Self::REASON.into()))
+    }
 }
 
 fn entries() -> impl Iterator<Item = &'static Entry> {
@@ -52,6 +74,8 @@ impl Method {
     pub const LAZY: Self = Self("lazy");
     /// Partial rejection sampling.
     pub const PRS: Self = Self("prs");
+    /// A search that records a circuit, for formulas and other models with many zeros.
+    pub const COMPILE: Self = Self("compile");
     /// The randomness recycler, for comparison.
     pub const RECYCLER: Self = Self("recycler");
     /// The recursive sampler of Anand and Jerrum, for comparison.
@@ -83,8 +107,11 @@ impl Method {
         Self::all().map(Self::name).collect::<Vec<_>>().join(", ")
     }
 
-    /// The method before any work on a new problem.
-    pub(crate) fn start(self) -> Box<dyn Candidate> {
+    /// The method before any work on a system. A term with hidden variables never reaches one that cannot search them.
+    pub(crate) fn start(self, system: &System) -> Box<dyn Candidate> {
+        if self != Self::COMPILE && system.has_hidden() {
+            return Box::new(CannotProject);
+        }
         let (_, start) = entries().find(|entry| entry.0 == self).expect("every method has an entry");
         start()
     }

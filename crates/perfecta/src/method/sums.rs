@@ -20,7 +20,6 @@ pub(crate) struct SumProblem<'a> {
     /// What the method may spend on answering. The first call has 0.
     pub budget: f64,
     /// The cost to beat.
-    #[expect(dead_code, reason = "one method counts so far")]
     pub ceiling: f64,
     pub control: &'a Control,
 }

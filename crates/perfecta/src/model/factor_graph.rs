@@ -15,7 +15,7 @@ use crate::real::Weight;
 pub struct FactorGraph {
     labels: Labels,
     values: Interned<Arc<[i32]>>,
-    factors: Vec<Factor>,
+    pub(super) factors: Vec<Factor>,
     entries: usize,
 }
 

@@ -2,9 +2,11 @@
 
 mod argument;
 mod block;
+mod cnf;
 mod columns;
 mod convert;
 mod factor_graph;
+mod hidden;
 mod interned;
 mod kind;
 
@@ -21,8 +23,10 @@ use std::sync::Arc;
 
 pub use argument::{Argument, Domain, Fallback, Form, NumberTable, Value};
 pub use block::Block;
+pub use cnf::Cnf;
 pub use columns::Columns;
 pub use factor_graph::FactorGraph;
+pub use hidden::Hidden;
 pub use interned::Interned;
 pub use kind::{BlumeCapel, Diagonal, Ising, Kind, Potts, Spins, Variables};
 pub use observe::{Observable, Observer};
@@ -248,9 +252,11 @@ impl Model {
         if self.system.constants().iter().any(Weight::is_zero) {
             return Err(Error::Infeasible("a factor without variables is zero".into()));
         }
-        reduce::reduce(&self.system, &self.clamps).map_err(|v| {
+        let reduced = reduce::reduce(&self.system, &self.clamps).map_err(|v| {
             Error::Infeasible(format!("variable {} is left with no possible value", self.labels().get(v)))
-        })
+        })?;
+        reduced.check_hidden(&self.system)?;
+        Ok(reduced)
     }
 
     /// A hash of the law's definition, clamps included, that is the same on every machine.

@@ -62,6 +62,7 @@ pub(super) fn reduce(system: &Arc<System>, clamps: &[(u32, u16)]) -> Result<Redu
         for &index in system.factors_at(v) {
             free_in[index as usize] -= 1;
             if free_in[index as usize] == 1
+                && !system.factors()[index as usize].has_hidden()
                 && let Some(last) = system.factors()[index as usize].given(size, |u| state.values[u])
             {
                 state.multiply(last.scope[0] as usize, None, |other| last.weight(size, |_| other));
@@ -166,7 +167,7 @@ fn induced(
     let factors = factors.into_iter().filter_map(|index| {
         let mut factor = system.factors()[index as usize].given(|v| system.size(v), &fixed)?;
         factor.scope.iter_mut().for_each(|v| *v = place(*v));
-        (factor.scope.len() > 1).then_some(factor)
+        (factor.scope.len() > 1 || factor.has_hidden()).then_some(factor)
     });
     let graph = subgraph(system.graph(), kept.len(), &pairs);
     let bonds = Interned::keyed(items, |&id| system.bonds().items()[id as usize].clone());

@@ -73,7 +73,7 @@ impl System {
     /// The system times further factors. Those on fewer than three variables merge into its other terms.
     pub fn with_factors(self, factors: impl IntoIterator<Item = Factor>) -> Self {
         let (mut large, small): (Vec<_>, Vec<_>) =
-            factors.into_iter().partition(|factor| factor.scope.len() > 2);
+            factors.into_iter().partition(|factor| factor.scope.len() > 2 || factor.has_hidden());
         let Self { mut graph, mut sites, mut bonds, mut constants, mut factors, matching, .. } = self;
         factors.append(&mut large);
         if !small.is_empty() {
@@ -128,9 +128,14 @@ impl System {
         &self.bonds
     }
 
-    /// The factors on three or more variables.
+    /// The factors on three or more variables, and those with hidden variables.
     pub fn factors(&self) -> &[Factor] {
         &self.factors
+    }
+
+    /// Whether a factor has hidden variables, as a sampling set makes it. Only a search can handle such a factor.
+    pub fn has_hidden(&self) -> bool {
+        self.factors.iter().any(Factor::has_hidden)
     }
 
     /// Weights that multiply every state's. They matter to the partition function alone.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::Hidden;
 use crate::real::{Exact, Weight};
 
 /// The values of one variable and their weights.
@@ -229,6 +230,8 @@ pub enum Table {
     Dense(Box<[Weight]>),
     /// Weight 0 for this one assignment and 1 for the others.
     Clause(Box<[u16]>),
+    /// Weight 1 if the assignment extends to a solution of some clauses, and 0 if not.
+    Hidden(Arc<Hidden>),
 }
 
 impl Factor {
@@ -239,14 +242,25 @@ impl Factor {
             Table::Dense(entries) => {
                 entries[scope.fold(0, |index, v| index * size(v) + value(v) as usize)].clone()
             }
-            Table::Clause(forbidden) if scope.map(value).eq(forbidden.iter().copied()) => Weight::ZERO,
-            Table::Clause(_) => Weight::ONE,
+            Table::Clause(forbidden) => {
+                if scope.map(value).eq(forbidden.iter().copied()) {
+                    Weight::ZERO
+                } else {
+                    Weight::ONE
+                }
+            }
+            Table::Hidden(hidden) => Weight::plain(f64::from(hidden.extends(scope.map(value)))),
         }
     }
 
     /// Whether no weight is 0.
     pub fn is_positive(&self) -> bool {
         matches!(&self.table, Table::Dense(entries) if !entries.iter().any(Weight::is_zero))
+    }
+
+    /// Whether it has hidden variables. Each of its weights then takes a search, so it is never made into a table.
+    pub fn has_hidden(&self) -> bool {
+        matches!(self.table, Table::Hidden(_))
     }
 
     /// The factor on the variables that `fixed` leaves free, or `None` if all its weights are then 1.
@@ -264,6 +278,10 @@ impl Factor {
                     return None;
                 }
                 Table::Clause(literals.filter(|(v, _)| is_free(v)).map(|(_, bad)| bad).collect())
+            }
+            Table::Hidden(_) if scope.len() == self.scope.len() => self.table.clone(),
+            Table::Hidden(hidden) => {
+                Table::Hidden(Arc::new(hidden.given(self.scope.iter().map(|&v| fixed(v as usize)))))
             }
             Table::Dense(entries) => {
                 let indices = self.scope.iter().fold(vec![0], |indices, &v| {
@@ -293,6 +311,7 @@ impl Factor {
         self.scope.iter().for_each(|v| hasher.update(&v.to_le_bytes()));
         match &self.table {
             Table::Dense(entries) => entries.iter().for_each(|weight| weight.hash_into(hasher)),
+            Table::Hidden(hidden) => hidden.hash_into(hasher),
             Table::Clause(forbidden) => {
                 forbidden.iter().for_each(|value| hasher.update(&value.to_le_bytes()))
             }

@@ -29,7 +29,7 @@ pub(super) struct Choice {
 
 /// Finds the cheapest offer, if there is any.
 pub(super) fn choose_method(methods: &[Method], problem: &Problem) -> Result<Choice> {
-    let mut candidates: Vec<_> = methods.iter().map(|method| method.start()).collect();
+    let mut candidates: Vec<_> = methods.iter().map(|method| method.start(problem.system)).collect();
     let mut chooser = Chooser::new(methods.len());
     let longest_run = problem.options.effort * LONGEST_ROW * problem.rows as f64;
     chooser.run(

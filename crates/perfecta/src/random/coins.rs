@@ -67,13 +67,22 @@ impl<'a> Coins<'a> {
 
     /// A coin of chance exactly `p`. `rough` encloses `p`, and `refined` encloses it to a given precision.
     #[inline]
-    pub fn flip(&mut self, rough: Interval, refined: impl FnMut(usize) -> Enclosure) -> Result<bool> {
+    pub fn flip(&mut self, rough: Interval, mut refined: impl FnMut(usize) -> Enclosure) -> Result<bool> {
+        self.try_flip(rough, |precision| Ok(refined(precision)))
+    }
+
+    /// Like [`Coins::flip`], where refining takes long enough to be cancelled.
+    #[inline]
+    pub fn try_flip(
+        &mut self,
+        rough: Interval,
+        refined: impl FnMut(usize) -> Result<Enclosure>,
+    ) -> Result<bool> {
         let u = self.prefix();
         if u.high <= rough.low || u.low >= rough.high {
             return Ok(u.high <= rough.low);
         }
-        let mut refined = refined;
-        self.refine(u).is_below(rough, |precision| Ok(refined(precision)))
+        self.refine(u).is_below(rough, refined)
     }
 
     #[inline]

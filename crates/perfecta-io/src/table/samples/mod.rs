@@ -3,6 +3,7 @@
 mod delimited;
 mod dimod;
 mod json;
+mod literals;
 #[cfg(feature = "parquet")]
 mod parquet;
 
@@ -27,8 +28,8 @@ const COUNTS: [&str; 7] =
 const WEIGHTS: [&str; 3] = ["n", "weight", "weights"];
 
 impl Reader {
-    /// Reads states of a model from a table, `.npy`, JSON Lines, Parquet or dimod's JSON, and hands them to
-    /// `sink` in batches.
+    /// Reads states of a model from a table, `.npy`, JSON Lines, Parquet, dimod's JSON or lines of literals, and
+    /// hands them to `sink` in batches.
     ///
     /// Columns that have labels are matched by them. Every value is one that its variable has. Each row of
     /// the file is handed over once, whatever count it has.
@@ -100,6 +101,8 @@ impl Reader {
                 || text.head().next().is_some_and(|line| line.starts_with(['{', '[']))
             {
                 batches.read_json(text)?;
+            } else if batches.holds_literals(&text) {
+                batches.read_literals(text)?;
             } else {
                 batches.read_records(Records::new(text, model.labels().len())?)?;
             }

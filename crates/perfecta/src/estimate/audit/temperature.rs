@@ -62,6 +62,10 @@ impl<'a> Thermometer<'a> {
 
     /// The factor of all log-weights, from 0 up, under which the rows are most likely.
     fn factor(&self) -> Option<f64> {
+        // Each conditional weight of a term with hidden variables would take a search.
+        if self.system.has_hidden() {
+            return None;
+        }
         let choices = Alternatives::of(self.system, &self.states);
         // The search is on a scale that takes 0 to 0 and infinity to 1.
         let factor = |point: f64| point / (1.0 - point);

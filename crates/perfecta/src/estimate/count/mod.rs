@@ -11,11 +11,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::listing::Listing;
 use super::{Accuracy, Estimator, after_exact_methods, percent};
 use crate::error::{Error, Result};
 use crate::model::{Model, System};
-use crate::real::Weight;
 use cooling::Cooling;
 use growth::Growth;
 
@@ -37,7 +35,7 @@ pub struct Count {
     /// Z in decimal digits, if it is a whole number that is known exactly.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<String>,
-    /// `elimination`, `listing`, or what an estimate comes from: `envelope`, `cooling`, `fugacity` or `growth`.
+    /// The method of an exact count, or what an estimate comes from: `envelope`, `cooling`, `fugacity` or `growth`.
     pub method: &'static str,
     /// The width of the order of elimination.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -64,17 +62,6 @@ impl Count {
             rows: None,
             seed: None,
         }
-    }
-
-    fn listed(listing: &Listing, constants: &[Weight]) -> Self {
-        let ln = listing.law().0 + constants.iter().map(Weight::ln).sum::<f64>();
-        let all = || listing.weights.iter().chain(constants);
-        let size = |weight: &Weight| weight.factor().ln().abs() + weight.exponent().to_f64().abs();
-        let largest =
-            listing.weights.iter().map(size).fold(0.0, f64::max) + constants.iter().map(size).sum::<f64>();
-        let slack = rounding(largest, 1 + constants.len()) + rounding(0.0, 1) * listing.weights.len() as f64;
-        let count = all().all(Weight::is_one).then(|| listing.weights.len().to_string());
-        Self { method: "listing", ..Self::exact([ln - slack, ln + slack], count, None) }
     }
 
     /// The count times a number whose logarithm lies between two bounds.
@@ -108,9 +95,6 @@ impl Estimator {
             }
             Err(reason) => reason,
         };
-        if let Some(listing) = self.list(system)? {
-            return Ok(Count::listed(&listing, system.constants()));
-        }
         // Components that elimination can do add neither work nor doubt to the estimate.
         let (components, mut hard) = (system.components(), Vec::new());
         let mut known = system.constants().iter().map(|constant| [constant.ln(); 2]).collect::<Vec<_>>();
@@ -143,6 +127,9 @@ impl Estimator {
         accuracy: Accuracy,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Count> {
+        if system.has_hidden() {
+            return Err(Error::OutOfReach("no estimate can leave variables out".into()));
+        }
         let count = if let Some(count) = self.by_acceptance(system, accuracy, progress)? {
             count
         } else if let Some(cooling) = Cooling::new(system, accuracy.error)? {

@@ -162,7 +162,7 @@ fn components_that_fit_one_at_a_time_are_exact_and_a_named_method_is_kept_to() {
 }
 
 #[test]
-fn wide_models_with_few_states_are_listed() {
+fn wide_models_with_few_states_are_counted() {
     let attacks = |&(u, v): &(usize, usize)| {
         let (down, across) = ((u / 5).abs_diff(v / 5), (u % 5).abs_diff(v % 5));
         down == 0 || across == 0 || down == across
@@ -171,19 +171,6 @@ fn wide_models_with_few_states_are_listed() {
         LabelledGraph::from_edges(25, (0..25).flat_map(|u| (0..u).map(move |v| (u, v))).filter(attacks))
             .unwrap();
     assert_eq!([4, 5].map(|q| digits(Model::coloring(&queens, q))), ["0", "240"]);
-    // With no memory for tables, listing is all that is left.
-    let starved = Estimator { options: Options { memory: 1, ..Options::default() }, ..Estimator::new(1) };
-    let mut dice = Dice::new(4);
-    for model in (0..20).map(|_| dice.factor_graph(9, 3, 4, 0.1, 0.3)) {
-        let (listed, truth) = (starved.count(&model, Accuracy::COUNT, |_| {}).unwrap(), count(&model).ln_z);
-        assert!(listed.method == "listing" && listed.ln_z_low <= truth && truth <= listed.ln_z_high);
-        assert!(listed.ln_z_high - listed.ln_z_low < 1e-8);
-        let [listed, truth] = [&starved, &Estimator::new(1)].map(|estimator| {
-            let found = estimator.marginals(&model, &[[7, 2]], Accuracy::MARGINALS, |_| {}).unwrap();
-            [found.probabilities.concat(), found.pairs[0].probabilities.concat()].concat()
-        });
-        assert!(listed.iter().zip(truth).all(|(listed, truth)| (listed - truth).abs() < 1e-12));
-    }
 }
 
 #[test]

@@ -6,14 +6,14 @@ use crate::error::Result;
 use crate::graph::Graph;
 
 /// The parent of a step whose scope is empty.
-pub(super) const NO_PARENT: u32 = u32::MAX;
+pub(crate) const NO_PARENT: u32 = u32::MAX;
 
 /// Shows `visit` each pair of steps, by their places in the order, in which the second's variable lies in the first's
 /// scope. Returns each step's parent, which is the earliest step of its scope, or `None` once `visit` returns false.
 ///
 /// A variable lies in the scopes along the paths from its earlier neighbours up to itself (Liu, "The role of
 /// elimination trees in sparse factorization"), so the time follows the sum of the scopes' sizes.
-pub(super) fn walk_scopes(
+pub(crate) fn walk_scopes(
     graph: &Graph,
     vertex_at: impl Fn(usize) -> usize,
     place_of: impl Fn(usize) -> usize,
@@ -44,7 +44,7 @@ pub(super) fn walk_scopes(
 }
 
 /// The place of each vertex in an order that lists all.
-pub(super) fn places(vertices: &[u32]) -> Vec<u32> {
+pub(crate) fn places(vertices: &[u32]) -> Vec<u32> {
     let mut places = vec![0; vertices.len()];
     vertices.iter().zip(0..).for_each(|(&v, place)| places[v as usize] = place);
     places

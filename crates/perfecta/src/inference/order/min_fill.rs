@@ -159,7 +159,12 @@ pub(super) fn min_fill(
     let mut queue: BinaryHeap<_> =
         queued.iter().filter(|&&key| key < u64::MAX).map(|&key| Reverse(key)).collect();
     let (mut touched, mut pops) = (Vec::new(), 0);
+    let per_test = if rest.matrix.is_empty() { 20.0 } else { 6.0 };
+    let spent = |pops: usize, tests: usize| {
+        500.0 + 60.0 * count as f64 + 70.0 * pops as f64 + per_test * tests as f64
+    };
     while order.score() < limit.score
+        && spent(pops, rest.tests) < limit.cost
         && let Some(Reverse(popped)) = queue.pop()
     {
         let v = popped as u32 as usize;
@@ -183,8 +188,6 @@ pub(super) fn min_fill(
             }
         }
     }
-    let per_test = if rest.matrix.is_empty() { 20.0 } else { 6.0 };
-    let spent = 500.0 + 60.0 * count as f64 + 70.0 * pops as f64 + per_test * rest.tests as f64;
     let complete = order.vertices.len() == count && order.score() < limit.score;
-    Ok(Trial { order: complete.then_some(order), spent })
+    Ok(Trial { order: complete.then_some(order), spent: spent(pops, rest.tests) })
 }

@@ -15,6 +15,7 @@ mod sweep;
 mod tests;
 mod trial;
 
+pub(crate) use fill::{NO_PARENT, places, walk_scopes};
 pub(crate) use quick::{SMALL, holds_wide_ball};
 pub(crate) use search::OrderSearch;
 pub(crate) use trial::Order;

@@ -28,6 +28,7 @@ pub(crate) struct OrderSearch {
     graph: Arc<Graph>,
     sizes: Arc<[u16]>,
     widest: usize,
+    longest_trial: f64,
     best: Option<Arc<Order>>,
     rounds: u32,
     passes: u32,
@@ -52,6 +53,7 @@ impl OrderSearch {
             graph,
             sizes,
             widest,
+            longest_trial: f64::INFINITY,
             best,
             rounds: 0,
             passes: FIRST_PASSES,
@@ -59,6 +61,11 @@ impl OrderSearch {
             spent: 0.0,
             last_gain: 0,
         })
+    }
+
+    /// Lets each later run of min-fill give up at this cost.
+    pub fn limit_trials(&mut self, cost: f64) {
+        self.longest_trial = cost;
     }
 
     /// The order of least [`Order::score`] so far. There is none while every heuristic has passed its width.
@@ -157,7 +164,7 @@ impl OrderSearch {
     }
 
     fn limit(&self) -> Limit {
-        Limit::new(self.widest, self.best.as_deref())
+        Limit { cost: self.longest_trial, ..Limit::new(self.widest, self.best.as_deref()) }
     }
 
     fn keep(&mut self, trial: Trial) {

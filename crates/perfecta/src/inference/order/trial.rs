@@ -44,12 +44,14 @@ pub(super) struct Limit {
     pub width: usize,
     /// What an order's score must stay below.
     pub score: f64,
+    /// The cost past which min-fill gives up. On a wide graph that grows as the cube of the width.
+    pub cost: f64,
 }
 
 impl Limit {
     /// The limit for an order that is to beat `best`.
     pub fn new(width: usize, best: Option<&Order>) -> Self {
-        Self { width, score: best.map_or(f64::INFINITY, Order::score) }
+        Self { width, score: best.map_or(f64::INFINITY, Order::score), cost: f64::INFINITY }
     }
 }
 

@@ -4,16 +4,16 @@
 //! the law of each child's scope. These are probabilities, so `f64` holds them whatever the weights are.
 
 use super::cost::{Price, Shape, fresh};
-use super::number::Float;
 use super::pass::Pass;
 use super::schedule::Schedule;
 use super::task::{Task, Watch};
 use super::thresholds::infeasible;
-use super::wide::Wide;
 use crate::control::Control;
 use crate::error::Result;
 use crate::inference::Beliefs;
+use crate::inference::number::Float;
 use crate::inference::tiling::{Tiling, held};
+use crate::inference::wide::Wide;
 use crate::simd::dispatch;
 
 impl Task<'_> {

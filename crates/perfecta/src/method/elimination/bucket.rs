@@ -1,8 +1,8 @@
 //! The product of the terms and messages that meet at one step.
 
 use super::convert::Converter;
-use super::number::{Number, Span, TERM_ROUNDINGS};
 use super::schedule::Schedule;
+use crate::inference::number::{Number, Span, TERM_ROUNDINGS};
 use crate::inference::tiling::{Cursor, Pattern, Tiling, held};
 use crate::model::{Factor, Table};
 use crate::real::Weight;
@@ -104,6 +104,7 @@ impl<N: Number> Bucket<N> {
                 schedule.allowed(step_of(slot), &mut self.other);
                 Some(index * self.other.len() + self.other.binary_search(&forbidden[slot]).ok()?)
             })?),
+            Table::Hidden(_) => unreachable!("the registry keeps such terms from this method"),
             Table::Dense(entries) => {
                 let indices = slots.iter().fold(vec![0], |indices, &slot| {
                     let stride: usize =

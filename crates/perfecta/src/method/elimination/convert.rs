@@ -1,6 +1,6 @@
 //! Turning exact weights into the numbers of a pass.
 
-use super::number::Number;
+use crate::inference::number::Number;
 use crate::model::{Bond, Link};
 use crate::real::{Exact, Weight};
 

@@ -1,9 +1,9 @@
 //! What an elimination will take, known from its tree before any table is made.
 
-use super::number::{Float, TERM_ROUNDINGS};
 use super::schedule::Schedule;
-use super::wide::Wide;
+use crate::inference::number::{Float, TERM_ROUNDINGS};
 use crate::inference::tiling::{Pattern, Tiling, held, split};
+use crate::inference::wide::Wide;
 use crate::model::{Bond, Site, System, Table};
 use crate::real::{Enclosure, Weight};
 
@@ -110,7 +110,7 @@ impl Shape {
         }
         let table = |factor: &crate::model::Factor| match &factor.table {
             Table::Dense(entries) => entries.len() as f64,
-            Table::Clause(_) => 0.0,
+            Table::Clause(_) | Table::Hidden(_) => 0.0,
         };
         let (tables, edges) = (system.factors().iter().map(table).sum::<f64>(), system.bonds().len() as f64);
         let values =

@@ -9,7 +9,6 @@ mod bucket;
 mod convert;
 mod cost;
 mod draw;
-mod number;
 mod partition;
 mod pass;
 mod refine;
@@ -18,7 +17,6 @@ mod search;
 mod task;
 mod thresholds;
 mod tree;
-mod wide;
 
 use crate::inference::amount;
 use cost::{Price, Shape};

@@ -3,12 +3,12 @@
 use dashu_int::UBig;
 
 use super::cost::{Price, Shape};
-use super::number::{Float, Number, TERM_ROUNDINGS, whole};
 use super::pass::Pass;
 use super::schedule::Schedule;
 use super::task::{Task, Watch};
-use super::wide::Wide;
 use crate::error::Result;
+use crate::inference::number::{Float, Number, TERM_ROUNDINGS, whole};
+use crate::inference::wide::Wide;
 use crate::model::{Bond, Site, System, Table};
 use crate::real::{Exact, Weight};
 

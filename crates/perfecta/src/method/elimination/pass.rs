@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::bucket::Bucket;
-use super::number::{Number, Span};
 use super::schedule::Schedule;
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::inference::number::{Number, Span};
 use crate::inference::tiling::held;
 use crate::simd::dispatch;
 

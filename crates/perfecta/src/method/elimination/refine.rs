@@ -4,12 +4,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::number::{Float, Number};
 use super::pass::Pass;
 use super::schedule::Schedule;
-use super::wide::Wide;
 use crate::control::Control;
 use crate::error::Result;
+use crate::inference::number::{Float, Number};
+use crate::inference::wide::Wide;
 use crate::real::{Bounds, Enclosure, Exact};
 
 /// The most chances that are remembered.

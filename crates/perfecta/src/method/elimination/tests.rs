@@ -205,7 +205,7 @@ fn a_refusal_names_the_width_and_memory_that_would_do() {
         let problem =
             Problem { system, rows: 1, options, parts: 1, memory: 4 << 30, budget: 1e8, best: None, control };
         assert!(
-            matches!(Method::ELIMINATION.start().consider(&problem), Ok(Answer::No(reason)) if reason.contains("width"))
+            matches!(Method::ELIMINATION.start(system).consider(&problem), Ok(Answer::No(reason)) if reason.contains("width"))
         );
     }
 }

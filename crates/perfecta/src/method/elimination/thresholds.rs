@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::number::Float;
 use super::pass::{Pass, Tile, reserve};
 use super::schedule::Schedule;
-use super::wide::Wide;
 use crate::control::{Control, share};
 use crate::error::{Error, Result};
+use crate::inference::number::Float;
+use crate::inference::wide::Wide;
 use crate::real::Interval;
 
 /// The threshold of a probability of 1.

@@ -93,7 +93,7 @@ impl Wide {
 }
 
 /// `number * 2^places`, rounded to a whole number.
-pub(super) fn shifted(number: IBig, places: isize) -> IBig {
+pub(crate) fn shifted(number: IBig, places: isize) -> IBig {
     if places >= 0 { number << places as usize } else { number >> places.unsigned_abs() }
 }
 

@@ -9,10 +9,10 @@ use super::wide::{Wide, shifted};
 use crate::real::{self, Bounds, Enclosure, Exact, Weight};
 
 /// The most roundings in [`Number::of`] and one multiplication by its result.
-pub(super) const TERM_ROUNDINGS: f64 = real::ELEMENTARY_ERROR / f64::ROUNDING + 2.0;
+pub(crate) const TERM_ROUNDINGS: f64 = real::ELEMENTARY_ERROR / f64::ROUNDING + 2.0;
 
 /// What elimination needs of a number.
-pub(super) trait Number: Clone {
+pub(crate) trait Number: Clone {
     /// A weight, to `precision` bits where the type has a choice.
     fn of(weight: &Weight, precision: usize) -> Self;
     fn plus(&self, other: &Self) -> Self;
@@ -30,7 +30,7 @@ pub(super) trait Number: Clone {
 }
 
 /// A number whose error is bounded by counting roundings.
-pub(super) trait Float: Number + Copy {
+pub(crate) trait Float: Number + Copy {
     /// The largest relative error of one operation.
     const ROUNDING: f64;
 
@@ -46,7 +46,7 @@ pub(super) trait Float: Number + Copy {
 
 /// Bounds on the positive entries of a table, or on every partial product of entries of several. They include 1.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub(crate) struct Span {
     least: f64,
     most: f64,
 }
@@ -178,7 +178,7 @@ impl Number for Enclosure {
 }
 
 /// The weight, if it is a whole number.
-pub(super) fn whole(weight: &Weight) -> Option<UBig> {
+pub(crate) fn whole(weight: &Weight) -> Option<UBig> {
     let (mantissa, exponent) = weight.factor().parts();
     let zeros = mantissa.trailing_zeros().map_or(isize::MAX, |zeros| zeros as isize);
     let number = (weight.exponent().is_zero() && -exponent <= zeros).then(|| shifted(mantissa, exponent));
