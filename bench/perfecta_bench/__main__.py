@@ -12,7 +12,7 @@ from .columns import COLUMNS, GROWTH_COLUMNS, METHOD_COLUMNS, SCALE_COLUMNS, Col
 from .inputs import UnavailableError
 from .programs import Programs
 from .tasks import TASKS, Task
-from .workloads import SCALE, WORKLOADS, Workload
+from .workloads import CENSUS, SCALE, WORKLOADS, Workload
 
 
 def _options() -> argparse.Namespace:
@@ -26,6 +26,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--growth", action="store_true", help="compare with ten times the variables")
     parser.add_argument("--scale", action="store_true", help="measure huge models and long runs instead")
     parser.add_argument("--formulas", action="store_true", help="measure CNF formulas beside d4 instead")
+    parser.add_argument("--census", action="store_true", help="measure wide and cold models instead")
     options = parser.parse_args()
     if unknown := [name for name in options.workloads if name not in names]:
         parser.error(f"there is no workload {unknown[0]}")
@@ -88,8 +89,8 @@ def main() -> None:
         f"(ferrotherm: {check * 1e9:.1f} ns).\n"
         "Cost is the time of a row in yardsticks per variable. A figure in bold misses its goal.\n"
     )
-    if options.scale:
-        _print_table(SCALE, SCALE_COLUMNS, programs, yardstick)
+    if options.scale or options.census:
+        _print_table(SCALE if options.scale else CENSUS, SCALE_COLUMNS, programs, yardstick)
         return
     columns = (
         COLUMNS | (METHOD_COLUMNS if options.methods else {}) | (GROWTH_COLUMNS if options.growth else {})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .inputs import _save, public_file
+from .inputs import Array, _save, public_file
 
 Edges = list[tuple[int, int]]
 
@@ -40,14 +40,24 @@ def chimera(side: int) -> Edges:
     return [(int(u), int(v)) for u, v in itertools.chain(inside, down, across)]
 
 
-def lattice(edges: Edges, couplings: str, deviation: float, folder: Path) -> list[str]:
-    """Couplings that are `normal`, random `signs` or `ones`, and normal fields of this deviation."""
+def lattice_terms(edges: Edges, couplings: str, deviation: float) -> tuple[Array, Array]:
+    """A triangle of couplings that are `normal`, random `signs` or `ones`, and normal fields."""
     random, size = np.random.default_rng(len(edges)), int(np.max(edges)) + 1
     normal = random.normal(size=len(edges))
     upper = np.zeros((size, size))
     upper[tuple(np.sort(edges).T)] = {"normal": normal, "signs": np.sign(normal), "ones": 1}[couplings]
-    field = random.normal(0, deviation, size)
+    return upper, random.normal(0, deviation, size)
+
+
+def lattice(edges: Edges, couplings: str, deviation: float, folder: Path) -> list[str]:
+    """The model of `lattice_terms`."""
+    upper, field = lattice_terms(edges, couplings, deviation)
     return ["--matrix", _save(folder, "lattice.npy", upper), "--field", _save(folder, "field.npy", field)]
+
+
+def annealer(side: int, folder: Path) -> list[str]:
+    """Random signs on a Chimera graph."""
+    return lattice(chimera(side), "signs", 0, folder)
 
 
 def dense_glass(size: int, folder: Path) -> list[str]:

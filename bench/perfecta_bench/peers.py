@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from . import inputs
+from . import hard_inputs, inputs
 from .package import cpu_seconds
 
 # The peers ship partial types or none.
@@ -76,3 +76,24 @@ def tree_strip(rows: int) -> float:
     """Seconds per row of dwave's tree decomposition on the strip."""
     model, order = strip_model()
     return tree(model, rows, order)
+
+
+def tree_triangular(rows: int) -> float:
+    """Seconds per row of dwave's tree decomposition on the triangular antiferromagnet, row by row."""
+    side = 9
+    cells = np.arange(side * side).reshape(side, side)
+    shifted = (np.roll(cells, shift, (0, 1)) for shift in [(0, 1), (1, 0), (1, 1)])
+    couplings = {
+        (int(u), int(v)): 0.5 for other in shifted for u, v in zip(cells.flat, other.flat, strict=True)
+    }
+    return tree(dimod.BinaryQuadraticModel.from_ising({}, couplings), rows, list(range(side * side)))
+
+
+def tree_chimera(rows: int) -> float:
+    """Seconds per row of dwave's tree decomposition on Chimera C5, in the order of width 20."""
+    side = 5
+    upper, _ = hard_inputs.lattice_terms(hard_inputs.chimera(side), "signs", 0)
+    couplings = {(u, v): -weight for (u, v), weight in np.ndenumerate(upper) if weight}
+    qubits = np.arange(8 * side * side).reshape(side, side, 2, 4)
+    order = [*qubits[:, :, 1].flat, *qubits[:, :, 0].flat]
+    return tree(dimod.BinaryQuadraticModel.from_ising({}, couplings), rows, list(map(int, order)))

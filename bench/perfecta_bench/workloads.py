@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from . import inputs, peers
+from . import hard_inputs, inputs, peers
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ REGULAR = ("regular:10000,4", "regular:100000,4")
 TORI = ("torus:64x64", "torus:202x202")
 ODD = "ising --graph torus:61x67"
 CRITICAL = "--coupling 0.4406868"
+NETWORK = "ising --spins 01"
+SPINS = "ising --spins pm1"
 
 WORKLOADS = [
     Workload("coloring", "coloring --graph regular:10000,4 -q 9", 2048, max_cost=2, growth=REGULAR),
@@ -96,6 +98,27 @@ WORKLOADS = [
         peer=Peer("parkol", peers.parkol_coloring),
         min_speedup=200,
     ),
+    Workload(
+        "wenchuan17", "ordinal", 100_000, partial(hard_inputs.fitted, "wenchuan17-ordinal"), max_cost=20
+    ),
+    Workload("msqneg29", NETWORK, 100_000, partial(hard_inputs.fitted, "msqneg29-dense"), max_cost=5),
+    Workload("bfi25", "ordinal", 100_000, partial(hard_inputs.fitted, "bfi25-ordinal"), max_cost=100),
+    Workload("epi57", NETWORK, 100_000, partial(hard_inputs.fitted, "epi57-dense"), max_cost=20),
+    Workload(
+        "triangular",
+        "ising --graph triangular:9x9 --coupling -0.5",
+        1000,
+        peer=Peer("dwave tree", peers.tree_triangular),
+        min_speedup=10,
+    ),
+    Workload(
+        "chimera",
+        SPINS,
+        1000,
+        partial(hard_inputs.annealer, 5),
+        Peer("dwave tree", peers.tree_chimera),
+        min_speedup=10,
+    ),
     # These have no goal of their own. They show what inputs off the beaten track cost.
     Workload("odd-sides", f"{ODD} --coupling 0.3", 1000),
     Workload("small-one", f"{ODD} --coupling 0.3", 1),
@@ -113,6 +136,54 @@ WORKLOADS = [
     Workload("components", "ising --graph gnp:100000,0.000008 --coupling 0.5", 1000),
     Workload("coloring-300", "coloring --graph regular:2000,50 -q 300", 1000),
     Workload("potts-200", "potts --graph torus:61x67 -q 200 --coupling 1", 100),
+]
+
+
+def _fitted(name: str) -> Workload:
+    return Workload(
+        name, "ordinal" if "ordinal" in name else NETWORK, 1000, partial(hard_inputs.fitted, name)
+    )
+
+
+def _spins(name: str, beta: float, files: Callable[[Path], list[str]]) -> Workload:
+    return Workload(f"{name}, beta {beta}", f"{SPINS} --beta {beta}", 1000, files)
+
+
+def _torus(sides: tuple[int, ...], couplings: str, deviation: float, beta: float) -> Workload:
+    name = f"torus:{'x'.join(map(str, sides))}, {couplings}, fields {deviation}"
+    return _spins(name, beta, partial(hard_inputs.lattice, hard_inputs.torus(*sides), couplings, deviation))
+
+
+FITTED = [
+    "wenchuan17-ordinal",
+    "bfi25-ordinal",
+    "msq67-ordinal-sparse",
+    "msqneg29-dense",
+    "epi57-dense",
+    "msq67-dense",
+]
+COMPETITION = ["DBN_13", "ObjectDetection_13", "linkage_11", "linkage_14", "linkage_18", "linkage_20"]
+
+#: Wide or cold models that people have. Each should give its rows within a minute and 4 GiB.
+CENSUS = [
+    *map(_fitted, FITTED),
+    *(Workload(name, "file", 1000, partial(hard_inputs.uai, name)) for name in COMPETITION),
+    *(
+        _spins(f"SK {size}", beta, partial(hard_inputs.dense_glass, size))
+        for size, beta in [(30, 1), (30, 100), (50, 1), (50, 2), (64, 1)]
+    ),
+    *(_torus((side, side), *terms, 1) for side in (32, 64) for terms in [("normal", 0.3), ("ones", 1.0)]),
+    _torus((6, 6, 6), "signs", 0, 0.9),
+    *(
+        _spins(f"Chimera C{side}", beta, partial(hard_inputs.annealer, side))
+        for side, beta in [(5, 1), (5, 100), (8, 0.3)]
+    ),
+    *(
+        _spins(f"RBM 784 x {hidden}", beta, partial(hard_inputs.machine, 784, hidden))
+        for hidden, beta in [(20, 1), (20, 10), (25, 1)]
+    ),
+    Workload("3-colourings", "coloring --graph grid:16x16 -q 3", 1000),
+    Workload("hard-core", "hardcore --graph torus:32x32 --fugacity 5", 1000),
 ]
 
 HUGE = "ising --graph torus:3163x3163 --coupling 0.3"

@@ -17,6 +17,10 @@ const COMPETITION: [&str; 11] = [
     "Segmentation_12",
 ];
 
+/// Those among them whose tables would be huge.
+const WIDE: [&str; 6] =
+    ["DBN_13", "ObjectDetection_13", "linkage_11", "linkage_14", "linkage_18", "linkage_20"];
+
 #[test]
 fn the_depression_network_has_its_marginals() {
     let Some(_) = data() else { return };
@@ -38,15 +42,28 @@ fn the_depression_network_has_its_marginals() {
     assert_mean(rows.iter().map(|row| row.iter().sum()), 3.8594331575);
 }
 
+fn competition_model(name: &str) -> String {
+    format!("file @uai/{name}.uai --evidence @uai/{name}.uai.evid")
+}
+
+/// The numbers of a solution in the competition's format.
+fn numbers(text: String) -> Vec<f64> {
+    text.split_whitespace().skip(1).map(|word| word.parse().unwrap()).collect()
+}
+
+fn published(name: &str, kind: &str) -> Vec<f64> {
+    numbers(std::fs::read_to_string(data().unwrap().join(format!("uai/{name}.uai.{kind}"))).unwrap())
+}
+
 #[test]
 fn competition_models_have_their_published_marginals() {
-    let Some(data) = data() else { return };
-    for name in COMPETITION {
+    let Some(_) = data() else { return };
+    for (name, rows) in
+        COMPETITION.map(|name| (name, 10_000)).into_iter().chain(WIDE.map(|name| (name, 2000)))
+    {
         println!("{name}");
-        let rows =
-            Desk::with(&[]).sample(10_000, &format!("file @uai/{name}.uai --evidence @uai/{name}.uai.evid"));
-        let solution = std::fs::read_to_string(data.join(format!("uai/{name}.uai.MAR"))).unwrap();
-        let mut numbers = solution.split_whitespace().skip(1).map(|word| word.parse::<f64>().unwrap());
+        let rows = Desk::with(&[]).sample(rows, &competition_model(name));
+        let mut numbers = published(name, "MAR").into_iter();
         assert_eq!(numbers.next(), Some(rows[0].len() as f64));
         for v in 0..rows[0].len() {
             for value in 0..numbers.next().unwrap() as u32 {
@@ -56,25 +73,57 @@ fn competition_models_have_their_published_marginals() {
     }
 }
 
+/// Checks that the envelope's interval for ln Z comes within a `tolerance` of a known value.
+fn assert_estimate(model: &str, ln_z: f64, tolerance: f64) {
+    let count = Desk::with(&[])
+        .json(&format!("count {model} --method envelope --error 0.2 --confidence 0.9999 --seed 1"));
+    let [low, high] = ["ln_z_low", "ln_z_high"].map(|key| count[key].as_f64().unwrap());
+    assert!(high - low <= 0.4 && (low - tolerance..high + tolerance).contains(&ln_z), "{model}: {count}");
+}
+
+#[test]
+fn wide_competition_models_have_their_published_partition_functions() {
+    let Some(_) = data() else { return };
+    for name in WIDE {
+        assert_estimate(&competition_model(name), published(name, "PR")[0] * 10f64.ln(), 2e-4);
+    }
+}
+
+#[test]
+fn fitted_networks_have_their_known_partition_functions() {
+    let Some(_) = data() else { return };
+    for (name, ln_z) in [
+        ("msqneg29-dense", 4.45),
+        ("epi57-dense", 26.45),
+        ("msq67-dense", 12.04),
+        ("wenchuan17-ordinal", 12.94),
+        ("bfi25-ordinal", 38.74),
+        ("msq67-ordinal-sparse", 27.42),
+    ] {
+        let kind = if name.contains("ordinal") { "ordinal --thresholds" } else { "ising --spins 01 --field" };
+        // The known values are themselves estimates, to about 0.1.
+        assert_estimate(
+            &format!("{kind} @fitted/{name}.thresholds.csv --matrix @fitted/{name}.weights.csv"),
+            ln_z,
+            0.1,
+        );
+    }
+}
+
 #[test]
 fn competition_models_have_their_published_solutions() {
-    let Some(data) = data() else { return };
+    let Some(_) = data() else { return };
     let desk = Desk::with(&[]);
-    let numbers = |text: String| -> Vec<f64> {
-        text.split_whitespace().skip(1).map(|word| word.parse().unwrap()).collect()
-    };
     for name in COMPETITION {
         println!("{name}");
-        let published =
-            |kind| numbers(std::fs::read_to_string(data.join(format!("uai/{name}.uai.{kind}"))).unwrap());
-        let model = format!("file @uai/{name}.uai --evidence @uai/{name}.uai.evid");
+        let model = competition_model(name);
         // PR is log10 Z to six significant figures.
-        let (count, log10) = (desk.json(&format!("count {model}")), published("PR")[0]);
+        let (count, log10) = (desk.json(&format!("count {model}")), published(name, "PR")[0]);
         let rounding = 0.5 * 10f64.powf(log10.abs().log10().floor() - 5.0);
         assert_near(&count["ln_z"], log10 * 10f64.ln(), rounding * 10f64.ln());
         assert_eq!(count["exact"], true);
         assert_eq!(desk.json(&format!("marginals {model} --mar own.MAR"))["exact"], true);
-        let (own, published) = (numbers(desk.read("own.MAR")), published("MAR"));
+        let (own, published) = (numbers(desk.read("own.MAR")), published(name, "MAR"));
         assert_eq!(own.len(), published.len());
         own.iter().zip(published).for_each(|(&own, published)| assert_near(&own.into(), published, 1e-6));
     }

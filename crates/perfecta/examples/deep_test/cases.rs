@@ -57,6 +57,8 @@ const ELIMINATION: &[Case] = &[
     case("elimination", "Blume-Capel", |r, s| s.whole(r.blume_capel(5, 0.5))),
     fine("elimination", "200 values", |r, s| s.small(r.potts(Small(2, 0), 200, 3.0, Distinct))),
     case("elimination", "lists", |r, s| s.small(r.list_coloring(Named("complete:4"), 7, 2))),
+    case("elimination", "slices", |r, s| s.memory(3000).small(r.ising(Named("complete:9"), 0.5, Distinct))),
+    case("elimination", "leaves", |r, s| s.memory(3000).small(r.ising(Bipartite(6, 7), 0.6, Distinct))),
     fine("elimination", "wide tables", |r, s| s.large(r.ising(Named("grid:14x15"), 0.8, Distinct))),
     fine("elimination", "long strip", |r, s| s.large(r.hard_core(Named("grid:3x2000"), 3.0, Distinct))),
     fine("elimination", "one row a run", |r, s| s.rows(1).large(r.potts(Named("grid:3x100"), 3, 1.0, Distinct))),

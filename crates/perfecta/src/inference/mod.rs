@@ -6,6 +6,7 @@ mod memory;
 pub(crate) mod number;
 pub(crate) mod order;
 mod sums;
+pub(crate) mod tables;
 pub(crate) mod tiling;
 pub(crate) mod wide;
 

@@ -12,7 +12,7 @@ use crate::real::{self, Bounds, Enclosure, Exact, Weight};
 pub(crate) const TERM_ROUNDINGS: f64 = real::ELEMENTARY_ERROR / f64::ROUNDING + 2.0;
 
 /// What elimination needs of a number.
-pub(crate) trait Number: Clone {
+pub(crate) trait Number: Clone + Send {
     /// A weight, to `precision` bits where the type has a choice.
     fn of(weight: &Weight, precision: usize) -> Self;
     fn plus(&self, other: &Self) -> Self;

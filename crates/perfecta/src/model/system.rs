@@ -275,7 +275,8 @@ impl System {
         !self.terms(state).any(|term| term.is_zero())
     }
 
-    fn terms(&self, state: &[u16]) -> impl Iterator<Item = Weight> {
+    /// The factors of [`System::weight`].
+    pub(crate) fn terms(&self, state: &[u16]) -> impl Iterator<Item = Weight> {
         let sites = self.sites.iter().zip(state).map(|(site, &value)| site.weight(value));
         let bonds =
             self.graph.edges().zip(self.bonds.iter()).map(|((u, v), bond)| bond.weight(state[u], state[v]));

@@ -58,7 +58,7 @@ impl Estimator {
     ) -> Result<Option<Count>> {
         let Self { options, control, .. } = self;
         let methods = options.methods()?;
-        if !methods.contains(&Method::ENVELOPE) {
+        if !methods.contains(&Method::ENVELOPE) || system.has_hidden() {
             return Ok(None);
         }
         let surprise = real::ln(2.0 / (1.0 - accuracy.confidence));

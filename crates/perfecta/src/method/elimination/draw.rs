@@ -2,24 +2,21 @@
 
 use std::sync::Arc;
 
-use super::refine::{Depth, Refiner};
-use super::schedule::Schedule;
-use super::thresholds::{Thresholds, chance};
-use super::tree::Tree;
+use super::correction::is_rejected;
+use super::thresholds::{RowWork, Thresholds};
 use crate::control::Control;
 use crate::error::Result;
+use crate::inference::locate::Locator;
+use crate::inference::tables::scheme::Scheme;
 use crate::method::{Sampler, Tally};
-use crate::model::{Block, System};
-use crate::random::{Key, Purpose, Stream, Uniform};
+use crate::model::Block;
+use crate::random::{Bits, Key, Purpose, Stream, Uniform};
 use crate::simd::*;
 
 /// Backward sampling from finished tables.
 pub(super) struct Backward {
-    pub system: Arc<System>,
-    pub tree: Arc<Tree>,
-    pub sizes: Arc<[u16]>,
+    pub scheme: Arc<Scheme>,
     pub thresholds: Thresholds,
-    pub refiner: Refiner,
 }
 
 /// The first 16 bits of each draw's uniform number, in the order of the draws.
@@ -46,20 +43,28 @@ impl Prefixes {
     }
 }
 
-/// The number of bits that a first comparison reads.
-fn prefix_length(control: &Control) -> u32 {
-    if control.coarse { 3 } else { 16 }
+/// One try at some rows.
+struct Round<'a> {
+    sampler: &'a Backward,
+    key: Key,
+    number: u32,
+    control: &'a Control,
+    /// The rank of each value among its variable's allowed ones.
+    ranks: Block,
+    /// The rows that have met a margin.
+    marked: Vec<usize>,
+    work: RowWork,
 }
 
 impl Sampler for Backward {
     fn draw(&self, key: Key, rows: usize, _: &mut Tally, control: &Control) -> Result<Block> {
-        let mut block = Block::new(self.tree.len(), rows);
-        dispatch!(control.simd, simd => self.draw_ranks(simd, key, &mut block, control))?;
-        if self.system.sites().items().iter().any(|site| site.support_size() < site.size()) {
+        let mut block = self.draw_ranks(key, 0, rows, control)?;
+        let schedule = self.scheme.schedule();
+        if schedule.system.sites().items().iter().any(|site| site.support_size() < site.size()) {
             let mut allowed = Vec::new();
-            for step in 0..self.tree.len() {
-                self.schedule().allowed(step, &mut allowed);
-                let column = block.column_mut(self.tree.variable(step));
+            for step in 0..schedule.tree.len() {
+                schedule.allowed(step, &mut allowed);
+                let column = block.column_mut(schedule.tree.variable(step));
                 column.iter_mut().for_each(|rank| *rank = allowed[*rank as usize]);
             }
         }
@@ -68,53 +73,93 @@ impl Sampler for Backward {
 }
 
 impl Backward {
-    fn schedule(&self) -> Schedule<'_> {
-        Schedule { system: &self.system, tree: &self.tree, sizes: &self.sizes, given: &[] }
-    }
-
-    /// Fills a block with the rank of each value among its variable's allowed ones.
-    #[inline(always)]
-    fn draw_ranks<S: Simd>(&self, simd: S, key: Key, block: &mut Block, control: &Control) -> Result<()> {
-        let rows = block.rows();
-        let pool = vec![[0; 32]; rows.div_ceil(32)];
-        let stream = Stream::new(key.address(Purpose::Update, 0, 0));
-        let mut prefixes = Prefixes { stream, used: 32 * pool.len(), pool };
-        let (mut entries, mut probed) = (vec![0u32; rows], vec![0u32; rows]);
-        let (mut ranks, mut doubts) = (vec![0u16; rows], vec![0u16; rows]);
-        // A number is within `half` of the middle of the range that its prefix allows.
-        let half = 1u32 << (31 - prefix_length(control));
-        let middle = |prefix: u16| (u32::from(prefix) << 16 & !(2 * half - 1)) + half;
-        for step in (0..self.tree.len()).rev() {
-            if step % 1024 == 1023 {
-                control.check()?;
+    /// Draws rows of ranks. Those that are rejected are drawn anew in the next round.
+    fn draw_ranks(&self, key: Key, number: u32, rows: usize, control: &Control) -> Result<Block> {
+        let schedule = self.scheme.schedule();
+        let ranks = Block::new(schedule.tree.len(), rows);
+        let mut round = Round {
+            sampler: self,
+            key,
+            number,
+            control,
+            ranks,
+            marked: Vec::new(),
+            work: RowWork::default(),
+        };
+        dispatch!(control.simd, simd => round.run(simd))?;
+        let Round { mut ranks, mut marked, .. } = round;
+        marked.sort_unstable();
+        marked.dedup();
+        let mut rejected = Vec::new();
+        for row in marked {
+            let u = Uniform::new(0, 0, key.refinement(number, 0, row, 1), control);
+            if is_rejected(schedule, &self.thresholds, &ranks.row(row).collect::<Vec<_>>(), &u, control)? {
+                rejected.push(row);
             }
-            let (v, (table, thresholds)) = (self.tree.variable(step), self.thresholds.at(step));
-            self.locate(step, table.entries, block, &mut entries, &mut ranks);
-            self.thresholds.fetch(step, rows);
+        }
+        if !rejected.is_empty() {
+            let fresh = self.draw_ranks(key, number + 1, rejected.len(), control)?;
+            rejected.into_iter().enumerate().for_each(|(place, row)| ranks.set_row(row, fresh.row(place)));
+        }
+        Ok(ranks)
+    }
+}
+
+impl Round<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S) -> Result<()> {
+        /// A number is within this of the middle of the range that its prefix allows.
+        const HALF: u32 = 1 << 15;
+        let Backward { scheme, thresholds } = self.sampler;
+        let Scheme { tree, sizes, .. } = &**scheme;
+        let rows = self.ranks.rows();
+        let pool = vec![[0; 32]; rows.div_ceil(32)];
+        let stream = Stream::new(self.key.address(Purpose::Update, self.number, 0));
+        let mut prefixes = Prefixes { stream, used: 32 * pool.len(), pool };
+        let mut locator = Locator::default();
+        let mut probed = vec![0u32; rows];
+        let mut doubts = vec![0u16; rows];
+        for step in (0..tree.len()).rev() {
+            if step % 1024 == 1023 {
+                self.control.check()?;
+            }
             let prefixes = prefixes.take(simd, rows);
-            let reach = half + 2 + (table.error * 4_294_967_296.0) as u32;
-            let (entries, probed) = (&mut entries[..rows], &mut probed[..rows]);
-            let (ranks, doubts) = (&mut block.column_mut(v)[..rows], &mut doubts[..rows]);
+            let stored = thresholds.stored(step);
+            if stored.is_empty() {
+                self.control.check()?;
+                (0..rows).try_for_each(|row| self.settle(step, row, prefixes[row]))?;
+                continue;
+            }
+            let scope = tree.scope(step).iter().map(|&later| tree.variable(later as usize));
+            let entries = &locator.entries(scope.map(|v| (sizes[v], self.ranks.column(v))), rows)[..rows];
+            thresholds.fetch(step, rows);
+            let v = tree.variable(step);
+            let values = usize::from(sizes[v]);
+            let stride = if values == 2 { stored.len() } else { stored.len() / (values - 1) };
+            let reach = HALF + thresholds.cells(step).margin();
+            let (probed, doubts) = (&mut probed[..rows], &mut doubts[..rows]);
+            let ranks = &mut self.ranks.column_mut(v)[..rows];
             // Fresh memory is best written before it is read: see `share::filled`.
             ranks.fill(0);
             // A binary search in every row at once. The rank lies among the `left` values from `ranks` on.
-            let (mut left, mut any_doubt) = (usize::from(self.sizes[v]), 0);
+            let mut left = values;
+            let mut any_doubt = 0;
             while left > 1 {
                 let jump = left / 2;
-                let thresholds = &thresholds[(jump - 1) * table.entries..];
-                if left == usize::from(self.sizes[v]) {
+                let stored = &stored[(jump - 1) * stride..];
+                if left == values {
                     for row in 0..rows {
-                        probed[row] = thresholds[entries[row] as usize];
+                        probed[row] = stored[entries[row] as usize];
                     }
                 } else {
                     for row in 0..rows {
-                        probed[row] = thresholds[ranks[row] as usize * table.entries + entries[row] as usize];
+                        probed[row] = stored[ranks[row] as usize * stride + entries[row] as usize];
                     }
                 }
                 for row in 0..rows {
-                    let (u, threshold) = (middle(prefixes[row]), probed[row]);
-                    let doubt = u16::from(u.wrapping_sub(threshold).wrapping_add(reach) <= 2 * reach);
-                    ranks[row] += if u >= threshold { jump as u16 } else { 0 };
+                    let middle = u32::from(prefixes[row]) << 16 | HALF;
+                    let doubt = u16::from(middle.wrapping_sub(probed[row]).wrapping_add(reach) <= 2 * reach);
+                    ranks[row] += if middle >= probed[row] { jump as u16 } else { 0 };
                     doubts[row] |= doubt;
                     any_doubt |= doubt;
                 }
@@ -122,68 +167,32 @@ impl Backward {
             }
             if any_doubt != 0 {
                 for row in (0..rows).filter(|&row| std::mem::take(&mut doubts[row]) != 0) {
-                    let length = prefix_length(control);
-                    let prefix = u32::from(prefixes[row]) >> (16 - length);
-                    let u = Uniform::new(prefix, length, key.refinement(0, step, row, 0), control);
-                    ranks[row] = self.settle(step, entries[row] as usize, &u, control)?;
+                    self.settle(step, row, prefixes[row])?;
                 }
             }
         }
         Ok(())
     }
 
-    /// Finds each row's entry in a step's message, which has `count` of them.
-    #[inline(always)]
-    fn locate(&self, step: usize, count: usize, block: &Block, entries: &mut [u32], short: &mut [u16]) {
-        let scope = self.tree.scope(step).iter().map(|&later| self.tree.variable(later as usize));
-        if let [entry] = entries {
-            *entry =
-                scope.fold(0, |entry, v| entry * u32::from(self.sizes[v]) + u32::from(block.column(v)[0]));
-            return;
+    /// Draws one step of one row, with the other 16 bits of its number if they matter.
+    #[inline(never)]
+    fn settle(&mut self, step: usize, row: usize, prefix: u16) -> Result<()> {
+        let Backward { scheme, thresholds } = self.sampler;
+        let rank = |v: usize| self.ranks.column(v)[row];
+        let own = thresholds.of_row(scheme.schedule(), step, rank, &mut self.work, self.control)?;
+        let locate = |u: u32| {
+            let rank = own.partition_point(|&threshold| threshold <= u);
+            (rank, thresholds.cells(step).cell(rank, own)[1].contains(&u.into()))
+        };
+        let least = u32::from(prefix) << 16;
+        let mut found = locate(least);
+        if !found.1 || locate(least | u32::from(u16::MAX)) != found {
+            let tail = self.key.refinement(self.number, step, row, 0);
+            found = locate(least | Bits::new(tail, self.control.simd).u32() >> 16);
         }
-        // Sixteen-bit lanes are twice as many, and they hold the entry of the first variables.
-        let (mut rest, mut so_far) = (scope.peekable(), 1);
-        short.fill(0);
-        while let Some(v) =
-            rest.next_if(|&v| count <= 1 << 16 || so_far * usize::from(self.sizes[v]) <= 1 << 16)
-        {
-            let size = self.sizes[v];
-            for (entry, &rank) in short.iter_mut().zip(block.column(v)) {
-                *entry = entry.wrapping_mul(size).wrapping_add(rank);
-            }
-            so_far *= usize::from(size);
-        }
-        for (entry, &short) in entries.iter_mut().zip(&*short) {
-            *entry = short.into();
-        }
-        for v in rest {
-            let size = u32::from(self.sizes[v]);
-            for (entry, &rank) in entries.iter_mut().zip(block.column(v)) {
-                *entry = entry.wrapping_mul(size).wrapping_add(rank.into());
-            }
-        }
-    }
-
-    /// The number of a step's true thresholds that `u` is not below.
-    #[cold]
-    fn settle(&self, step: usize, entry: usize, u: &Uniform, control: &Control) -> Result<u16> {
-        let (table, thresholds) = self.thresholds.at(step);
-        let error = if control.coarse { 0.04 } else { table.error };
-        let (mut rank, mut left) = (0, self.schedule().size(step));
-        while left > 1 {
-            let probe = rank + left / 2 - 1;
-            let mut is_first = true;
-            let refined = |precision: usize| {
-                // Enclosures of just under 128 bits take no memory beyond their own.
-                let enclosed = Depth::Enclosed(precision / 2 - precision / 32);
-                let depth = if std::mem::take(&mut is_first) { Depth::Wide } else { enclosed };
-                Ok(self.refiner.chances(self.schedule(), step, entry, depth, control)?[probe].clone())
-            };
-            if !u.is_below(chance(thresholds[probe * table.entries + entry], error), refined)? {
-                rank = probe + 1;
-            }
-            left -= left / 2;
-        }
-        Ok(rank as u16)
+        let (rank, is_inner) = found;
+        self.ranks.column_mut(scheme.tree.variable(step))[row] = rank as u16;
+        self.marked.extend((!is_inner).then_some(row));
+        Ok(())
     }
 }

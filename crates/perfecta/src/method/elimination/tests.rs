@@ -1,12 +1,7 @@
-use super::cost::Shape;
-use super::refine::{Depth, Refiner};
-use super::schedule::{Schedule, sizes};
-use super::thresholds::{Thresholds, chance};
-use super::tree::Tree;
+use super::cells::{Cells, UNITS};
 use crate::choice::Answer;
-use crate::inference::order::OrderSearch;
+use crate::estimate::{Accuracy, Estimator};
 use crate::method::{Method, Problem};
-use crate::real::Bounds;
 use crate::testing::{Dice, Law, assert_exact, assert_reproducible};
 use crate::{
     Control, Error, FactorGraph, Ising, LabelledGraph, Labels, Model, Options, Plan, Potts, sample_with,
@@ -72,43 +67,89 @@ fn tables_of_many_tiles_give_the_law() {
 
 #[test]
 fn entries_past_sixteen_bits_are_found() {
-    let mut dice = Dice::new(4);
-    let edges =
-        (0..18).flat_map(|u| (0..u).map(move |v| (u, v))).map(|(u, v)| (u, v, dice.between(-0.7, 0.7)));
-    let graph = LabelledGraph::from_weighted_edges(18, edges).unwrap();
-    let model = Model::ising(&graph, &Ising { field: 0.3.into(), ..Ising::default() }).unwrap();
+    let model = complete(18, 0.7, &mut Dice::new(4));
     let draws = sample_with(&model, 100_000, 1, &options(), &Control::default()).unwrap();
     assert_eq!((&draws.receipt.parts[0]["width"], Law::of(&model).test(&draws.rows)), (&17.into(), Ok(())));
 }
 
 #[test]
-fn each_level_of_precision_encloses_the_next() {
-    let (mut dice, control) = (Dice::new(5), Control::default());
-    let lattice = Model::potts(&graph("grid:4x12"), &Potts::new(3, -1.3)).unwrap();
-    for model in
-        [dice.ising(40, 3.0), dice.ising(30, 1e9 / 2.0), dice.factor_graph(14, 5, 3, 1e-9, 0.0), lattice]
-    {
-        let (system, sizes) = (model.system(), sizes(model.system()));
-        let graph = system.interactions().unwrap();
-        let orders = OrderSearch::new(graph.clone(), sizes.clone().into(), 31, &control).unwrap();
-        let tree = Tree::new(graph, &orders.best().unwrap().vertices, &control).unwrap();
-        let schedule = Schedule { system, tree: &tree, sizes: &sizes, given: &[] };
-        let thresholds =
-            Thresholds::new(schedule, Shape::of(schedule).thresholds() as usize, false, &control).unwrap();
-        for step in (0..tree.len()).rev().step_by(3) {
-            let (table, cells) = thresholds.at(step);
-            let entry = dice.below(table.entries);
-            let [wide, fine] = [Depth::Wide, Depth::Enclosed(120)]
-                .map(|depth| Refiner::default().chances(schedule, step, entry, depth, &control).unwrap());
-            for (value, (wide, fine)) in wide.iter().zip(&*fine).enumerate() {
-                let (rough, truth) =
-                    (chance(cells[value * table.entries + entry], table.error), fine.interval());
-                assert!(!rough.is_below(&truth) && !truth.is_below(&rough) && rough.high - rough.low < 3e-10);
-                assert!(!wide.is_below(fine) && !fine.is_below(wide));
-                assert!(wide.interval().high - wide.interval().low < 1e-14);
+fn a_cell_holds_its_chance_with_its_margins_and_no_more_without() {
+    let mut dice = Dice::new(5);
+    for error in [0.0, 1e-15, 3e-10, 1e-5] {
+        for _ in 0..500 {
+            // Chances of all sizes, zero among them, whose running sums are as far off as they may be.
+            let weights: Vec<f64> = (0..5)
+                .map(|_| (-(dice.below(60) as f64)).exp2() * dice.below(3) as f64)
+                .chain([0.5])
+                .collect();
+            let total: f64 = weights.iter().sum();
+            let cells = Cells::new(weights.len(), error + 1e-15, 0);
+            let rough = |value: usize| {
+                let sum = weights[..=value].iter().sum::<f64>() / total;
+                cells.threshold(value, (sum + [-error, error][dice.below(2)]).clamp(0.0, 1.0))
+            };
+            let thresholds: Vec<u32> = (0..5).map(rough).collect();
+            for (value, weight) in weights.iter().enumerate() {
+                let [whole, inner] =
+                    cells.cell(value, &thresholds).map(|cell| (cell.end - cell.start) as f64);
+                assert!((inner..=whole).contains(&(weight / total * cells.scale())) && whole <= UNITS);
             }
         }
     }
+}
+
+/// An Ising model on some pairs, with random couplings up to a strength and random fields.
+fn glass(spins: usize, pairs: impl Iterator<Item = (usize, usize)>, strength: f64, dice: &mut Dice) -> Model {
+    let edges: Vec<_> = pairs.map(|(u, v)| (u, v, dice.between(-strength, strength))).collect();
+    let field = dice.numbers(spins, -0.5, 0.5).into();
+    let graph = LabelledGraph::from_weighted_edges(spins, edges).unwrap();
+    Model::ising(&graph, &Ising { field, ..Ising::default() }).unwrap()
+}
+
+fn complete(spins: usize, strength: f64, dice: &mut Dice) -> Model {
+    glass(spins, (0..spins).flat_map(|u| (0..u).map(move |v| (u, v))), strength, dice)
+}
+
+fn machine(visible: usize, hidden: usize, strength: f64, dice: &mut Dice) -> Model {
+    let pairs = (0..visible).flat_map(|u| (0..hidden).map(move |v| (u, visible + v)));
+    glass(visible + hidden, pairs, strength, dice)
+}
+
+#[test]
+fn variables_without_tables_have_the_law() {
+    let mut dice = Dice::new(7);
+    for (model, rows) in [(complete(9, 0.6, &mut dice), 12_000), (machine(7, 6, 0.8, &mut dice), 60_000)] {
+        assert_exact(&model, &Options { memory: 3000, ..options() }, rows);
+    }
+}
+
+#[test]
+fn slices_give_the_sum_of_whole_tables_at_any_strength() {
+    let mut dice = Dice::new(8);
+    let colors = Model::coloring(&graph("complete:6"), 7).unwrap();
+    let glasses = [0.3, 20.0, 1e6].map(|strength| complete(15, strength, &mut dice));
+    let machines = [0.3, 50.0].map(|strength| machine(40, 13, strength, &mut dice));
+    for model in glasses.iter().chain(&machines).chain([&colors]) {
+        let [sliced, whole] = [40 << 10, 1 << 30].map(|memory| {
+            let estimator = Estimator { options: Options { memory, ..options() }, ..Estimator::new(1) };
+            estimator.count(model, Accuracy::COUNT, |_| {}).unwrap()
+        });
+        assert!(
+            sliced.ln_z_low <= whole.ln_z_high && whole.ln_z_low <= sliced.ln_z_high,
+            "{sliced:?} {whole:?}"
+        );
+        assert!(sliced.ln_z_high - sliced.ln_z_low < 1e-10 * (1.0 + sliced.ln_z.abs()));
+        assert_eq!(sliced.count, whole.count);
+    }
+}
+
+#[test]
+fn a_wide_machine_and_30_coupled_spins_fit_in_little_memory() {
+    let mut dice = Dice::new(9);
+    for model in [machine(784, 20, 1.0, &mut dice), complete(30, 100.0, &mut dice)] {
+        plan(&model, &Options { memory: 64 << 20, ..options() }).unwrap();
+    }
+    assert_reproducible(&machine(100, 14, 0.5, &mut dice), &Options { memory: 1 << 20, ..options() }, 300);
 }
 
 #[test]

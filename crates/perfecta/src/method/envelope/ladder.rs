@@ -16,7 +16,7 @@ use crate::real;
 pub(super) const FIRST_SIZE: f64 = 64.0;
 const LARGEST_SIZE: f64 = (1 << 28) as f64;
 /// The most doublings of the tables from one rung to the next.
-const LONGEST_STRIDE: u32 = 5;
+const LONGEST_STRIDE: usize = 4;
 /// The passes that tuning is expected to take, and the fewest and the most that it does.
 pub(super) const USUAL_PASSES: f64 = 14.0;
 const LEAST_PASSES: usize = 5;
@@ -36,7 +36,14 @@ const MESSAGE_BYTES: f64 = 16.0;
 const SHIFT_BYTES: f64 = 80.0;
 /// What a doubling of the tables is taken to leave of the gap: before that has been seen, and at best and at worst.
 const USUAL_DECAY: f64 = 0.88;
-const DECAYS: [f64; 2] = [0.75, 0.96];
+const DECAYS: [f64; 2] = [0.8, 0.96];
+/// Up to this size the gap falls faster, and says little of how it will go on.
+const SMALL_SIZE: f64 = 512.0;
+const SMALL_DECAY: f64 = 0.7;
+/// The share of the entries that grow with the limit. The others are in mini-buckets that have room to spare.
+const GROWING_SHARE: f64 = 0.6;
+/// A layout is tuned only if it has so many times the entries of the best.
+const LEAST_GROWTH: f64 = 1.2;
 /// A rung is made only if it is expected to cut the rest of the job to this share.
 const WORTHWHILE: f64 = 0.85;
 
@@ -45,11 +52,20 @@ pub(super) struct Rung {
     pub sampler: Arc<Rejection>,
     /// The entries of its largest mini-bucket.
     pub largest: f64,
-    /// The limit on those that it was made for.
+    /// The limit on those that it was made for, or their mean if the terms have forced that higher.
     size: f64,
-    pass_cost: f64,
-    bytes: f64,
+    price: Price,
     is_whole: bool,
+}
+
+/// What a layout takes.
+#[derive(Clone, Copy, Default)]
+struct Price {
+    cells: f64,
+    /// The part of the cost of a pass that is due to the number of tables, and the part that is due to their size.
+    overhead: f64,
+    arithmetic: f64,
+    bytes: f64,
 }
 
 /// A rung that might be made.
@@ -78,28 +94,26 @@ pub(super) struct Ladder {
     pub spent: f64,
 }
 
-fn pass_cost(terms: &Terms, layout: &Layout) -> f64 {
-    let mut cost = 0.0;
-    for bucket in &layout.buckets {
-        let messages = bucket.members.iter().filter(|&&member| member >= terms.terms.len()).count();
-        cost += BUCKET_COST + bucket.cells * (CELL_COST + MEETING_COST * messages as f64);
+impl Price {
+    fn of(terms: &Terms, layout: &Layout) -> Self {
+        let mut price = Self::default();
+        for step in &layout.steps {
+            let cell_bytes = CELL_BYTES + MESSAGE_BYTES / f64::from(terms.sizes[step.variable]);
+            for bucket in &layout.buckets[step.buckets.clone()] {
+                let messages = bucket.members.iter().filter(|&&member| member >= terms.terms.len()).count();
+                price.cells += bucket.cells;
+                price.arithmetic += bucket.cells * (CELL_COST + MEETING_COST * messages as f64);
+                price.bytes += cell_bytes * bucket.cells;
+            }
+            for shift in &step.shifts {
+                let met: f64 = shift.ends.iter().map(|&end| layout.buckets[end].cells).sum();
+                price.arithmetic += MEETING_COST * met + SHIFT_COST * shift.cells as f64;
+                price.bytes += SHIFT_BYTES * shift.cells as f64;
+            }
+            price.overhead += BUCKET_COST * (step.buckets.len() + step.shifts.len()) as f64;
+        }
+        price
     }
-    for shift in layout.steps.iter().flat_map(|step| &step.shifts) {
-        let met: f64 = shift.ends.iter().map(|&end| layout.buckets[end].cells).sum();
-        cost += BUCKET_COST + MEETING_COST * met + SHIFT_COST * shift.cells as f64;
-    }
-    cost
-}
-
-fn bytes(terms: &Terms, layout: &Layout) -> f64 {
-    let mut bytes = 0.0;
-    for step in &layout.steps {
-        let per_cell = CELL_BYTES + MESSAGE_BYTES / f64::from(terms.sizes[step.variable]);
-        bytes +=
-            layout.buckets[step.buckets.clone()].iter().map(|bucket| per_cell * bucket.cells).sum::<f64>();
-        bytes += step.shifts.iter().map(|shift| SHIFT_BYTES * shift.cells as f64).sum::<f64>();
-    }
-    bytes
 }
 
 /// Tunes the bound of a layout, and measures it. `before` is an earlier rung, which tells what a pass is worth.
@@ -111,8 +125,8 @@ fn make_rung(
     before: Option<(&Rejection, f64)>,
     control: &Control,
 ) -> Result<(Rung, Vec<Vec<f32>>, f64)> {
-    let pass_cost = pass_cost(terms, layout);
-    let bytes = bytes(terms, layout);
+    let price = Price::of(terms, layout);
+    let pass_cost = price.overhead + price.arithmetic;
     let goes_on = |history: &[f64]| {
         let passes = history.len();
         let Some((before, rows)) =
@@ -128,7 +142,7 @@ fn make_rung(
         passes < MOST_PASSES && (is_gaining || change > 0.0 && (passes as f64) < USUAL_PASSES)
     };
     control.alone(USUAL_PASSES * pass_cost, |control| {
-        check_memory(bytes as usize, || "the envelope's tables".into())?;
+        check_memory(price.bytes as usize, || "the envelope's tables".into())?;
         let mut bound = Bound::new(terms, layout);
         let passes = bound.tune(goes_on, control)?;
         let mut laws = vec![Vec::new(); layout.steps.len()];
@@ -140,10 +154,10 @@ fn make_rung(
             return Err(Error::Infeasible("an upper bound on the total weight is zero".into()));
         }
         let sampler = Rejection::new(Proposal::new(terms, bound), control)?;
-        let spent = layout.spent + (passes + 1) as f64 * pass_cost + sampler.spent;
+        let spent = (passes + 1) as f64 * pass_cost + sampler.spent;
         let largest = layout.buckets.iter().map(|bucket| bucket.cells).fold(0.0, f64::max);
-        let rung =
-            Rung { sampler: Arc::new(sampler), largest, size, pass_cost, bytes, is_whole: layout.is_whole() };
+        let size = size.max(price.cells / layout.buckets.len() as f64);
+        let rung = Rung { sampler: Arc::new(sampler), largest, size, price, is_whole: layout.is_whole() };
         Ok((rung, laws, spent))
     })
 }
@@ -157,13 +171,14 @@ impl Ladder {
         let mut size = FIRST_SIZE;
         let mut too_large = LARGEST_SIZE;
         let mut layout = Layout::new(&terms, &uniform, size, control)?;
-        while size > 1.0 && bytes(&terms, &layout) > memory {
+        while size > 1.0 && Price::of(&terms, &layout).bytes > memory {
             too_large = size;
             size /= 2.0;
             layout = Layout::new(&terms, &uniform, size, control)?;
         }
         let (best, laws, spent) = make_rung(&terms, &layout, size, None, control)?;
         let layout_cost = layout.spent;
+        let spent = spent + layout_cost;
         Ok(Self {
             terms,
             rows,
@@ -185,17 +200,17 @@ impl Ladder {
 
     /// The rung that is expected to make the rest of the job cheapest, if that is a new one.
     pub fn forecast(&self) -> Option<Forecast> {
-        let Rung { sampler, size: best_size, pass_cost, bytes, is_whole, .. } = &self.best;
-        // Mini-buckets that were small beside the limit do not grow with it, and their own costs never do.
-        let growth = |size: f64| 0.5 + 0.5 * size / best_size;
-        let tuning = |size: f64| self.layout_cost + sampler.spent + USUAL_PASSES * pass_cost * growth(size);
+        let Rung { sampler, size: best_size, price, is_whole, .. } = &self.best;
+        let growth = |size: f64| 1.0 + GROWING_SHARE * (size / best_size - 1.0);
+        let pass_cost = |size: f64| price.overhead + price.arithmetic * growth(size);
+        let tuning = |size: f64| self.layout_cost + sampler.spent + USUAL_PASSES * pass_cost(size);
         let mut best: Option<Forecast> = None;
         let mut size = *best_size;
         let mut gap = sampler.gap;
         let mut stride = Vec::new();
-        while !is_whole && 2.0 * size < self.too_large && bytes * growth(2.0 * size) <= self.memory {
+        while !is_whole && 2.0 * size < self.too_large && price.bytes * growth(2.0 * size) <= self.memory {
             size *= 2.0;
-            gap *= self.decay;
+            gap *= if size <= SMALL_SIZE { SMALL_DECAY } else { self.decay };
             if size <= self.tried {
                 continue;
             }
@@ -206,7 +221,7 @@ impl Ladder {
             let total_cost = tuning(size) + rows_cost;
             if best.is_none_or(|best| total_cost <= best.total_cost) {
                 // Equal strides lead there.
-                let strides = stride.len().div_ceil(LONGEST_STRIDE as usize);
+                let strides = stride.len().div_ceil(LONGEST_STRIDE);
                 let next = stride[stride.len().div_ceil(strides) - 1];
                 best = Some(Forecast { size: next, next_cost: tuning(next), total_cost });
             }
@@ -218,22 +233,27 @@ impl Ladder {
     pub fn climb(&mut self, size: f64, control: &Control) -> Result<()> {
         let layout = Layout::new(&self.terms, &self.laws, size, control)?;
         self.layout_cost = layout.spent;
-        if bytes(&self.terms, &layout) + self.best.sampler.proposal.bytes() as f64 > self.memory {
+        self.spent += layout.spent;
+        let price = Price::of(&self.terms, &layout);
+        if price.bytes + self.best.sampler.proposal.bytes() as f64 > self.memory {
             self.too_large = size;
-            self.spent += layout.spent;
+            return Ok(());
+        }
+        self.tried = size;
+        if price.cells < LEAST_GROWTH * self.best.price.cells && !layout.is_whole() {
             return Ok(());
         }
         let before = &self.best.sampler;
         let (rung, laws, spent) = make_rung(&self.terms, &layout, size, Some((before, self.rows)), control)?;
         self.laws = laws;
-        self.tried = size;
         self.spent += spent;
         // Both bounds are on the same Z, so their difference is free of the pilots' noise.
         let left = rung.sampler.gap / (rung.sampler.gap + before.ln_bound() - rung.sampler.ln_bound());
-        if left > 0.0 {
+        if left > 0.0 && self.best.size >= SMALL_SIZE {
             let doublings = real::ln(size / self.best.size) / std::f64::consts::LN_2;
-            let decay = real::exp(real::ln(left) / doublings);
-            self.decay = ((decay + USUAL_DECAY) / 2.0).clamp(DECAYS[0], DECAYS[1]);
+            // One doubling is too few to judge by, so the usual decay counts as two more.
+            let ln_decay = (real::ln(left) + 2.0 * real::ln(USUAL_DECAY)) / (doublings + 2.0);
+            self.decay = real::exp(ln_decay).clamp(DECAYS[0], DECAYS[1]);
         }
         if rung.sampler.row_cost() <= before.row_cost() {
             self.best = rung;

@@ -40,7 +40,7 @@ const LONGEST_TRY: f64 = 6e8;
 /// Rows are well within reach at this share of the longest.
 const WELL_WITHIN: f64 = 0.2;
 /// The share of another method's cost that the first rung may take, and that all may unless they promise to beat it.
-const FIRST_SHARE: f64 = 0.03;
+const FIRST_SHARE: f64 = 0.05;
 /// The share of another method's cost that a promise must stay below.
 const PROMISE: f64 = 0.6;
 /// A rung that costs more at effort 1 does not wait for its turn, since the planner allows no question so much.

@@ -9,7 +9,7 @@ const REMEMBERED: usize = 64;
 const LARGEST_REMEMBERED_TABLE: usize = 64;
 
 /// Converts weights, and remembers recent ones, since most models have few.
-pub(super) struct Converter<N> {
+pub(crate) struct Converter<N> {
     precision: usize,
     recent: Vec<Option<(Weight, N)>>,
     /// Where the table of each of the first views lies in `tables`.

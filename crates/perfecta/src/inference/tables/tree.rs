@@ -13,7 +13,7 @@ const NONE: u32 = u32::MAX;
 ///
 /// Variables are named by their steps here. The steps are in post-order, so each subtree is a range of them.
 #[derive(Debug)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     variables: Vec<u32>,
     steps: Vec<u32>,
     firsts: Vec<u32>,
@@ -110,6 +110,14 @@ impl Tree {
     pub fn children(&self, step: usize) -> impl Iterator<Item = usize> + Clone {
         let before = move |end: usize| (end > self.firsts[step] as usize).then(|| end - 1);
         std::iter::successors(before(step), move |&child| before(self.firsts[child] as usize))
+    }
+
+    /// Whether a step's message has the scope of its elder sibling's, so that a pass can multiply it into that one.
+    #[inline]
+    pub fn repeats_scope(&self, step: usize) -> bool {
+        let scope = self.scope(step);
+        let elder = (self.firsts[step] as usize).checked_sub(1);
+        !scope.is_empty() && elder.is_some_and(|elder| self.scope(elder) == scope)
     }
 
     /// Which of two stacks holds a step's message. Its children's are on top of the other, so none is ever moved.

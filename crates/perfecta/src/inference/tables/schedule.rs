@@ -1,17 +1,20 @@
 //! A system together with the tree along which it is eliminated.
 
+use super::slices::Slicing;
 use super::tree::Tree;
 use crate::model::System;
 
 /// What a pass needs to know of each step. Tables run over a variable's *allowed* values, those of positive weight.
 #[derive(Clone, Copy)]
-pub(super) struct Schedule<'a> {
+pub(crate) struct Schedule<'a> {
     pub system: &'a System,
     pub tree: &'a Tree,
     /// The number of allowed values of each variable of the system.
     pub sizes: &'a [u16],
     /// Steps whose variables are held fixed, ascending, each with the rank of its value among the allowed ones.
     pub given: &'a [(u32, u16)],
+    /// The subtrees that are summed slice by slice, ascending.
+    pub slicings: &'a [Slicing],
 }
 
 impl Schedule<'_> {
@@ -43,11 +46,14 @@ impl Schedule<'_> {
     /// The number of entries of a step's message.
     #[inline]
     pub fn entries(&self, step: usize) -> usize {
-        self.tree.scope(step).iter().map(|&later| self.size(later as usize)).product()
+        self.tree
+            .scope(step)
+            .iter()
+            .fold(1, |entries, &later| entries.saturating_mul(self.size(later as usize)))
     }
 }
 
 /// The number of allowed values of each variable.
-pub(super) fn sizes(system: &System) -> Vec<u16> {
+pub(crate) fn sizes(system: &System) -> Vec<u16> {
     system.sites().map(|site| site.support_size() as u16).iter().copied().collect()
 }

@@ -17,7 +17,7 @@ enum Source {
 }
 
 /// The workspace of one step at a time.
-pub(super) struct Bucket<N> {
+pub(crate) struct Bucket<N> {
     pub tiling: Tiling,
     /// The product at the current tile, value by value.
     pub weights: Vec<N>,

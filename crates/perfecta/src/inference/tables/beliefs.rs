@@ -3,69 +3,54 @@
 //! The law of a step's scope, times the step's conditional law, is the law of its whole bucket. Summing that gives
 //! the law of each child's scope. These are probabilities, so `f64` holds them whatever the weights are.
 
-use super::cost::{Price, Shape, fresh};
-use super::pass::Pass;
+use super::partition::{bounds, ln_between};
+use super::pass::{Pass, infeasible};
 use super::schedule::Schedule;
-use super::task::{Task, Watch};
-use super::thresholds::infeasible;
+use super::scheme::Scheme;
+use super::watch::Watch;
 use crate::control::Control;
 use crate::error::Result;
-use crate::inference::Beliefs;
 use crate::inference::number::Float;
 use crate::inference::tiling::{Tiling, held};
 use crate::inference::wide::Wide;
+use crate::inference::{Beliefs, Sums};
 use crate::simd::dispatch;
 
-impl Task<'_> {
-    /// The laws of all variables and of some pairs of distinct ones, or the reason that they are out of reach.
+impl Scheme {
+    /// The laws of all variables and of some pairs of distinct ones that share a bucket. No subtree may be sliced.
     pub fn beliefs(
         &self,
         pairs: &[[usize; 2]],
+        control: &Control,
         progress: &mut dyn FnMut(f64),
-    ) -> Result<Result<Beliefs, String>> {
-        let bytes = |shape: &Shape, wide: bool| {
-            shape.records() + (if wide { 16.0 } else { 8.0 }) * shape.entries + 24.0 * shape.peak
-        };
-        let price = |shape: &Shape| {
-            let ((fixed, tables), bytes) = (shape.pass(shape.wide), bytes(shape, shape.wide));
-            let avoidable = 3.0 * tables + fresh(bytes);
-            Price { cost: 3.0 * fixed + avoidable, avoidable, bytes }
-        };
-        let found = match self.order(pairs, &price)? {
-            Ok(found) => found,
-            Err(reason) => return Ok(Err(reason)),
-        };
-        let schedule = found.schedule(self.system);
-        let watch = &mut Watch::new(2.0 * found.shape.entries, progress);
-        let mut beliefs = both_passes::<f64>(schedule, pairs, watch, self.control)?;
-        if beliefs.is_none() && bytes(&found.shape, true) <= self.options.memory as f64 {
-            let watch = &mut Watch::new(2.0 * found.shape.entries, progress);
-            beliefs = both_passes::<Wide>(schedule, pairs, watch, self.control)?;
+    ) -> Result<Sums> {
+        match self.both_passes::<f64>(pairs, control, progress)? {
+            Some(sums) => Ok(sums),
+            None => {
+                Ok(self.both_passes::<Wide>(pairs, control, progress)?.expect("wide numbers stay in range"))
+            }
         }
-        Ok(beliefs.ok_or_else(|| {
-            format!(
-                "its extreme weights need {} of tables",
-                crate::inference::amount(bytes(&found.shape, true))
-            )
-        }))
     }
-}
 
-/// The beliefs, unless the numbers run out of range.
-fn both_passes<N: Float>(
-    schedule: Schedule,
-    pairs: &[[usize; 2]],
-    watch: &mut Watch,
-    control: &Control,
-) -> Result<Option<Beliefs>> {
-    let mut pass = Pass::<N>::keeping(schedule)?;
-    if !pass.run(0..schedule.tree.len(), control, |tile| watch.add(tile.totals.len()))? {
-        return Ok(None);
+    /// The beliefs, unless the numbers run out of range.
+    fn both_passes<N: Float>(
+        &self,
+        pairs: &[[usize; 2]],
+        control: &Control,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Option<Sums>> {
+        let watch = &mut Watch::new(2.0 * self.shape.entries, progress);
+        let mut pass = Pass::<N>::keeping(self.schedule())?;
+        if !pass.run(0..self.tree.len(), control, |tile| watch.add(tile.totals.len()))? {
+            return Ok(None);
+        }
+        if pass.roots.iter().any(|root| root.wide() == Wide::ZERO) {
+            return Err(infeasible());
+        }
+        let ln_z = ln_between(&bounds(&pass));
+        let beliefs = dispatch!(control.simd, _ => descend(&mut pass, pairs, watch, control))?;
+        Ok(Some(Sums { ln_z, count: None, width: Some(self.shape.width), beliefs: Some(beliefs) }))
     }
-    if pass.roots.iter().any(|root| root.wide() == Wide::ZERO) {
-        return Err(infeasible());
-    }
-    dispatch!(control.simd, _ => descend(&mut pass, pairs, watch, control)).map(Some)
 }
 
 #[inline(always)]
