@@ -12,7 +12,12 @@ from support import ROOT
 
 import perfecta
 
-PAGES = [ROOT / "README.md", ROOT / "docs/python.md", *sorted(ROOT.glob("docs/tasks/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "docs/first-hour.md",
+    ROOT / "docs/python.md",
+    *sorted(ROOT.glob("docs/tasks/*.md")),
+]
 
 
 def pages_with(language):
