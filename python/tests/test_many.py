@@ -119,6 +119,7 @@ def test_a_list_gives_the_same_rows_on_threads_and_on_executors():
     assert list(map(len, local)) == list(counts)
     private = {
         "host": "127.0.0.1",
+        "protocol": "tcp://",
         "dashboard_address": None,
         "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
     }

@@ -17,6 +17,7 @@ fn every_spelling_of_a_table_is_completed_alike() {
         "a;b;c\r\n;1,0;\r\n.;?;TRUE\r\n",
         "\u{feff}a\tb\tc\n\t1.0\t\n<NA>\t#N/A\t1\n",
         "# wave 2\nSurvey\na b c\nNA 1 NA\nNA NA 1\n",
+        "a\tb\tc\n0\t\t\n1\t\t\n",
         "NA,1,NA\n,,1\n",
     ] {
         assert_eq!(completed(table, ""), "a,b,c\n0,1,0\n1,0,1\n", "{table:?}");

@@ -1,5 +1,6 @@
 //! The rows of a delimited text file.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::fmt::Display;
 
@@ -76,7 +77,9 @@ impl Records {
             }
             bytes += records.raw.len();
         }
-        let lines: Vec<&str> = sample.iter().map(|(_, raw)| raw.as_str()).collect();
+        let filled: Vec<Cow<str>> =
+            sample.iter().map(|(_, raw)| if has_gaps { fill_gaps(raw) } else { raw.into() }).collect();
+        let lines: Vec<&str> = filled.iter().map(AsRef::as_ref).collect();
         let chosen = records.text.options.delimiter.map(|delimiter| delimiter.0);
         let chosen = chosen.filter(|&mark| lines.iter().any(|line| line.contains(mark as char)));
         records.separator =
@@ -206,6 +209,15 @@ impl Records {
     pub fn error(&self, message: impl Display) -> Error {
         self.origin().error(self.cells.line, message)
     }
+}
+
+/// The line with a digit in each empty cell between tabs, which could otherwise pass for padding.
+fn fill_gaps(line: &str) -> Cow<'_, str> {
+    line.split('\t')
+        .map(|cell| if cell.is_empty() { "0" } else { cell })
+        .collect::<Vec<_>>()
+        .join("\t")
+        .into()
 }
 
 /// A spreadsheet's error values begin like comments, but stand where data should be.
