@@ -55,9 +55,10 @@ struct Stored {
 }
 
 impl Tables {
-    /// The tables, unless they would be large.
+    /// The tables, unless they would be large or an entry would take a search.
     pub fn new(system: &System) -> Option<Self> {
-        if system.len() + system.graph().edge_count() + system.factors().len() > MOST_TERMS {
+        let terms = system.len() + system.graph().edge_count() + system.factors().len();
+        if terms > MOST_TERMS || system.has_hidden() {
             return None;
         }
         let mut tables = Self {
