@@ -125,6 +125,14 @@ def interventions(is_one_call: bool) -> float:
     return cpu_seconds(lambda: [pf.sample(own, 10, seed=1, threads=1) for own in models]) / INTERVENTIONS
 
 
+def audit(has_log_q: bool) -> float:
+    """An audit of 20,000 rows, with or without their sampler's log-probabilities."""
+    model, sampler = pf.Ising(GRID, 0.3), pf.Ising(GRID, 0.29)
+    rows = pf.sample(sampler, 20_000, seed=1)
+    log_q = sampler.log_prob(rows) if has_log_q else None
+    return cpu_seconds(lambda: pf.audit(model, rows, log_q=log_q, seed=1, threads=1))
+
+
 def mcmc_update() -> float:
     """One update of an approximate run."""
     model = pf.Ising("torus:64x64", 0.3)
@@ -228,6 +236,14 @@ TASKS = [
         1,
         partial(interventions, True),
         partial(interventions, False),
+    ),
+    Task(
+        "log-q",
+        "an audit of 20,000 rows with their log-probabilities",
+        "a plain audit",
+        1 / 1.5,
+        partial(audit, True),
+        partial(audit, False),
     ),
     Task(
         "mcmc",

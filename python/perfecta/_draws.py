@@ -13,6 +13,7 @@ from . import _perfecta as native
 from ._convert import Path, integers
 from ._errors import InputError
 from ._labels import Labels
+from ._named import categorical
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -126,10 +127,20 @@ class Draws:
         return self.values.reshape(-1, *shape)
 
     def to_pandas(self) -> "pd.DataFrame":
-        """Make a frame with the labels on its columns. It shares the memory of `values`."""
+        """Make a frame with the labels on its columns. It shares the memory of `values`.
+
+        If states have names, it is a copy, with those as categories.
+        """
         import pandas as pd
 
-        return pd.DataFrame(self.values, columns=index(self.labels), copy=False)
+        frame = pd.DataFrame(self.values, columns=index(self.labels), copy=False)
+        named = {} if self.observed or not self.model._state_names else self.model.state_names
+        if not named:
+            return frame
+        columns = zip(self.labels, self.values.T, strict=True)
+        return pd.DataFrame(
+            {label: categorical(own, named[label]) if label in named else own for label, own in columns}
+        )
 
     def picture(self, rows: int | None = None) -> bytes:
         """Draw the states of a lattice model side by side, or the first `rows` of them, as a PNG file."""

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 import numpy as np
 
 from . import _perfecta as native
-from ._convert import PATHS, Floats, optional_whole, real
+from ._convert import PATHS, Floats, floats, optional_whole, real
 from ._draws import index
 from ._errors import InputError
 from ._model import Model, check_model
 from ._reading import keywords
 from ._report import Figure, Report
-from ._states import States, as_samples
+from ._states import Samples, States, as_samples
 from ._work import Options, Progress, Work, plan_options, seed_or_fresh
 
 if TYPE_CHECKING:
@@ -71,30 +71,45 @@ def count(
         return Count(native.count(check_model(model), *accuracy, means))
 
 
-class Pair(NamedTuple):
-    """The joint law of two variables."""
-
-    #: A row for each value of the first, and a column for each value of the second.
+class _Joint(NamedTuple):
     probabilities: Floats
-    #: For an estimate, how far each probability can be from the truth.
     errors: Floats | None
-    #: The chance that the two have the same value.
     agreement: float
-    #: The mean of the product of their values.
     moment: float
-    #: Pearson's correlation of their values, unless one is constant.
     correlation: float | None
 
 
+class Pair(_Joint):
+    """The joint law of two variables.
+
+    Attributes:
+        probabilities: A row for each value of the first, and a column for each value of the second.
+        agreement: The chance that the two have the same value.
+        moment: The mean of the product of their values.
+        correlation: Pearson's correlation of their values, unless one is constant.
+        errors: For an estimate, how far each probability can be from the truth. `agreement_error`,
+            `moment_error` and `correlation_error` say the same of the other figures.
+    """
+
+    agreement_error: float | None = None
+    moment_error: float | None = None
+    correlation_error: float | None = None
+
+
 class Marginals(Report):
-    """The law of each variable. `marginals[label]` maps its values to their probabilities.
+    """The law of each variable. `marginals[label]` maps its values or named states to their probabilities.
 
     Attributes:
         labels: The variables, in column order.
         values: The values of each variable.
-        probabilities: Their probabilities.
+        names: If any variable has named states, the names of each variable's values, or `None`.
+        probabilities: The probability of each value.
         exact: Whether only rounding separates them from the truth.
         errors: For an estimate, how far each probability can be from the truth.
+        ln_z: The logarithm of the partition function, or `None` if an estimate of it would take much longer.
+        energy: The mean energy, or `None` if the edges have too many pairs of values for an exact one.
+        ln_z_error: For an estimate, how far `ln_z` can be from the truth.
+        energy_error: The same for `energy`.
         confidence: The least chance that all error bars hold at once.
         pairs: The joint laws that were asked for, by their two labels.
     """
@@ -104,6 +119,11 @@ class Marginals(Report):
     probabilities: list[list[float]]
     exact: bool
     errors: list[list[float]] | None = None
+    names: list[list[str] | None] | None = None
+    ln_z: float | None = None
+    ln_z_error: float | None = None
+    energy: float | None = None
+    energy_error: float | None = None
     confidence: float
     pairs: dict[tuple[Hashable, Hashable], Pair]
 
@@ -116,11 +136,16 @@ class Marginals(Report):
             first, second = pair["labels"]
             errors = np.array(pair["errors"]) if "errors" in pair else None
             summaries = pair["agreement"], pair["moment"], pair["correlation"]
-            self.pairs[own[first], own[second]] = Pair(np.array(pair["probabilities"]), errors, *summaries)
+            joint = Pair(np.array(pair["probabilities"]), errors, *summaries)
+            vars(joint).update((key, bar) for key, bar in pair.items() if key.endswith("_error"))
+            self.pairs[own[first], own[second]] = joint
 
-    def __getitem__(self, label: Hashable) -> dict[int, float]:
-        column = self._labels.column(label)
-        return dict(zip(self.values[column], self.probabilities[column], strict=True))
+    def __getitem__(self, label: Hashable) -> dict[Any, float]:
+        return self._law(self._labels.column(label))
+
+    def _law(self, column: int) -> dict[Any, float]:
+        states = (self.names and self.names[column]) or self.values[column]
+        return dict(zip(states, self.probabilities[column], strict=True))
 
     @property
     def means(self) -> Floats:
@@ -131,8 +156,9 @@ class Marginals(Report):
         """Make a frame of probabilities, with a row per variable and a column per value."""
         import pandas as pd
 
-        laws = [dict(zip(*law, strict=True)) for law in zip(self.values, self.probabilities, strict=True)]
-        return pd.DataFrame(laws, index=index(self.labels)).fillna(0.0).sort_index(axis=1)
+        laws = list(map(self._law, range(len(self.labels))))
+        frame = pd.DataFrame(laws, index=index(self.labels)).fillna(0.0)
+        return frame if self.names else frame.sort_index(axis=1)
 
     def to_mar(self) -> str:
         """Give the contents of a UAI `MAR` file."""
@@ -178,6 +204,11 @@ class Audit(Report):
         exact_rows: The number of exact rows that they were compared with.
         seed: The seed of those.
         checks: Each check's `name`, `passed`, `p_value`, `finding`, and the bias that could go `unseen`.
+        weighted_rows: If the rows had weights, how many there were. The audited ones were drawn from them.
+        reverse_kl: With `log_q`, the `estimate`, `low` and `high` of the mean of ln q - ln p, unless ln Z is
+            out of reach.
+        ess: The same for the effective sample size of the weights p / q, in rows.
+        mass: The same for the probability of the states that the sampler reaches.
     """
 
     passed: bool
@@ -186,11 +217,18 @@ class Audit(Report):
     exact_rows: int
     seed: int
     checks: list[dict[str, Any]]
+    weighted_rows: int | None = None
+    reverse_kl: dict[str, float] | None = None
+    ess: dict[str, float] | None = None
+    mass: dict[str, float] | None = None
 
     def __init__(self, report: native.Report) -> None:
         super().__init__(report)
         # The numbers behind the chart would hide the method that draws it.
         del vars(self)["plot"]
+        if self.reverse_kl is not None and None in self.reverse_kl.values():
+            # JSON has no infinity.
+            self.reverse_kl = dict.fromkeys(self.reverse_kl, math.inf)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -200,10 +238,28 @@ class Audit(Report):
         return self._figure()
 
 
+def _per_row(name: str, numbers: Any, samples: Samples) -> list[float] | None:
+    """Convert a number for each row, or find the column that it names."""
+    if numbers is None:
+        return None
+    if isinstance(numbers, str):
+        if numbers not in samples.vectors:
+            raise InputError(f"the samples have no column {numbers!r} beside the variables")
+        numbers = samples.vectors[numbers]
+    array = floats(name, numbers)
+    rows = len(np.atleast_2d(samples.cells))
+    if array.shape not in ((rows,), (rows, 1)):
+        raise InputError(f"{name} has the shape {array.shape}, but there are {rows} rows")
+    listed: list[float] = array.ravel().tolist()
+    return listed
+
+
 def audit(
     model: Model,
     samples: States,
     *,
+    log_q: Any = None,
+    row_weights: Any = None,
     false_alarm: float = 0.001,
     exact_rows: int | None = None,
     ordered: bool | None = None,
@@ -220,6 +276,10 @@ def audit(
         model: The law that they should have.
         samples: An array, a frame, a dimod sample set, `Draws` or a file. Columns with labels are matched by
             them.
+        log_q: The natural logarithm of the probability with which the sampler draws each row's state, or the
+            name of that column in a frame, a sample set or a file. It adds `reverse_kl`, `ess` and `mass`.
+        row_weights: The importance weight of each row, or the name of that column. The checks then take each
+            row with a chance in proportion to its weight.
         false_alarm: The largest chance that independent exact rows fail.
         exact_rows: How many exact rows to compare with. The default is four times the samples, and at least
             1000.
@@ -235,14 +295,22 @@ def audit(
     """
     inner = check_model(model)
     table = keywords({"delimiter": delimiter, "header": header})
-    cells, counts = samples, None
-    if not isinstance(samples, PATHS):
-        given = as_samples(model, samples)
-        cells, counts = given.cells.ravel(), given.counts
+    columns = row_weights if isinstance(row_weights, str) else None, log_q if isinstance(log_q, str) else None
+    cells = samples
+    numbers: tuple[list[int] | None, list[float] | None, list[float] | None] = None, None, None
+    if isinstance(samples, PATHS):
+        if any(own is not None and not isinstance(own, str) for own in (row_weights, log_q)):
+            raise InputError("for a file of samples, log_q and row_weights must name its columns")
+    else:
+        given = as_samples(model, samples, asked=[name for name in columns if name is not None])
+        cells = given.cells.ravel()
+        numbers = given.counts, _per_row("row_weights", row_weights, given), _per_row("log_q", log_q, given)
         ordered = not given.is_sorted if ordered is None else ordered
     rate, size = real("false_alarm", false_alarm), optional_whole("exact_rows", exact_rows)
     with Work(threads, progress) as work:
         means = seed_or_fresh(seed), plan_options(**options), work.packed
         return Audit(
-            native.audit(inner, cells, counts, rate, size, ordered is None or bool(ordered), means, table)
+            native.audit(
+                inner, cells, numbers, columns, rate, size, ordered is None or bool(ordered), means, table
+            )
         )

@@ -129,10 +129,10 @@ def load(
     path: Path,
     *,
     beta: float | None = None,
-    evidence: Mapping[Any, int] | Path | None = None,
+    evidence: Mapping[Any, int | str] | Path | None = None,
     all_variables: bool = False,
 ) -> Model:
-    """Read a UAI network, a DIMACS formula, or dimod's JSON or COO text, each also gzipped.
+    """Read a UAI or BIF network, a DIMACS formula, or dimod's JSON or COO text, each also gzipped.
 
     Args:
         path: The file.

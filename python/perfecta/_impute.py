@@ -1,8 +1,9 @@
 """Tables with missing cells, completed by exact draws."""
 
+import itertools
 import json
 import sys
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -13,6 +14,7 @@ from ._convert import PATHS, is_a, plain, whole
 from ._errors import InputError
 from ._frames import is_unlabelled, labelled
 from ._model import Model, check_model
+from ._named import categorical
 from ._work import Options, Progress, Work, plan_options, seed_or_fresh
 
 
@@ -53,7 +55,7 @@ def impute(
     packed = plan_options(**options)
     table = _table(model, data)
     with Work(threads, progress) as work:
-        answers = (*_plain_cells(table.answers), table.name)
+        answers = (*_plain_cells(table.answers, table.named), table.name)
         cells, receipt = native.impute(model._native, answers, m, seed, packed, work.packed)
     values = cells.reshape(-1, len(model._labels))
     return table.completed(values, np.repeat(np.arange(len(table.answers)), m), receipt)
@@ -73,6 +75,7 @@ class _Array:
             raise InputError(f"the data have the shape {cells.shape}, but the model has {width} variables")
         self._shape = cells.shape[1:] if cells.shape[1:] in shapes else cells.shape
         self.answers = cells.reshape(-1, width)
+        self.named: Mapping[int, list[str]] = {}
 
     def name(self, row: int) -> str:
         return f"row {row}"
@@ -86,6 +89,8 @@ class _Frame:
 
     def __init__(self, model: Model, frame: Any) -> None:
         self._frame = frame
+        #: The variables whose cells are the names of states, with those.
+        self.named: Mapping[int, list[str]] = model._state_names
         self._is_pandas = is_a(frame, "pandas", "DataFrame")
         self._is_polars = is_a(frame, "polars", "DataFrame")
         self._names = frame.columns if self._is_pandas or self._is_polars else frame.column_names
@@ -96,7 +101,7 @@ class _Frame:
             else (lambda place: np.asarray(frame[self._names[place]]))
         )
         columns = list(map(take, self._places))
-        is_numeric = all(column.dtype.kind in "biuf" for column in columns)
+        is_numeric = not self.named and all(column.dtype.kind in "biuf" for column in columns)
         self.answers = np.stack([own.astype(float if is_numeric else object) for own in columns], axis=1)
 
     def name(self, row: int) -> str:
@@ -104,8 +109,18 @@ class _Frame:
             return f"row {row}, whose index is {self._frame.index[row]}"
         return f"row {row}"
 
+    def _spelled(self, variable: int, values: NDArray[Any]) -> Any:
+        if variable not in self.named:
+            return values
+        names = self.named[variable]
+        return categorical(values, names) if self._is_pandas else np.array(names)[values]
+
     def completed(self, values: NDArray[Any], rows: NDArray[np.intp], receipt: str) -> Any:
-        columns = zip(self._places, values.T.astype(np.int64, order="C"), strict=True)
+        columns = zip(
+            self._places,
+            map(self._spelled, itertools.count(), values.T.astype(np.int64, order="C")),
+            strict=True,
+        )
         if self._is_polars:
             series = sys.modules["polars"].Series
             return self._frame[rows].with_columns(series(self._names[place], own) for place, own in columns)
@@ -166,7 +181,9 @@ def _places(model: Model, names: Sequence[Hashable]) -> list[int]:
         raise InputError(f"among the columns of the data, {error}") from None
 
 
-def _plain_cells(answers: NDArray[Any]) -> tuple[NDArray[np.float64], list[tuple[int, list[str]]]]:
+def _plain_cells(
+    answers: NDArray[Any], named: Collection[int]
+) -> tuple[NDArray[np.float64], list[tuple[int, list[str]]]]:
     """Give the cells as numbers row by row, and the columns that the library must read as text instead."""
     if answers.dtype.kind in "biuf":
         return np.array(answers, float, order="C").ravel(), []
@@ -175,6 +192,9 @@ def _plain_cells(answers: NDArray[Any]) -> tuple[NDArray[np.float64], list[tuple
     cells = np.zeros(answers.shape)
     texts = []
     for variable, column in enumerate(answers.T):
+        if variable in named:
+            texts.append((variable, ["" if cell is None or cell != cell else str(cell) for cell in column]))
+            continue
         try:
             cells[:, variable] = column
         except (TypeError, ValueError, OverflowError):

@@ -28,8 +28,9 @@ def mcmc(
 ) -> Draws:
     """Draw `n` approximate rows by running a chain for one of `tv`, `sweeps` and `steps`.
 
-    The receipt says that they are not exact. A chain that is known not to reach every state gives an
-    `InputWarning`.
+    The receipt says that they are not exact. With `sweeps` or `steps`, its part has a `tv_estimate` of the
+    distance that is left. A large one gives an `InputWarning`, as does a chain that is known not to reach
+    every state.
 
     Args:
         model: The model.

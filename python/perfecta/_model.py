@@ -5,13 +5,14 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Self, Unpack
 
 from . import _perfecta as native
-from ._convert import PATHS, Floats, Path, whole
-from ._errors import InputError
+from ._convert import PATHS, Floats, Path, real, whole
+from ._errors import InputError, warn
 from ._graph import Graph
 from ._labels import Labels
 from ._reading import TableOptions, keywords
 from ._states import States, as_samples
 from ._variables import Variables
+from ._work import Options, Progress, Work, plan_options, seed_or_fresh
 
 
 class Model(Variables):
@@ -20,6 +21,7 @@ class Model(Variables):
     #: Arguments with which the class's constructor builds the model again, without reading or converting
     #: much.
     _arguments: dict[str, Any]
+    _exact_ln_z: float | None = None
 
     def __init__(self) -> None:
         raise TypeError("build a model with one of its kinds, such as Ising or FactorGraph, or with load")
@@ -34,26 +36,40 @@ class Model(Variables):
         return list(self._labels.objects)
 
     @property
-    def evidence(self) -> dict[Hashable, int]:
-        """The values that the model is conditioned on."""
-        return {self._labels.objects[column]: value for column, value in self._native.clamps()}
+    def state_names(self) -> dict[Hashable, list[str]]:
+        """The names of the states of each variable that has them. In arrays, its values count them from 0."""
+        return {self._labels.objects[column]: list(names) for column, names in self._state_names.items()}
 
-    def given(self, evidence: Mapping[Any, int] | Path) -> Self:
-        """Condition on the values of some variables: a mapping from labels, or a file of UAI evidence."""
+    @property
+    def evidence(self) -> dict[Hashable, Any]:
+        """The values that the model is conditioned on, or the names of those states."""
+        names = self._state_names
+        return {
+            self._labels.objects[column]: names[column][value] if column in names else value
+            for column, value in self._native.clamps()
+        }
+
+    def given(self, evidence: Mapping[Any, int | str] | Path) -> Self:
+        """Condition on the values of some variables: a mapping from labels, or a file of UAI evidence.
+
+        A state that has a name is given by that.
+        """
         check_model(self)
         if isinstance(evidence, PATHS):
             return self._with(self._native.read_evidence(evidence))
         if not hasattr(evidence, "items"):
             raise InputError(f"expected a mapping from labels to values, not {reprlib.repr(evidence)}")
-        clamps = [
-            (self._labels.column(label), whole(f"the value of {label!r}", value, -(2**31), 2**31 - 1))
-            for label, value in evidence.items()
-        ]
-        return self._with(self._native.given(clamps))
+        return self._with(self._native.given([self._clamp(*item) for item in evidence.items()]))
+
+    def _clamp(self, label: Hashable, value: Any) -> tuple[int, int]:
+        column = self._labels.column(label)
+        if column in self._state_names:
+            return column, self._native.state_value(column, str(value))
+        return column, whole(f"the value of {label!r}", value, -(2**31), 2**31 - 1)
 
     def _with(self, conditioned: native.Model) -> Self:
         model = object.__new__(type(self))
-        vars(model).update(vars(self), _native=conditioned)
+        vars(model).update(vars(self), _native=conditioned, _exact_ln_z=None)
         return model
 
     def replace(self, **changes: Any) -> Self:
@@ -72,6 +88,38 @@ class Model(Variables):
         `delimiter` and `header`, for a file that could be read in two ways.
         """
         return self._observe(states, "log-weight", table)
+
+    def log_prob(
+        self,
+        states: States,
+        *,
+        error: float = 0.1,
+        confidence: float = 0.99,
+        delimiter: str | None = None,
+        header: bool | None = None,
+        seed: int | None = None,
+        threads: int | None = None,
+        progress: Progress = None,
+        **options: Unpack[Options],
+    ) -> Any:
+        """Compute the logarithm of each state's probability given the evidence: `log_weight` less ln Z.
+
+        An exact ln Z is kept for later calls. If it can only be estimated, an `InputWarning` says by how much
+        all the numbers may be off, which is one amount for all. The keywords are those of `log_weight` and of
+        `count`.
+        """
+        log_weights = self._observe(states, "log-weight", {"delimiter": delimiter, "header": header})
+        accuracy = real("the error", error), real("the confidence", confidence)
+        if self._exact_ln_z is not None:
+            return log_weights - self._exact_ln_z
+        with Work(threads, progress) as work:
+            means = seed_or_fresh(seed), plan_options(**options), work.packed
+            ln_z, caveat = native.normalizer(self._native, *accuracy, means)
+        if caveat is None:
+            self._exact_ln_z = ln_z
+        else:
+            warn(caveat)
+        return log_weights - ln_z
 
     def energy(self, states: States, **table: Unpack[TableOptions]) -> Any:
         """Compute minus the log-weight at beta = 1, for the same inputs as `log_weight`."""

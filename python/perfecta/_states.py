@@ -1,6 +1,6 @@
 """States that users hand in, to be scored, audited or started from."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from ._convert import Floats, floats, integers, is_a
 from ._errors import InputError
-from ._frames import Axis, labelled
+from ._frames import Axis, is_unlabelled, labelled
 from ._labels import Labels
+from ._named import numbered
 from ._variables import Variables
 
 #: `Draws`, an array of rows x variables or of lattices, a frame of any library or a dimod sample set. One
@@ -28,6 +29,8 @@ class Samples(NamedTuple):
     #: How often each row occurred.
     counts: list[int] | None = None
     energies: Floats | None = None
+    #: The columns beside the variables, by their names.
+    vectors: Mapping[str, Any] = {}
 
     @property
     def is_sorted(self) -> bool:
@@ -36,35 +39,51 @@ class Samples(NamedTuple):
         return bool((steps >= 0).all() and (steps > 0).any())
 
 
-def as_samples(model: Variables, states: States, name: str = "the samples") -> Samples:
-    """Convert states, and match their columns to the model's by label if they have any."""
+def as_samples(
+    model: Variables, states: States, name: str = "the samples", asked: Collection[str] = ()
+) -> Samples:
+    """Convert states, and match their columns to the model's by label if they have any.
+
+    A frame may also have the columns that are `asked` for.
+    """
     labels: Axis = None
     vectors: Mapping[str, Any] = {}
+    holds_names = False
     if hasattr(type(states), "_labelled_cells"):
         labels, states = states._labelled_cells(name, model._labels)
     elif is_a(states, "dimod", "SampleSet"):
         labels, vectors, states = list(states.variables), states.data_vectors, states.record.sample
     elif isinstance(states, Mapping):
-        labels, states = list(states), integers(name, list(states.values()))
+        holds_names = bool(model._state_names)
+        cells = list(states.values())
+        labels, states = list(states), np.array(cells, object) if holds_names else integers(name, cells)
         # A mapping to whole columns has its labels along the first axis.
         states = states.T
     elif (frame := labelled(states)) is not None:
-        labels, states, vectors = _split_off_vectors(model._labels, frame.axes[-1], frame.cells)
+        labels, states, vectors = _split_off_vectors(model._labels, frame.axes[-1], frame.cells, asked)
+        holds_names = bool(model._state_names) and not is_unlabelled(labels)
+    if holds_names:
+        states = numbered(model, states[..., model._labels.order(name, labels)])
+        labels = None
     counts = _counts(vectors[_COUNT]) if _COUNT in vectors else None
     energies = floats("the energies", vectors[_ENERGY]) if _ENERGY in vectors else None
-    return Samples(_arranged(model, name, integers(name, states), labels), counts, energies)
+    return Samples(_arranged(model, name, integers(name, states), labels), counts, energies, vectors)
 
 
 def _split_off_vectors(
-    variables: Labels, labels: Axis, cells: NDArray[Any]
+    variables: Labels, labels: Axis, cells: NDArray[Any], asked: Collection[str]
 ) -> tuple[Axis, NDArray[Any], dict[str, Any]]:
-    """Set aside the columns that dimod writes beside the variables, and a stored pandas index."""
+    """Set aside the columns that are asked for, those that dimod writes, and a stored pandas index."""
     if labels is None:
         return labels, cells, {}
     others = {label: place for place, label in enumerate(labels) if variables.find(label) is None}
     # A sampler may add any vectors of its own to dimod's two.
     if not (_COUNT in others and _ENERGY in others):
-        others = {label: others[label] for label in (_COUNT, _ENERGY, "__index_level_0__") if label in others}
+        others = {
+            label: others[label]
+            for label in (_COUNT, _ENERGY, "__index_level_0__", *asked)
+            if label in others
+        }
     if not others:
         return labels, cells, {}
     kept = [place for place, label in enumerate(labels) if label not in others]

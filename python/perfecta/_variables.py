@@ -1,5 +1,7 @@
 """The variables of a model, which is all that states and draws need to know of it."""
 
+from functools import cached_property
+
 from . import _perfecta as native
 from ._labels import Labels
 
@@ -9,6 +11,11 @@ class Variables:
 
     _native: native.Model
     _labels: Labels
+
+    @cached_property
+    def _state_names(self) -> dict[int, list[str]]:
+        """The names of the states of each column that has them."""
+        return dict(self._native.state_names())
 
     @property
     def shape(self) -> tuple[int, ...] | None:

@@ -25,7 +25,7 @@ pub struct ModelArgs {
     /// The model's name, as typed.
     #[arg(value_name = "MODEL", help = models_help())]
     name: String,
-    /// For `file`: a UAI network, a DIMACS formula, or dimod's JSON or COO text
+    /// For `file`: a UAI or BIF network, a DIMACS formula, or dimod's JSON or COO text
     path: Option<PathBuf>,
     #[command(flatten)]
     parameters: Parameters,

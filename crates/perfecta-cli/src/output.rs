@@ -19,7 +19,7 @@ pub(crate) struct OutputArgs {
     /// The format, whatever the file's extension
     #[arg(long, value_name = "F")]
     format: Option<Format>,
-    /// Write these columns instead of the states: log-weight, energy, magnetization
+    /// Write these columns instead of the states: log-weight, energy, magnetization; in score also log-probability
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     observe: Vec<Observable>,
 }

@@ -50,6 +50,7 @@ pub fn coding(model: &Model) -> Option<String> {
     let values = model.values(variables.clone().next()?);
     let is_same = |own: &[i32]| std::ptr::eq(own, values) || own == values;
     match values {
+        _ if model.columns().has_names() => None,
         _ if !variables.map(|variable| model.values(variable)).all(is_same) => None,
         [low, high] => Some(format!("values {low} and {high}")),
         _ => Some(format!("values {} to {}", values.iter().min()?, values.iter().max()?)),

@@ -1,6 +1,7 @@
 //! Partition functions, marginals and audits.
 
-use perfecta::estimate::{Accuracy, AuditSettings, Estimator, Marginals, Take};
+use perfecta::estimate::{Accuracy, Annotations, AuditSettings, Estimator, Marginals, Take};
+use perfecta_io::AuditColumns;
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -16,16 +17,15 @@ use crate::work::{Work, read_with};
 pub(crate) struct Means(u64, Options, Work);
 
 impl Means {
-    fn run(
+    fn run<T: Send>(
         self,
         py: Python<'_>,
-        job: impl FnOnce(&Estimator, &mut perfecta_io::Reader, &dyn Fn(f64)) -> perfecta_io::Result<Content>
-        + Send,
-    ) -> Result<Report> {
+        job: impl FnOnce(&Estimator, &mut perfecta_io::Reader, &dyn Fn(f64)) -> perfecta_io::Result<T> + Send,
+    ) -> Result<T> {
         let (seed, options) = (self.0, self.1.parse()?);
         read_with(py, self.2, |reader, control, watch| {
             let estimator = Estimator { seed, options, control: control.clone() };
-            job(&estimator, reader, &|share| watch.advance(share)).map(Report)
+            job(&estimator, reader, &|share| watch.advance(share))
         })
     }
 }
@@ -39,7 +39,7 @@ pub(crate) fn count(
     means: Means,
 ) -> Result<Report> {
     means.run(py, |estimator, _, progress| {
-        Ok(Content::Count(estimator.count(&model.0, Accuracy { error, confidence }, progress)?))
+        Ok(Report(Content::Count(estimator.count(&model.0, Accuracy { error, confidence }, progress)?)))
     })
 }
 
@@ -56,18 +56,42 @@ pub(crate) fn marginals(
     means.run(py, |estimator, _, progress| {
         let (pairs, accuracy) =
             (pairs.map_or_else(|| Marginals::edges(&model.0), Ok)?, Accuracy { error, confidence });
-        Ok(Content::Marginals(estimator.marginals(&model.0, &pairs, accuracy, progress)?))
+        Ok(Report(Content::Marginals(estimator.marginals(&model.0, &pairs, accuracy, progress)?)))
     })
 }
 
-/// `counts` says how often each of the states in an array occurred.
+/// The partition function of a model that must be feasible, and what to warn of if it is an estimate.
+#[pyfunction]
+pub(crate) fn normalizer(
+    py: Python<'_>,
+    model: &Model,
+    error: f64,
+    confidence: f64,
+    means: Means,
+) -> Result<(f64, Option<String>)> {
+    means.run(py, |estimator, _, progress| {
+        let count = estimator.normalizer(&model.0, Accuracy { error, confidence }, progress)?;
+        Ok((count.ln_z, count.caveat()))
+    })
+}
+
+/// The counts, the weights and the sampler's log-probabilities of the states in an array.
+type Numbers = (Option<Vec<u64>>, Option<Vec<f64>>, Option<Vec<f64>>);
+
+/// Takes the numbers of the next batch off a column.
+fn next_numbers<'a, T>(column: &mut Option<&'a [T]>, rows: usize) -> Option<&'a [T]> {
+    column.as_mut().and_then(|rest| rest.split_off(..rows.min(rest.len())))
+}
+
+/// `columns` names those of a file that hold its weights and its sampler's log-probabilities.
 #[pyfunction]
 #[expect(clippy::too_many_arguments)]
 pub(crate) fn audit(
     py: Python<'_>,
     model: &Model,
     states: Source<'_>,
-    counts: Option<Vec<u64>>,
+    numbers: Numbers,
+    columns: (Option<String>, Option<String>),
     false_alarm: f64,
     exact_rows: Option<u64>,
     ordered: bool,
@@ -78,14 +102,24 @@ pub(crate) fn audit(
     means.run(py, |estimator, reader, progress| {
         if let States::File(path) = states {
             keywords.apply(reader)?;
-            return Ok(Content::Audit(reader.audit(path, &model.0, estimator, settings, progress)?.into()));
+            let columns = AuditColumns { weights: columns.0, log_q: columns.1 };
+            return Ok(Report(Content::Audit(
+                reader.audit(path, &model.0, &columns, estimator, settings, progress)?.into(),
+            )));
         }
         let feed = |take: &mut Take| {
-            let mut counts = counts.as_deref();
+            let mut counts = numbers.0.as_deref();
+            let mut weights = numbers.1.as_deref();
+            let mut log_q = numbers.2.as_deref();
             states.feed(&model.0, reader, &estimator.control, |rows| {
-                Ok(take(&rows, counts.as_mut().and_then(|counts| counts.split_off(..rows.len())))?)
+                let annotations = Annotations {
+                    counts: next_numbers(&mut counts, rows.len()),
+                    weights: next_numbers(&mut weights, rows.len()),
+                    log_q: next_numbers(&mut log_q, rows.len()),
+                };
+                Ok(take(&rows, annotations)?)
             })
         };
-        Ok(Content::Audit(estimator.audit_batches(&model.0, feed, settings, progress)?.into()))
+        Ok(Report(Content::Audit(estimator.audit_batches(&model.0, feed, settings, progress)?.into())))
     })
 }

@@ -39,7 +39,7 @@ mod _perfecta {
         chains::{couple, matrix_mixing, mixing, optimal_coupling, total_variation},
         columns::Columns,
         custom::{Random, sample_chain},
-        estimate::{audit, count, marginals},
+        estimate::{audit, count, marginals, normalizer},
         graph::{Graph, Matrix},
         labels::Labels,
         many::{answer_columns, impute, sample_many},

@@ -78,6 +78,17 @@ impl Model {
         self.0.clamps()
     }
 
+    /// The names of the states of each column that has them.
+    fn state_names(&self) -> Vec<(usize, Vec<String>)> {
+        let columns = self.0.columns();
+        let named = |v| Some((v, columns.names(v)?.iter().map(Into::into).collect()));
+        (0..columns.labels().len()).filter_map(named).collect()
+    }
+
+    fn state_value(&self, column: usize, name: &str) -> Result<i32> {
+        Ok(perfecta_io::state_value(self.0.columns(), column, name)?)
+    }
+
     fn labels(&self) -> Labels {
         Labels(self.0.labels().clone())
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use perfecta::estimate::AuditSettings;
-use perfecta_io::{Error, Reader, Result};
+use perfecta_io::{AuditColumns, Error, Reader, Result};
 
 use crate::estimate::EstimateArgs;
 use crate::options::count;
@@ -18,6 +18,12 @@ pub(crate) struct Audit {
     /// The states, as CSV, .npy, .jsonl or .parquet
     #[arg(long, value_name = "FILE")]
     samples: PathBuf,
+    /// The column with the sampler's own log-probabilities, for the reverse KL divergence and the effective sample size
+    #[arg(long, value_name = "COLUMN")]
+    log_q: Option<String>,
+    /// The column with the importance weights of the rows
+    #[arg(long, value_name = "COLUMN")]
+    row_weights: Option<String>,
     /// The largest chance that independent exact rows fail
     #[arg(long, value_name = "P", default_value_t = AuditSettings::default().false_alarm, allow_hyphen_values = true)]
     false_alarm: f64,
@@ -43,6 +49,7 @@ impl Audit {
         let audit = reader.audit(
             &self.samples,
             &model,
+            &AuditColumns { weights: self.row_weights.clone(), log_q: self.log_q.clone() },
             &estimator,
             settings,
             terminal::share_progress("auditing"),

@@ -3,24 +3,35 @@
 use std::path::PathBuf;
 
 use indicatif::ProgressBar;
+use perfecta::estimate::{Accuracy, Estimator};
 use perfecta::{Observable, Request};
 use perfecta_io::{Reader, Result, Scores};
 
-use crate::options::ControlArgs;
+use crate::options::{ControlArgs, PlanArgs, SeedArgs};
 use crate::output::{OutputArgs, check_not_read};
-use crate::{ModelArgs, status};
+use crate::{ModelArgs, status, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Score {
     /// The states, as CSV, .npy, .jsonl or .parquet
     #[arg(long, value_name = "FILE")]
     samples: PathBuf,
+    /// For log-probability, how far an estimate of ln Z may be from the truth
+    #[arg(long, value_name = "E", default_value_t = Accuracy::COUNT.error, allow_hyphen_values = true)]
+    error: f64,
+    /// The least chance that it is no further
+    #[arg(long, value_name = "P", default_value_t = Accuracy::COUNT.confidence, allow_hyphen_values = true)]
+    confidence: f64,
+    #[command(flatten)]
+    seed: SeedArgs,
     #[command(flatten)]
     control: ControlArgs,
     #[command(flatten)]
     model: ModelArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    plan: PlanArgs,
 }
 
 impl Score {
@@ -30,6 +41,14 @@ impl Score {
         let model = self.model.load(&mut reader)?;
         let request = Request::new(&model);
         let mut output = self.output.open(&request, &[Observable::LogWeight], None, &reader)?;
+        if let Some(observer) = output.encoder.observer_mut().filter(|observer| observer.needs_ln_z()) {
+            let control = reader.control().clone();
+            let estimator = Estimator { seed: self.seed.or_fresh()?, options: self.plan.options()?, control };
+            let accuracy = Accuracy { error: self.error, confidence: self.confidence };
+            let count = estimator.normalizer(&model, accuracy, terminal::share_progress("counting"))?;
+            observer.normalize(count.ln_z);
+            terminal::say_notes(count.caveat());
+        }
         output.encoder.check(1)?;
         // The scores are kept until the end, so that a bad row leaves no output and their number is known.
         let mut scores = Scores::default();

@@ -90,3 +90,28 @@ fn an_audit_counts_aggregated_rows_as_often_as_they_occurred() {
     assert!(desk.run("audit ising --graph path:2 --samples hot").out.contains("beta were 0.500 times"));
     desk.assert_refused("audit ising --graph path:2 --samples one", 2, "too few rows to tell");
 }
+
+#[test]
+fn an_audit_takes_log_probabilities_and_weights_from_columns() {
+    // A fair coin stands in for one that shows 1 three times in four.
+    let row = |value: u8| format!("{},{value},{}\n", 1 + 2 * value, 0.5f64.ln());
+    let desk = Desk::with(&[("coin.csv", &format!("weight,0,logq\n{}", (row(0) + &row(1)).repeat(500)))]);
+    let audit = "audit hardcore --graph path:1 --fugacity 3 --samples coin.csv --unordered --seed 1";
+    desk.assert_refused(audit, 2, "give it as --row-weights");
+    desk.assert_refused(&format!("{audit} --row-weights weight --log-q q"), 2, "is called \"q\"");
+    let found = desk.json(&format!("{audit} --row-weights weight --log-q logq"));
+    assert_near(&found["reverse_kl"]["estimate"], (4.0f64 / 3.0).ln() / 2.0, 1e-9);
+    assert_near(&found["ess"]["estimate"], 800.0, 1e-6);
+    assert_eq!(found["weighted_rows"], 1000);
+}
+
+#[test]
+fn a_network_in_bif_has_its_marginals() {
+    if crate::data().is_some() {
+        assert_near(
+            &Desk::with(&[]).json("marginals file @faults/network.bif")["probabilities"][2][1],
+            0.4455,
+            1e-12,
+        );
+    }
+}

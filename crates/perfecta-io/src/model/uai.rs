@@ -88,8 +88,8 @@ pub(super) fn read(mut text: Text) -> Result<Model> {
 
 /// Checks that a table of a Bayesian network holds a law of its last variable for each state of the others.
 fn check_conditional(entries: &[f64], values: usize) -> Result<(), String> {
-    // Published tables are rounded, and have zeros for states of the parents that cannot occur.
-    let tolerance = (0.005 * values as f64).min(0.05);
+    // Published tables have zeros for states of the parents that cannot occur.
+    let tolerance = super::rounding_tolerance(values);
     let mut sums = entries.chunks(values).map(|law| law.iter().sum::<f64>());
     match sums.find(|&sum| sum != 0.0 && (sum - 1.0).abs() > tolerance) {
         Some(sum) => Err(format!(

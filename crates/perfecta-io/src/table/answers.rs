@@ -9,9 +9,10 @@ use perfecta::{Columns, Imputation, Labels, Model, Rows};
 
 use super::npy::Array;
 use crate::error::{Error, Origin, Result, ensure, quote};
-use crate::label::{Finder, stand_for_positions, to_kept_cell};
+use crate::label::{Finder, stand_for_positions, to_cell, to_kept_cell};
 use crate::limits::NO_ROOM;
 use crate::reader::{Kind, Reader};
+use crate::state::{find_state, state_value};
 use crate::text::{Cells, Records, Text, number};
 
 /// What SAS, Stata, Weka and Python write for a missing answer, beside the marks that any table may have.
@@ -20,6 +21,12 @@ const NO_ANSWER: [&str; 3] = [".", "?", "None"];
 /// The value of a variable's cell, which is NaN if the cell is empty or marked as missing.
 pub fn answer(columns: &Columns, variable: usize, cell: &str) -> Result<f64> {
     let cell = cell.trim();
+    if let Some(names) = columns.names(variable) {
+        // A state may be called `None`.
+        let is_missing = NO_ANSWER.contains(&cell) || number(cell).is_some_and(f64::is_nan);
+        let is_missing = is_missing && find_state(names, cell).is_none();
+        return if is_missing { Ok(f64::NAN) } else { state_value(columns, variable, cell).map(f64::from) };
+    }
     let value = cell.parse::<i32>().ok().map(f64::from).or_else(|| number(cell));
     value.or_else(|| NO_ANSWER.contains(&cell).then_some(f64::NAN)).ok_or_else(|| {
         Error::invalid(format!("variable {} has no value {}", columns.labels().get(variable), quote(cell)))
@@ -40,6 +47,7 @@ pub fn answer_columns<S: AsRef<str>>(labels: &Labels, names: &[S]) -> Result<Vec
 /// A table of answers to a model's variables, with its other columns.
 pub struct Answers {
     origin: Origin,
+    variables: Columns,
     /// The name of each column, and its variable if it has one.
     columns: Vec<(String, Option<usize>)>,
     /// The answers row by row, in the model's order.
@@ -57,6 +65,7 @@ impl Reader {
         let input = self.open(path.as_ref())?;
         let mut answers = Answers {
             origin: input.origin.clone(),
+            variables: model.columns().clone(),
             columns: Vec::new(),
             cells: Vec::new(),
             lines: Vec::new(),
@@ -107,7 +116,12 @@ impl Answers {
             let mut next_kept = row / completions as usize * others;
             line.clear();
             for &(_, variable) in &self.columns {
+                let name;
                 line.push_str(match variable {
+                    Some(variable) if self.variables.names(variable).is_some() => {
+                        name = to_cell(&self.variables.spell(variable, rows.get(row, variable))).into_owned();
+                        &name
+                    }
                     Some(variable) => digits.format(rows.get(row, variable)),
                     None => {
                         next_kept += 1;

@@ -14,6 +14,8 @@ mod samples;
 mod square;
 
 pub use answers::{Answers, answer, answer_columns};
+pub use samples::AuditColumns;
+
 use perfecta::Labels;
 
 use crate::error::{Error, Origin, Result, ensure, quote};

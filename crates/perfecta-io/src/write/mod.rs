@@ -103,6 +103,7 @@ impl<'a> Encoder<'a> {
 
     fn with_labels(format: Format, states: Columns, observer: Option<Observer<'a>>, columns: Labels) -> Self {
         let lines = matches!(format, Format::Csv | Format::Jsonl).then(|| text::Lines::new(&columns, format));
+        let lines = lines.map(|lines| if observer.is_none() { lines.with_names(&states) } else { lines });
         Self { format, states, observer, columns, lines }
     }
 
@@ -111,10 +112,20 @@ impl<'a> Encoder<'a> {
         self.observer.is_none().then_some(self.format)
     }
 
+    /// The observer, if observables take the place of the states.
+    pub fn observer_mut(&mut self) -> Option<&mut Observer<'a>> {
+        self.observer.as_mut()
+    }
+
     /// Encodes some rows of the model. It is meant for the `map` of [`perfecta::Run::stream`].
     pub fn encode(&self, rows: Rows) -> perfecta::Result<Batch> {
         if let Some(observer) = &self.observer {
             return Ok(self.encode_numbers(observer.observe(&rows)?));
+        }
+        for column in (0..rows.columns()).filter(|&column| self.states.names(column).is_some()) {
+            for row in 0..rows.len() {
+                self.states.index_of(column, rows.get(row, column).into())?;
+            }
         }
         let count = rows.len();
         let content = match &self.lines {
@@ -149,6 +160,7 @@ impl<'a> Encoder<'a> {
 
     /// Fails if this many rows cannot be written in the format, so that no work is spent on them.
     pub fn check(&self, rows: u64) -> Result<()> {
+        self.observer.as_ref().map_or(Ok(()), Observer::check)?;
         match self.format {
             Format::Png if self.observer.is_some() => {
                 Err(Error::invalid("a picture shows states, not observables"))
@@ -198,9 +210,7 @@ impl<'a, W: Write + Send> Writer<'a, W> {
         out.write_all(&header).map_err(Error::Write)?;
         let target = match encoder.format {
             #[cfg(feature = "parquet")]
-            Format::Parquet => {
-                Target::Parquet(parquet::Groups::new(&encoder.columns, encoder.integer_size(), out)?.into())
-            }
+            Format::Parquet => Target::Parquet(parquet::Groups::new(encoder, out)?.into()),
             Format::Png => Target::Picture(picture::Sheet::new(&encoder.states, rows)?, out),
             _ => Target::Plain(out),
         };

@@ -4,14 +4,14 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
-use parquet::data_type::{DoubleType, Int32Type};
+use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int32Type};
 use parquet::errors::ParquetError;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
-use perfecta::{Labels, with_values};
+use perfecta::with_values;
 
-use super::{Batch, Content};
+use super::{Batch, Content, Encoder};
 use crate::error::{Error, Result};
 
 /// Every column costs about a kilobyte in each row group, so wider tables belong in `.npy`.
@@ -42,6 +42,8 @@ fn failure(error: ParquetError) -> Error {
 pub(super) struct Groups<W: Write + Send> {
     file: SerializedFileWriter<W>,
     width: usize,
+    /// The names of each column's states, where it has any.
+    names: Vec<Option<Vec<ByteArray>>>,
     waiting: Vec<Content>,
     rows: usize,
     /// Room for one band, which is kept so that its pages are mapped once.
@@ -50,14 +52,24 @@ pub(super) struct Groups<W: Write + Send> {
 }
 
 impl<W: Write + Send> Groups<W> {
-    pub fn new(columns: &Labels, integer_size: Option<usize>, out: W) -> Result<Self> {
+    pub fn new(encoder: &Encoder, out: W) -> Result<Self> {
+        let columns = &encoder.columns;
+        let integer_size = encoder.integer_size();
+        let names_of = |column| {
+            let names = integer_size.and_then(|_| encoder.states.names(column))?;
+            Some(names.iter().map(|name| ByteArray::from(&*name)).collect())
+        };
+        let names: Vec<Option<Vec<ByteArray>>> = (0..columns.len()).map(names_of).collect();
         let physical = if integer_size.is_some() { Physical::INT32 } else { Physical::DOUBLE };
-        let field = |label: std::borrow::Cow<str>| {
-            let logical = integer_size.map(|size| LogicalType::integer(8 * size as i8, true));
+        let field = |(label, names): (std::borrow::Cow<str>, &Option<_>)| {
+            let (physical, logical) = match names {
+                Some(_) => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+                None => (physical, integer_size.map(|size| LogicalType::integer(8 * size as i8, true))),
+            };
             let field = Type::primitive_type_builder(&label, physical).with_logical_type(logical);
             field.with_repetition(Repetition::REQUIRED).build().map(Arc::new)
         };
-        let fields = columns.iter().map(field).collect::<Result<_, _>>().map_err(failure)?;
+        let fields = columns.iter().zip(&names).map(field).collect::<Result<_, _>>().map_err(failure)?;
         let schema = Type::group_type_builder("schema").with_fields(fields).build().map_err(failure)?;
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
@@ -66,7 +78,7 @@ impl<W: Write + Send> Groups<W> {
         let file =
             SerializedFileWriter::new(out, schema.into(), properties.build().into()).map_err(failure)?;
         let (waiting, integers, numbers) = Default::default();
-        Ok(Self { file, width: columns.len(), waiting, rows: 0, integers, numbers })
+        Ok(Self { file, width: columns.len(), names, waiting, rows: 0, integers, numbers })
     }
 
     pub fn push(&mut self, batch: Batch) -> Result<()> {
@@ -100,9 +112,13 @@ impl<W: Write + Send> Groups<W> {
                     }
                 }
             }
-            for (integers, numbers) in integers.iter().zip(&*numbers) {
+            for ((integers, numbers), names) in integers.iter().zip(&*numbers).zip(&self.names[left..]) {
                 let mut column = group.next_column()?.expect("the schema has a field per column");
-                if numbers.is_empty() {
+                if let Some(names) = names {
+                    let cells: Vec<ByteArray> =
+                        integers.iter().map(|&value| names[value as usize].clone()).collect();
+                    column.typed::<ByteArrayType>().write_batch(&cells, None, None)?;
+                } else if numbers.is_empty() {
                     column.typed::<Int32Type>().write_batch(integers, None, None)?;
                 } else {
                     column.typed::<DoubleType>().write_batch(numbers, None, None)?;

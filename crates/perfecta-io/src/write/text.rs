@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use perfecta::{Labels, Rows, Values, with_values};
+use perfecta::{Columns, Labels, Rows, Values, with_values};
 
 use super::Format;
 use crate::label::to_cell;
@@ -59,6 +59,8 @@ type Spelling = [u8; 8];
 pub(super) struct Lines {
     width: usize,
     keys: Option<Keys>,
+    /// If any column has named states, the text of each of them. The other columns have none.
+    names: Vec<Vec<String>>,
     /// By the bits of an `i8`.
     spellings: Box<[Spelling; 256]>,
 }
@@ -74,38 +76,55 @@ impl Lines {
         Self {
             width: columns.len(),
             keys: (format == Format::Jsonl).then(|| Keys::new(columns)),
+            names: Vec::new(),
             spellings: Box::new(std::array::from_fn(spell)),
         }
     }
 
+    /// Writes the states that have names by those.
+    pub fn with_names(mut self, states: &Columns) -> Self {
+        let is_json = self.keys.is_some();
+        let spell = |name: &str| {
+            if is_json { serde_json::Value::from(name).to_string() } else { to_cell(name).into() }
+        };
+        let spell_all = |column| {
+            states.names(column).into_iter().flat_map(Labels::iter).map(|name| spell(&name)).collect()
+        };
+        if states.has_names() {
+            self.names = (0..self.width).map(spell_all).collect();
+        }
+        self
+    }
+
     pub fn of_states(&self, rows: &Rows) -> Vec<u8> {
-        if let Values::I8(cells) = rows.values() {
+        if let (Values::I8(cells), true) = (rows.values(), self.names.is_empty()) {
             return self
                 .keys
                 .as_ref()
                 .map_or_else(|| self.csv_of_bytes(cells), |keys| self.json_of_bytes(keys, cells));
         }
         let mut digits = itoa::Buffer::new();
-        with_values!(rows.values(), cells => self.of_cells(cells, |text, cell| {
-            text.extend_from_slice(digits.format(cell).as_bytes())
+        with_values!(rows.values(), cells => self.of_cells(cells, |text, column, cell| {
+            let name = self.names.get(column).and_then(|names| names.get(cell as usize));
+            text.extend_from_slice(name.map_or_else(|| digits.format(cell), String::as_str).as_bytes())
         }))
     }
 
     pub fn of_numbers(&self, numbers: &[f64]) -> Vec<u8> {
-        self.of_cells(numbers, |text, number| match self.keys {
+        self.of_cells(numbers, |text, _, number| match self.keys {
             None if !number.is_finite() => write!(text, "{number}").expect("a vector takes any text"),
             _ => serde_json::to_writer(text, &number).expect("a vector takes any text"),
         })
     }
 
-    fn of_cells<T: Copy>(&self, cells: &[T], mut spell: impl FnMut(&mut Vec<u8>, T)) -> Vec<u8> {
+    fn of_cells<T: Copy>(&self, cells: &[T], mut spell: impl FnMut(&mut Vec<u8>, usize, T)) -> Vec<u8> {
         let mut text = Vec::with_capacity(4 * cells.len());
         for row in cells.chunks(self.width) {
             for (column, &cell) in row.iter().enumerate() {
                 if let Some(keys) = &self.keys {
                     text.extend_from_slice(keys.get(column));
                 }
-                spell(&mut text, cell);
+                spell(&mut text, column, cell);
                 text.push(b',');
             }
             text.pop();

@@ -1,6 +1,7 @@
 //! Files as users bring them, and as they get them back.
 
 mod accounts;
+mod bif;
 mod chains;
 mod formulas;
 mod graphs;

@@ -3,7 +3,7 @@
 use perfecta::{Control, LabelledGraph, Model};
 use perfecta_io::Reader;
 
-use crate::{formulas, graphs, gzip, models, npy, read, tables};
+use crate::{bif, formulas, graphs, gzip, models, npy, read, tables};
 
 const ROUNDS: usize = 400;
 const PIECES: [&str; 22] = [
@@ -76,6 +76,7 @@ fn no_reader_panics() {
         models::DIMOD.as_bytes(),
         &npy("|i1", true, "(3, 3)", &[0, 1, 0, 1, 0, 1, 0, 1, 0]),
         &gzip(b"a b\nb c\n"),
+        bif::BIF.as_bytes(),
     ];
     let mut state = 1;
     let graphs = [

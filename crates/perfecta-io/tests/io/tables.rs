@@ -204,7 +204,9 @@ fn an_audit_sees_values_in_another_coding() {
     let model = Model::ising(&abc(), &Default::default()).unwrap();
     let audit = |content: &str| {
         let estimator = perfecta::estimate::Estimator::new(1);
-        read("s", content, |reader, path| reader.audit(path, &model, &estimator, Default::default(), |_| {}))
+        read("s", content, |reader, path| {
+            reader.audit(path, &model, &Default::default(), &estimator, Default::default(), |_| {})
+        })
     };
     assert_eq!(audit(&format!("c,a,b\n{}", "1,1,-1\n-1,1,1\n".repeat(7))).unwrap().rows, 14);
     assert_refused(audit("c,a,b\n1,1,1\n0,1,0\n"), "s, line 3: wrong spin coding");

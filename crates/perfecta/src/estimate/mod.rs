@@ -13,11 +13,12 @@
 mod audit;
 mod count;
 mod marginals;
+mod normalized;
 mod tally;
 
 use std::sync::Arc;
 
-pub use audit::{Audit, AuditSettings, Check, Histogram, Plot, Take};
+pub use audit::{Annotations, Audit, AuditSettings, Check, Divergence, Figure, Histogram, Plot, Take};
 pub use count::Count;
 pub use marginals::{Marginals, Pair};
 

@@ -53,3 +53,25 @@ fn count(table: &mut [u64], cells: impl Iterator<Item = u32> + Clone) {
         cells.for_each(|cell| table[cell as usize] += 1);
     }
 }
+
+/// The mean and the variance of a stream of numbers, by Welford's update.
+#[derive(Default)]
+pub(super) struct Moments {
+    pub count: f64,
+    pub mean: f64,
+    squares: f64,
+}
+
+impl Moments {
+    pub fn add(&mut self, number: f64) {
+        let step = number - self.mean;
+        self.count += 1.0;
+        self.mean += step / self.count;
+        self.squares += step * (number - self.mean);
+    }
+
+    /// The unbiased estimate.
+    pub fn variance(&self) -> f64 {
+        self.squares / (self.count - 1.0)
+    }
+}

@@ -13,10 +13,11 @@ use crate::simd::SimdLevel;
 /// The steps of a loop between two looks for cancellation.
 const STEPS_PER_CHECK: usize = 1 << 12;
 
-const FORMS: [&str; 9] = [
+const FORMS: [&str; 10] = [
     "torus:AxB",
     "grid:AxB",
     "triangular:AxB",
+    "king:AxB",
     "path:N",
     "cycle:N",
     "complete:N",
@@ -37,7 +38,7 @@ impl LabelledGraph {
         FORMS.iter().any(|form| split(form).0 == name)
     }
 
-    /// Generates `torus:AxB` or `grid:AxB` (any dimension), `triangular:AxB`, `path:N`, `cycle:N`, `complete:N`,
+    /// Generates `torus:AxB` or `grid:AxB` (any dimension), `triangular:AxB`, `king:AxB`, `path:N`, `cycle:N`, `complete:N`,
     /// `petersen`, `regular:N,D[,SEED]` or `gnp:N,P[,SEED]`. The labels are `0..n`.
     pub fn generate(text: &str) -> Result<Self> {
         Self::generate_under(text, &Control::default())
@@ -69,6 +70,7 @@ fn generate(text: &str, control: &Control) -> Result<(Graph, Option<Vec<usize>>)
             require!(!triangular || sides.len() == 2, "the triangular lattice has two sides");
             return Ok((lattice(&sides, name != "grid", triangular, control)?, Some(sides)));
         }
+        ("king", [_]) => return Ok((king(&sides()?, control)?, Some(sides()?))),
         ("path" | "cycle", [n]) => lattice(&[whole(n)?], name == "cycle", false, control)?,
         ("complete", [n]) => complete(whole(n)?, control)?,
         ("petersen", [""]) => {
@@ -141,6 +143,26 @@ fn lattice(sides: &[usize], periodic: bool, diagonals: bool, control: &Control) 
         }
     }
     offsets.push(targets.len() as u32);
+    Ok(Graph::from_lists(offsets, targets))
+}
+
+/// The moves of a king on a board without wrapping.
+fn king(sides: &[usize], control: &Control) -> Result<Graph> {
+    let &[height, width] = sides else { return Err(Error::Invalid("the king's graph has two sides".into())) };
+    require!(height.min(width) >= 1, "every side must be at least 1");
+    let vertices = height as u128 * width as u128;
+    check_graph_fits(vertices, vertices.saturating_mul(4), 0)?;
+    let near = |at: usize, side: usize| at.saturating_sub(1)..side.min(at + 2);
+    let mut offsets = vec![0];
+    let mut targets = Vec::with_capacity(8 * height * width);
+    for v in 0..height * width {
+        check_at(v, control)?;
+        for row in near(v / width, height) {
+            let squares = near(v % width, width).map(|column| row * width + column);
+            targets.extend(squares.filter(|&u| u != v).map(|u| u as u32));
+        }
+        offsets.push(targets.len() as u32);
+    }
     Ok(Graph::from_lists(offsets, targets))
 }
 
@@ -264,6 +286,8 @@ mod tests {
             ("grid:2x3", 6, 7, 3),
             ("grid:1x1", 1, 0, 0),
             ("triangular:3x5", 15, 45, 6),
+            ("king:3x4", 12, 29, 8),
+            ("king:1x3", 3, 2, 2),
             ("path:5", 5, 4, 2),
             ("cycle:3", 3, 3, 2),
             ("complete:7", 7, 21, 6),
@@ -292,6 +316,7 @@ mod tests {
     #[test]
     fn lattices_are_row_major() {
         assert_eq!(graph("grid:2x3").neighbors(1), [0, 2, 4]);
+        assert_eq!(graph("king:3x4").neighbors(4), [0, 1, 5, 8, 9]);
         assert_eq!(graph("triangular:3x3").neighbors(0), [1, 2, 3, 4, 6, 8]);
     }
 

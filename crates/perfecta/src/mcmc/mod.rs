@@ -1,6 +1,9 @@
 //! Approximate samples from running a chain. No exact method ever falls back on this.
 
+mod coupled;
+mod distance;
 mod reach;
+mod starts;
 mod walk;
 
 use std::sync::Arc;
@@ -97,13 +100,36 @@ impl Mcmc {
             moves < most && gap.is_none_or(|gap| gap < most),
             "a chain can run for fewer than {most} sweeps or steps at a time"
         );
-        let notes = reach::notes(system, chain, &start, control)?;
+        let mut notes = reach::notes(system, chain, &start, control)?;
         let cost = walker.cost(gap.unwrap_or(moves), rows);
         let unit = if chain == SWEEP { "sweep" } else { "step" };
-        let guarantee = match self.length {
-            Length::Distance(distance) => format!("within total variation {distance:?}"),
-            _ => "with no guarantee".into(),
+        let mut estimate = None;
+        let guarantee = if let Length::Distance(distance) = self.length {
+            format!("within total variation {distance:?}")
+        } else {
+            let cost = cost + gap.map_or(0.0, |_| walker.cost(moves, 1));
+            let subject = distance::Subject {
+                system,
+                chain,
+                walker: &walker,
+                start: &start,
+                moves,
+                moves_per_sweep: per_sweep,
+                cost,
+            };
+            let outcome = subject.distance(control)?;
+            estimate = outcome.ok();
+            let words = outcome.map_or_else(
+                |reason| format!("no estimate of the distance: {reason}"),
+                |found| found.describe(unit),
+            );
+            format!("with no guarantee ({words})")
         };
+        // A chain that cannot reach every state has been warned of, and more moves would not help it. One that
+        // makes no move was meant to show its start.
+        if notes.is_empty() && moves > 0 {
+            notes.extend(estimate.and_then(|found| found.note(unit)));
+        }
         let summary = format!(
             "after {moves} {unit}{} of the {chain} chain, {guarantee}",
             if moves == 1 { "" } else { "s" }
@@ -126,6 +152,10 @@ impl Mcmc {
             .detail("thin", self.thin);
         if let (Length::Distance(distance), Some(certificate)) = (self.length, certificate) {
             offer = offer.detail("tv", distance).detail("certificate", certificate);
+        } else {
+            offer = offer
+                .detail("tv_estimate", estimate.map(|found| found.estimate))
+                .detail("coupled_pairs", estimate.map(|found| found.pairs));
         }
         offer = Offer { notes: notes.clone(), ..offer }.detail("notes", notes);
         let partition = Partition::of_one_part("mcmc", offer, system.len(), reduced.variables);

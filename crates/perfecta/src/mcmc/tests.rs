@@ -1,6 +1,6 @@
 use super::*;
 use crate::testing::{Dice, Law};
-use crate::{Draws, Ising, LabelledGraph, Request, Values};
+use crate::{Draws, Ising, LabelledGraph, Potts, Request, Values};
 
 fn run(model: &Model, rows: u64, mcmc: &Mcmc) -> Result<Draws> {
     Request::new(model).rows(rows).mcmc(mcmc.clone()).sample(1)
@@ -71,9 +71,48 @@ fn a_trajectory_moves_one_step_at_a_time_from_its_start() {
 #[test]
 fn a_frozen_chain_says_so() {
     let notes = |q, chain| {
-        let request = Request::new(&coloring("cycle:3", q)).mcmc(with_chain(Length::Sweeps(9), chain));
+        let request = Request::new(&coloring("cycle:3", q)).mcmc(with_chain(Length::Sweeps(90), chain));
         request.plan(&Control::default()).unwrap().notes().map(String::from).collect::<Vec<_>>()
     };
     assert!(notes(3, "sweep")[0].contains("not irreducible: it is frozen"));
     assert!(notes(4, "sweep").is_empty() && notes(3, "flip").is_empty());
+}
+
+/// The estimate in the receipt, and whether a note warns of it.
+fn estimate(model: &Model, mcmc: Mcmc) -> (f64, bool) {
+    let plan = Request::new(model).rows(100).mcmc(mcmc).plan(&Control::default()).unwrap();
+    let is_warned = plan.notes().any(|note| note.contains("may not have mixed"));
+    (plan.to_json()["parts"][0]["tv_estimate"].as_f64().unwrap(), is_warned)
+}
+
+#[test]
+fn coupled_chains_tell_a_stuck_chain_from_a_mixed_one() {
+    let graph = LabelledGraph::generate("complete:12").unwrap();
+    let ising = |coupling| Model::ising(&graph, &Ising { coupling, ..Ising::default() }).unwrap();
+    let potts = |coupling| Model::potts(&graph, &Potts::new(3, coupling)).unwrap();
+    for chain in ["sweep", "glauber", "metropolis"] {
+        let mcmc = with_chain(Length::Sweeps(60), chain);
+        for cold in [ising(0.6), potts(1.2)] {
+            // It stays in the phase of its start, which holds half of the mass or less.
+            let (distance, is_warned) = estimate(&cold, mcmc.clone());
+            assert!(distance >= 0.5 && is_warned, "{chain} on {cold}");
+        }
+        for hot in [ising(0.02), potts(0.04), coloring("petersen", 12)] {
+            assert_eq!(estimate(&hot, mcmc.clone()), (0.0, false), "{chain} on {hot}");
+        }
+    }
+}
+
+#[test]
+fn the_estimate_is_no_less_than_the_distance_of_a_short_run() {
+    let ising = Ising { coupling: 0.5, ..Ising::default() };
+    let model = Model::ising(&LabelledGraph::generate("cycle:5").unwrap(), &ising).unwrap();
+    let law = Law::of(&model);
+    for steps in [5, 20, 40] {
+        let mcmc = Mcmc::new(Length::Steps(steps));
+        let rows: Vec<_> = run(&model, 20_000, &mcmc).unwrap().rows.iter().collect();
+        let share = |state: &[i32]| rows.iter().filter(|row| *row == state).count() as f64 / 20_000.0;
+        let distance: f64 = law.states().map(|(state, chance)| (share(state) - chance).abs() / 2.0).sum();
+        assert!(estimate(&model, mcmc).0 >= distance, "{steps}");
+    }
 }

@@ -1,5 +1,6 @@
 //! What the columns of a table of states are called, and which values they can show.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Interned;
@@ -12,6 +13,8 @@ pub struct Columns {
     pub(super) labels: Labels,
     pub(super) shape: Option<Vec<usize>>,
     pub(super) values: Arc<Interned<Arc<[i32]>>>,
+    /// The names of each column's states, if any column has them.
+    pub(super) names: Option<Arc<[Option<Labels>]>>,
     /// Whether the values are only names, as colours are, so that their mean says nothing.
     pub(super) is_nominal: bool,
 }
@@ -30,6 +33,24 @@ impl Columns {
     /// The values that a column can show, in the order of the normal form's indices.
     pub fn values(&self, column: usize) -> &[i32] {
         &self.values[column]
+    }
+
+    /// The names of a column's states, if it has any. Its values then count them from 0.
+    pub fn names(&self, column: usize) -> Option<&Labels> {
+        self.names.as_ref()?[column].as_ref()
+    }
+
+    /// Whether the states of any column have names.
+    pub fn has_names(&self) -> bool {
+        self.names.is_some()
+    }
+
+    /// One of a column's values as users write it: the name of its state, or else its digits.
+    pub fn spell(&self, column: usize, value: i32) -> Cow<'_, str> {
+        match self.names(column).zip(usize::try_from(value).ok()) {
+            Some((names, index)) if index < names.len() => names.get(index),
+            _ => value.to_string().into(),
+        }
     }
 
     /// The column of the variable that has this label.
@@ -63,6 +84,9 @@ impl Columns {
             labels: Labels::named(columns.iter().map(|&column| self.labels.get(column).into()).collect())?,
             shape: None,
             values: Arc::new(self.values.select(columns.iter().copied())),
+            names: self
+                .has_names()
+                .then(|| columns.iter().map(|&column| self.names(column).cloned()).collect()),
             is_nominal: self.is_nominal,
         })
     }
@@ -74,6 +98,7 @@ impl Columns {
             shape: Some(axes.iter().map(|&(_, side)| side).collect()),
             values: Arc::new(Interned::uniform(self.values[0].clone(), labels.len())),
             labels,
+            names: None,
             is_nominal: self.is_nominal,
         }
     }

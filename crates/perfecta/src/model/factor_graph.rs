@@ -16,6 +16,7 @@ pub struct FactorGraph {
     labels: Labels,
     values: Interned<Arc<[i32]>>,
     pub(super) factors: Vec<Factor>,
+    names: Option<Arc<[Option<Labels>]>>,
     entries: usize,
 }
 
@@ -35,6 +36,24 @@ impl FactorGraph {
         Self::from_interned(labels, values)
     }
 
+    /// Variables whose states have names, in the order in which tables list them. If all of a variable's names are
+    /// whole numbers, those are its values. Otherwise its values count from 0, and its [columns](super::Columns::names)
+    /// keep the names.
+    pub fn with_states(labels: Labels, states: &[Labels]) -> Result<Self> {
+        let as_numbers = |names: &Labels| -> Option<Vec<i32>> {
+            names
+                .iter()
+                .map(|name| name.parse().ok().filter(|value: &i32| value.to_string() == name))
+                .collect()
+        };
+        let values =
+            states.iter().map(|names| as_numbers(names).unwrap_or_else(|| (0..names.len() as i32).collect()));
+        let names: Arc<[_]> =
+            states.iter().map(|names| as_numbers(names).is_none().then(|| names.clone())).collect();
+        let graph = Self::with_values(labels, &values.collect::<Vec<_>>())?;
+        Ok(Self { names: names.iter().any(Option::is_some).then_some(names), ..graph })
+    }
+
     fn from_interned(labels: Labels, values: Interned<Arc<[i32]>>) -> Result<Self> {
         check_graph_size(labels.len() as u128, 0)?;
         require!(
@@ -43,7 +62,7 @@ impl FactorGraph {
             labels.len(),
             values.len()
         );
-        Ok(Self { labels, values, factors: Vec::new(), entries: 0 })
+        Ok(Self { labels, values, names: None, factors: Vec::new(), entries: 0 })
     }
 
     /// The number of entries in a table on these variables, which must be distinct and within the limit.
@@ -120,7 +139,9 @@ impl FactorGraph {
         let sites = self.values.map(|values| Site::Flat(values.len()));
         let system =
             System::pairwise(graph, sites, Interned::distinct(Vec::new())).with_factors(self.factors);
-        Model::new("factor graph", self.labels, self.values, system)
+        let mut model = Model::new("factor graph", self.labels, self.values, system)?;
+        model.columns.names = self.names;
+        Ok(model)
     }
 }
 

@@ -9,7 +9,7 @@ mod factor_graph;
 mod hidden;
 mod interned;
 mod kind;
-
+mod mean_energy;
 mod neighborhood;
 mod observe;
 mod odds;
@@ -29,6 +29,7 @@ pub use factor_graph::FactorGraph;
 pub use hidden::Hidden;
 pub use interned::Interned;
 pub use kind::{BlumeCapel, Diagonal, Ising, Kind, Potts, Spins, Variables};
+pub(crate) use mean_energy::EnergyTerms;
 pub use observe::{Observable, Observer};
 pub(crate) use odds::LogOdds;
 pub use reduce::Reduced;
@@ -118,7 +119,8 @@ fn check_terms(count: usize) -> Result<()> {
 impl Model {
     fn new(name: &'static str, labels: Labels, values: Interned<Arc<[i32]>>, system: System) -> Result<Self> {
         require!(!labels.is_empty(), "a model needs at least one variable");
-        let columns = Columns { labels, shape: None, values: Arc::new(values), is_nominal: false };
+        let columns =
+            Columns { labels, shape: None, values: Arc::new(values), names: None, is_nominal: false };
         let system = Arc::new(system);
         Ok(Self { name, columns, lattice: None, untempered: system.clone(), system, clamps: Vec::new() })
     }

@@ -9,6 +9,8 @@ use crate::real::Weight;
 pub enum Observable {
     /// The logarithm of the weight, or minus infinity for a state that is infeasible or contradicts a clamp.
     LogWeight,
+    /// The log-weight less ln Z, which [`Observer::normalize`] must supply.
+    LogProbability,
     /// Minus the log-weight at beta = 1.
     Energy,
     /// The mean value of the variables. For Potts models and colourings, whose values are only names, it is
@@ -21,6 +23,7 @@ impl Observable {
     pub fn name(self) -> &'static str {
         match self {
             Self::LogWeight => "log-weight",
+            Self::LogProbability => "log-probability",
             Self::Energy => "energy",
             Self::Magnetization => "magnetization",
         }
@@ -32,11 +35,13 @@ impl std::str::FromStr for Observable {
 
     fn from_str(text: &str) -> Result<Self> {
         let name = text.trim().to_ascii_lowercase().replace('_', "-").replace("isation", "ization");
-        let known = [Self::LogWeight, Self::Energy, Self::Magnetization]
+        let known = [Self::LogWeight, Self::LogProbability, Self::Energy, Self::Magnetization]
             .into_iter()
             .find(|known| known.name() == name);
         known.ok_or_else(|| {
-            Error::Invalid(format!("{text:?} is not one of log-weight, energy, magnetization"))
+            Error::Invalid(format!(
+                "{text:?} is not one of log-weight, log-probability, energy, magnetization"
+            ))
         })
     }
 }
@@ -46,6 +51,7 @@ pub struct Observer<'a> {
     columns: Columns,
     clamps: &'a [(u32, u16)],
     observables: Vec<(Observable, Option<LogTables<'a>>)>,
+    ln_z: Option<f64>,
 }
 
 impl std::fmt::Debug for Observer<'_> {
@@ -62,7 +68,7 @@ impl Columns {
             "a part of a state has no energy or log-weight; observe its magnetization"
         );
         let observables = observables.first().map(|&observable| (observable, None)).into_iter().collect();
-        Ok(Observer { columns: self, clamps: &[], observables })
+        Ok(Observer { columns: self, clamps: &[], observables, ln_z: None })
     }
 }
 
@@ -70,12 +76,16 @@ impl Model {
     /// Prepares to evaluate these observables.
     pub fn observer(&self, observables: &[Observable]) -> Observer<'_> {
         let tables = |observable| match observable {
-            Observable::LogWeight => Some(LogTables::new(&self.system)),
+            Observable::LogWeight | Observable::LogProbability => Some(LogTables::new(&self.system)),
             Observable::Energy => Some(LogTables::new(&self.untempered)),
             Observable::Magnetization => None,
         };
-        let mut observer =
-            Observer { columns: self.columns.clone(), clamps: &self.clamps, observables: Vec::new() };
+        let mut observer = Observer {
+            columns: self.columns.clone(),
+            clamps: &self.clamps,
+            observables: Vec::new(),
+            ln_z: None,
+        };
         for &observable in observables {
             if observer.observables().all(|earlier| earlier != observable) {
                 observer.observables.push((observable, tables(observable)));
@@ -101,8 +111,28 @@ impl Observer<'_> {
         &self.columns
     }
 
+    /// Whether it has a log-probability to evaluate, and no ln Z yet.
+    pub fn needs_ln_z(&self) -> bool {
+        self.ln_z.is_none() && self.observables().any(|observable| observable == Observable::LogProbability)
+    }
+
+    /// Supplies ln Z, from [`Estimator::normalizer`](crate::estimate::Estimator::normalizer).
+    pub fn normalize(&mut self, ln_z: f64) {
+        self.ln_z = Some(ln_z);
+    }
+
+    /// Fails if it cannot evaluate its observables.
+    pub fn check(&self) -> Result<()> {
+        require!(
+            !self.needs_ln_z(),
+            "a log-probability needs ln Z, which drawing does not give; draw the states, and then score them"
+        );
+        Ok(())
+    }
+
     /// The observables of each row, row by row.
     pub fn observe(&self, rows: &Rows) -> Result<Vec<f64>> {
+        self.check()?;
         let mut table = Vec::with_capacity(rows.len() * self.observables.len());
         let height = ((1 << 22) / rows.columns()).clamp(1, 256);
         for top in (0..rows.len()).step_by(height) {
@@ -129,7 +159,12 @@ impl Observer<'_> {
                     .map(|&value| if value == clamp { 0.0 } else { f64::NEG_INFINITY }),
             );
         }
-        sums.finish().map(|sum| if observable == Observable::Energy { 0.0 - sum } else { sum }).collect()
+        let convert = |sum: f64| match (observable, self.ln_z) {
+            (Observable::Energy, _) => 0.0 - sum,
+            (Observable::LogProbability, Some(ln_z)) => sum - ln_z,
+            _ => sum,
+        };
+        sums.finish().map(convert).collect()
     }
 
     fn magnetization(&self, block: &Block) -> Vec<f64> {

@@ -3,13 +3,14 @@
 use super::{Batches, Columns, Purpose};
 use crate::error::{Error, Result, ensure, quote};
 use crate::label::{Finder, are_counters, stand_for_positions};
+use crate::state::state_value;
 use crate::text::{Cells, Records, is_number, number};
 
 impl Batches<'_> {
     pub(super) fn read_records(&mut self, mut records: Records) -> Result<()> {
         let (columns, width) = self.take_header(&mut records)?;
         records.text.allowance.expect_table();
-        let last = columns.variables.iter().chain(&columns.count).copied().max().unwrap_or(0);
+        let last = columns.all().max().unwrap_or(0);
         let mut row = vec![0.0; columns.variables.len()];
         while records.advance()? {
             let cells = &records.cells;
@@ -20,10 +21,14 @@ impl Batches<'_> {
                 let parsed = cell.parse::<i32>().ok().map(f64::from).or_else(|| number(cell));
                 parsed.ok_or_else(|| records.error(format!("{} is not a number", quote(cell))))
             };
-            for (value, &column) in row.iter_mut().zip(&columns.variables) {
-                *value = read(column)?;
+            for (variable, (value, &column)) in row.iter_mut().zip(&columns.variables).enumerate() {
+                *value = match self.model.columns().names(variable) {
+                    Some(_) => self.named_value(variable, cells.get(column), (cells.line, 0))?,
+                    None => read(column)?,
+                };
             }
-            self.push(&row, columns.count.map(read).transpose()?, cells.line)?;
+            let [count, weight, log_q] = columns.annotations.map(|column| column.map(read).transpose());
+            self.push_annotated(&row, [count?, weight?, log_q?], cells.line)?;
         }
         Ok(())
     }
@@ -33,17 +38,20 @@ impl Batches<'_> {
         let labels = self.model.labels();
         let width = records.width();
         let stated = records.text.options.header;
-        let in_order = (Columns { variables: (0..labels.len()).collect(), count: None }, labels.len());
-        let is_lone_start =
-            self.purpose == Purpose::Starts && records.ahead.len() == 1 && self.is_state(&records.ahead[0]);
+        let in_order =
+            (Columns { variables: (0..labels.len()).collect(), annotations: [None; 3] }, labels.len());
+        let is_lone_start = matches!(self.purpose, Purpose::Starts)
+            && records.ahead.len() == 1
+            && self.is_state(&records.ahead[0]);
         if is_lone_start {
             return Ok(in_order);
         }
         let finder = Finder::new(labels);
         let mut complaint = None::<Error>;
         while let Some(cells) = records.ahead.front() {
-            let are_numbers = cells.iter().all(is_number);
-            if are_numbers && stated == Some(false) {
+            let looks_like_state =
+                cells.iter().all(is_number) || self.model.columns().has_names() && self.is_state(cells);
+            if looks_like_state && stated == Some(false) {
                 break;
             }
             // A header in the model's own order is what Perfecta writes, so it is never in doubt.
@@ -56,26 +64,26 @@ impl Batches<'_> {
                     if is_in_doubt && !records.settle_header(cells.line, "a state")? {
                         break;
                     }
-                    let mut columns = self.find_count(variables, cells.iter(), cells.line)?;
+                    let mut columns = self.find_annotations(variables, cells.iter(), cells.line)?;
                     // R leaves the column of row names out of the header.
                     let shift = usize::from(cells.len() + 1 == width);
                     columns
                         .variables
                         .iter_mut()
-                        .chain(&mut columns.count)
+                        .chain(columns.annotations.iter_mut().flatten())
                         .for_each(|column| *column += shift);
                     let width = cells.len() + shift;
                     records.ahead.pop_front();
                     return Ok((columns, width));
                 }
-                Err(_) if are_numbers && stated.is_none() => break,
+                Err(_) if looks_like_state && stated.is_none() => break,
                 Err(error) => {
                     let fits =
                         cells.len() + 1 >= width && cells.len() <= width && (cells.len() > 1 || width == 1);
-                    if fits && (complaint.is_none() || !are_numbers) {
+                    if fits && (complaint.is_none() || !looks_like_state) {
                         complaint = Some(self.origin.error(cells.line, format!("in the header, {error}")));
                     }
-                    if are_numbers {
+                    if looks_like_state {
                         complaint.get_or_insert_with(|| self.origin.error(cells.line, "expected a header"));
                         break;
                     }
@@ -89,7 +97,8 @@ impl Batches<'_> {
 
     fn is_state(&self, cells: &Cells) -> bool {
         let holds = |(v, cell): (usize, &str)| {
-            cell.parse().is_ok_and(|value| self.model.columns().index_of(v, value).is_ok())
+            let columns = self.model.columns();
+            state_value(columns, v, cell).is_ok_and(|value| columns.index_of(v, value.into()).is_ok())
         };
         cells.len() == self.model.labels().len() && cells.iter().enumerate().all(holds)
     }

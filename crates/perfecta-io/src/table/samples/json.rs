@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use perfecta::Labels;
+use perfecta::Columns;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -12,14 +12,20 @@ use super::Batches;
 use crate::error::{Result, ensure, quote};
 use crate::label::Finder;
 use crate::limits::max_row_bytes;
+use crate::state::state_value;
 use crate::text::Text;
 
 impl Batches<'_> {
     pub(super) fn read_json(&mut self, mut text: Text) -> Result<()> {
         let labels = self.model.labels();
         let (finder, most) = (Finder::unguarded(labels), max_row_bytes(labels.len()));
-        let mut row =
-            Row { labels, finder, values: vec![0.0; labels.len()], others: Vec::new(), fault: None };
+        let mut row = Row {
+            columns: self.model.columns(),
+            finder,
+            values: vec![0.0; labels.len()],
+            others: Vec::new(),
+            fault: None,
+        };
         while text.advance()? {
             if text.line().trim().is_empty() {
                 continue;
@@ -31,10 +37,10 @@ impl Batches<'_> {
                 return Err(text.error(row.fault.unwrap_or_else(expected)));
             }
             let others = row.others.iter().map(|(name, _)| name.as_str());
-            let count =
-                self.find_count(Vec::new(), others, text.number)?.count.map(|place| row.others[place].1);
+            let places = self.find_annotations(Vec::new(), others, text.number)?.annotations;
+            let annotations = places.map(|place| place.map(|place| row.others[place].1));
             row.others.clear();
-            self.push(&row.values, count, text.number)?;
+            self.push_annotated(&row.values, annotations, text.number)?;
             text.allowance.expect_table();
         }
         Ok(())
@@ -43,7 +49,7 @@ impl Batches<'_> {
 
 /// Takes the values of a line as the parser meets them.
 struct Row<'a> {
-    labels: &'a Labels,
+    columns: &'a Columns,
     finder: Finder<'a>,
     /// NaN stands for a variable that the line has not named yet.
     values: Vec<f64>,
@@ -58,11 +64,20 @@ struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl Row<'_> {
     fn fail<E: de::Error>(&mut self, variable: usize, fault: &str) -> E {
-        E::custom(self.fault.insert(format!("the label {} {fault}", quote(&self.labels.get(variable)))))
+        E::custom(
+            self.fault.insert(format!("the label {} {fault}", quote(&self.columns.labels().get(variable)))),
+        )
     }
 
     #[inline]
     fn set<E: de::Error>(&mut self, variable: usize, cell: &Value) -> Result<(), E> {
+        if self.columns.names(variable).is_some() {
+            let name = cell.as_str().map_or_else(|| cell.to_string().into(), Cow::from);
+            let value = state_value(self.columns, variable, &name);
+            self.values[variable] =
+                value.map_err(|error| E::custom(self.fault.insert(error.to_string())))?.into();
+            return Ok(());
+        }
         let Some(value) = cell.as_f64().or_else(|| cell.as_bool().map(f64::from)) else {
             return Err(self.fail(variable, "has a value that is not a number"));
         };

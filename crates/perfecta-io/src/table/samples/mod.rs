@@ -1,5 +1,6 @@
 //! Files of states, read in batches.
 
+mod annotations;
 mod delimited;
 mod dimod;
 mod json;
@@ -9,23 +10,20 @@ mod parquet;
 
 use std::path::Path;
 
-use perfecta::estimate::{Audit, AuditSettings, Estimator};
+pub use annotations::AuditColumns;
+use annotations::Columns;
+use perfecta::estimate::{Annotations, Audit, AuditSettings, Estimator};
 use perfecta::limits::MAX_TABLE_ENTRIES;
 use perfecta::{Model, Rows, Values};
 
 use super::npy::Array;
-use crate::error::{Error, Origin, Result, ensure, quote};
-use crate::label::is_spelling_of;
+use crate::error::{Error, Origin, Result, ensure};
 use crate::limits::NO_ROOM;
 use crate::reader::{Kind, Reader};
+use crate::state::state_value;
 use crate::text::{Records, Text};
 
 const BATCH_CELLS: usize = 1 << 20;
-/// The names of a column that says how often each row occurred.
-const COUNTS: [&str; 7] =
-    ["num_occurrences", "occurrences", "count", "counts", "freq", "frequency", "multiplicity"];
-/// The names of a column that may do so, or may weight the rows in another way.
-const WEIGHTS: [&str; 3] = ["n", "weight", "weights"];
 
 impl Reader {
     /// Reads states of a model from a table, `.npy`, JSON Lines, Parquet, dimod's JSON or lines of literals, and
@@ -61,13 +59,14 @@ impl Reader {
         &mut self,
         path: impl AsRef<Path>,
         model: &Model,
+        columns: &AuditColumns,
         estimator: &Estimator,
         settings: AuditSettings,
         progress: impl FnMut(f64),
     ) -> Result<Audit> {
         let feed = |take: &mut perfecta::estimate::Take| {
-            self.read_samples(path.as_ref(), model, Purpose::Audit, &mut |rows, counts| {
-                Ok(take(&rows, counts)?)
+            self.read_samples(path.as_ref(), model, Purpose::Audit(columns), &mut |rows, annotations| {
+                Ok(take(&rows, annotations)?)
             })
         };
         estimator.audit_batches(model, feed, settings, progress)
@@ -81,6 +80,8 @@ impl Reader {
             origin,
             cells: Vec::new(),
             counts: Vec::new(),
+            weights: Vec::new(),
+            log_q: Vec::new(),
             rows: 0,
             purpose,
             first_unknown: None,
@@ -112,23 +113,17 @@ impl Reader {
 }
 
 /// What the states are read for.
-#[derive(PartialEq)]
-enum Purpose {
+#[derive(Clone, Copy)]
+enum Purpose<'a> {
     Samples,
     /// There must be a state, so a lone line that could also be the header is one.
     Starts,
     /// Values that the model lacks go to the sink, which sees the whole batch and so can give a better reason.
-    Audit,
+    Audit(&'a AuditColumns),
 }
 
-/// Takes rows, with how often each occurred if an audit needs that and one of them did not occur once.
-type Sink<'a> = &'a mut dyn FnMut(Rows, Option<&[u64]>) -> Result<()>;
-
-/// The places of what is read among a file's columns.
-struct Columns {
-    variables: Vec<usize>,
-    count: Option<usize>,
-}
+/// Takes rows, with their annotations if an audit needs them. Counts are left out if all are 1.
+type Sink<'a> = &'a mut dyn FnMut(Rows, Annotations) -> Result<()>;
 
 struct Batches<'a> {
     model: &'a Model,
@@ -136,54 +131,39 @@ struct Batches<'a> {
     cells: Vec<i32>,
     /// How often each row of `cells` occurred.
     counts: Vec<u64>,
+    /// The numbers of each row of `cells` in the columns that an audit names.
+    weights: Vec<f64>,
+    log_q: Vec<f64>,
     rows: u64,
-    purpose: Purpose,
+    purpose: Purpose<'a>,
     /// The line and the row of the first value that was left to the sink.
     first_unknown: Option<(u32, u64)>,
     sink: Sink<'a>,
 }
 
 impl Batches<'_> {
-    /// Whether a column that is no variable holds counts that matter. Only an audit weighs the rows.
-    fn is_count(&self, name: &str, line: u32) -> Result<bool> {
-        let is_among = |names: &[&str]| {
-            self.purpose == Purpose::Audit && names.iter().any(|own| is_spelling_of(name, own))
-        };
-        ensure!(
-            !is_among(&WEIGHTS),
-            self.origin => line,
-            "the column {} could weight the rows; name it num_occurrences if it counts them, or remove it",
-            quote(name)
-        );
-        Ok(is_among(&COUNTS))
+    fn is_audit(&self) -> bool {
+        matches!(self.purpose, Purpose::Audit(_))
     }
 
-    /// Looks for counts among the columns that the variables leave.
-    fn find_count<'b>(
-        &self,
-        variables: Vec<usize>,
-        names: impl Iterator<Item = &'b str>,
-        line: u32,
-    ) -> Result<Columns> {
-        let mut taken = variables.clone();
-        taken.sort_unstable();
-        let mut count = None;
-        for (column, name) in names.enumerate().filter(|(column, _)| taken.binary_search(column).is_err()) {
-            if self.is_count(name, line)? {
-                ensure!(count.replace(column).is_none(), self.origin => line, "two columns count the rows; keep one");
-            }
+    /// The value of a state's name.
+    fn named_value(&self, variable: usize, name: &str, place: (u32, u64)) -> Result<f64> {
+        if name.is_empty() {
+            return Ok(f64::NAN);
         }
-        Ok(Columns { variables, count })
+        let value = state_value(self.model.columns(), variable, name);
+        value.map(f64::from).map_err(|error| self.error(place, error))
     }
 
     fn push<T: Copy + Into<f64>>(&mut self, row: &[T], count: Option<f64>, line: u32) -> Result<()> {
         let place = (line, self.rows);
         self.rows += 1;
-        let count = count.filter(|_| self.purpose == Purpose::Audit).unwrap_or(1.0);
+        let count = count.filter(|_| self.is_audit()).unwrap_or(1.0);
         if count as u64 as f64 != count {
             return Err(self.error(place, format!("the count {count} is not a whole number from 0 up")));
         }
         self.counts.push(count as u64);
+        self.check_annotated(line)?;
         for (variable, &cell) in row.iter().enumerate() {
             let (value, known) = (cell.into() as i32, self.model.values(variable));
             if f64::from(value) != cell.into() {
@@ -195,7 +175,7 @@ impl Batches<'_> {
                 && self.first_unknown.is_none()
                 && let Err(fault) = self.model.columns().index_of(variable, value.into())
             {
-                if self.purpose != Purpose::Audit {
+                if !self.is_audit() {
                     return Err(self.error(place, fault));
                 }
                 self.first_unknown = Some(place);
@@ -228,7 +208,9 @@ impl Batches<'_> {
         let rows = Rows::new(self.model.labels().len(), Values::I32(std::mem::take(&mut self.cells)))?;
         let counts = std::mem::take(&mut self.counts);
         let counts = counts.iter().any(|&count| count != 1).then_some(&counts[..]);
-        match ((self.sink)(rows, counts), self.first_unknown) {
+        let [weights, log_q] = [&mut self.weights, &mut self.log_q].map(std::mem::take);
+        let [weights, log_q] = [&weights[..], &log_q].map(|numbers| (!numbers.is_empty()).then_some(numbers));
+        match ((self.sink)(rows, Annotations { counts, weights, log_q }), self.first_unknown) {
             (Err(Error::Library(perfecta::Error::Invalid(fault))), Some(place)) => {
                 Err(self.error(place, fault))
             }

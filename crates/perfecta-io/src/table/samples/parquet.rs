@@ -35,18 +35,19 @@ impl Batches<'_> {
     }
 
     fn find_columns(&self, schema: &SchemaDescriptor) -> Result<Columns> {
-        use ConvertedType::{INT_8, INT_16, INT_32, INT_64, NONE, UINT_8, UINT_16, UINT_32, UINT_64};
+        use ConvertedType::{INT_8, INT_16, INT_32, INT_64, NONE, UINT_8, UINT_16, UINT_32, UINT_64, UTF8};
         let names =
             schema.columns().iter().map(|column| column.path().parts().first().map_or("", |name| name));
         let columns = Finder::unguarded(self.model.labels()).columns(names.clone());
         let columns = columns.map_err(|error| self.origin.error(0, format!("among the columns, {error}")))?;
-        let columns = self.find_count(columns, names, 0)?;
-        for column in columns.variables.iter().chain(&columns.count).map(|&column| schema.column(column)) {
+        let columns = self.find_annotations(columns, names, 0)?;
+        for (variable, column) in columns.all().map(|column| schema.column(column)).enumerate() {
+            let holds_names = self.has_names(variable) && column.converted_type() == UTF8;
             // A decimal or a date is stored as an integer that is not its value.
             let is_number = [NONE, INT_8, INT_16, INT_32, INT_64, UINT_8, UINT_16, UINT_32, UINT_64]
                 .contains(&column.converted_type());
             ensure!(
-                is_number && column.max_rep_level() == 0 && column.path().parts().len() == 1,
+                (is_number || holds_names) && column.max_rep_level() == 0 && column.path().parts().len() == 1,
                 self.origin => 0,
                 "the column {} does not hold plain numbers",
                 quote(&column.path().string())
@@ -55,9 +56,15 @@ impl Batches<'_> {
         Ok(columns)
     }
 
+    /// Whether the column at this place among those that are read is a variable whose states have names.
+    fn has_names(&self, place: usize) -> bool {
+        place < self.model.labels().len() && self.model.columns().names(place).is_some()
+    }
+
     fn read_group(&mut self, group: &dyn RowGroupReader, columns: &Columns, input: &Input) -> Result<()> {
         let variables = columns.variables.len();
-        let columns: Vec<usize> = columns.variables.iter().chain(&columns.count).copied().collect();
+        let annotations = columns.annotations;
+        let columns: Vec<usize> = columns.all().collect();
         let (origin, width) = (&input.origin, columns.len());
         for chunk in columns.iter().filter_map(|&column| group.metadata().columns().get(column)) {
             let is_read = matches!(chunk.compression(), UNCOMPRESSED | SNAPPY | GZIP(_) | ZSTD(_));
@@ -66,11 +73,14 @@ impl Batches<'_> {
         let mut left =
             usize::try_from(group.metadata().num_rows()).map_err(|error| damaged(origin, error))?;
         let mut open: Vec<Option<Box<ColumnReader>>> = columns.iter().map(|_| None).collect();
-        let (mut slab, mut values, mut row) = (Vec::new(), Vec::new(), vec![0; width]);
+        let (mut slab, mut values, mut row) = (Vec::new(), Vec::new(), vec![0; variables]);
+        let mut names = Vec::new();
+        let mut annotated = Vec::new();
         while left > 0 {
             let height = left.min(SLAB_ROWS.max(BATCH_CELLS / width));
             left -= height;
             slab.clear();
+            annotated.clear();
             for (variable, &column) in columns.iter().enumerate() {
                 input.control.check()?;
                 decode(origin, || {
@@ -78,13 +88,24 @@ impl Batches<'_> {
                         Some(reader) => reader,
                         None => group.get_column_reader(column)?.into(),
                     };
-                    read_column(&mut reader, height, &mut values)?;
+                    if self.has_names(variable) {
+                        read_names(&mut reader, height, &mut names)?;
+                    } else {
+                        read_column(&mut reader, height, &mut values)?;
+                    }
                     open[variable] = (left > 0).then_some(reader);
                     Ok(())
                 })?;
+                if variable >= variables {
+                    annotated.extend_from_slice(&values);
+                    continue;
+                }
+                if self.has_names(variable) {
+                    let value = |(name, row): (&String, u64)| self.named_value(variable, name, (0, row));
+                    values = names.iter().zip(self.rows..).map(value).collect::<Result<_>>()?;
+                }
                 if let Some(bad) = values.iter().position(|&value| f64::from(value as i32) != value) {
                     let place = (0, self.rows + bad as u64);
-                    ensure!(variable < variables, origin => 0, "in row {}, the count is not a whole number", place.1);
                     return Err(self.not_whole(place, variable, values[bad]));
                 }
                 ensure!(slab.try_reserve(height).is_ok(), origin => 0, "{NO_ROOM}");
@@ -94,7 +115,8 @@ impl Batches<'_> {
                 row.iter_mut()
                     .zip(slab[top..].iter().step_by(height))
                     .for_each(|(cell, &value)| *cell = value);
-                self.push(&row[..variables], row.get(variables).map(|&count| count.into()), 0)?;
+                let mut numbers = annotated.iter().copied().skip(top).step_by(height);
+                self.push_annotated(&row, annotations.map(|column| column.and_then(|_| numbers.next())), 0)?;
             }
         }
         Ok(())
@@ -125,32 +147,58 @@ fn damaged(origin: &Origin, cause: impl Display) -> Error {
     origin.error(0, format!("cannot be read as Parquet: {cause}"))
 }
 
-/// Replaces `values` by the next `count` of a column. A null is NaN.
-fn read_column(reader: &mut ColumnReader, count: usize, values: &mut Vec<f64>) -> Decoded<()> {
-    fn read<T: DataType<T: Copy>>(
-        reader: &mut ColumnReaderImpl<T>,
-        count: usize,
-        values: &mut Vec<f64>,
-        widen: impl Fn(T::T) -> f64,
-    ) -> Decoded<()> {
-        let (mut levels, mut present) = (Vec::new(), Vec::with_capacity(count));
-        let (rows, ..) = reader.read_records(count, Some(&mut levels), None, &mut present)?;
-        if rows != count {
-            return Err(ParquetError::EOF("a column ends before its last row".into()));
-        }
-        values.clear();
-        values.extend(present.into_iter().map(widen));
-        // The first null ends the reading, so the values after it do not matter.
-        values.truncate(levels.iter().position(|&level| level == 0).unwrap_or(count));
-        values.resize(count, f64::NAN);
-        Ok(())
+/// Replaces `values` by the next `count` of a column.
+fn read<T: DataType, U: Clone>(
+    reader: &mut ColumnReaderImpl<T>,
+    count: usize,
+    values: &mut Vec<U>,
+    null: U,
+    convert: impl Fn(T::T) -> U,
+) -> Decoded<()> {
+    let (mut levels, mut present) = (Vec::new(), Vec::with_capacity(count));
+    let (rows, ..) = reader.read_records(count, Some(&mut levels), None, &mut present)?;
+    if rows != count {
+        return Err(ParquetError::EOF("a column ends before its last row".into()));
     }
+    values.clear();
+    values.extend(present.into_iter().map(convert));
+    // The first null ends the reading, so the values after it do not matter.
+    values.truncate(levels.iter().position(|&level| level == 0).unwrap_or(count));
+    values.resize(count, null);
+    Ok(())
+}
+
+/// Reads cells as text. A null is empty.
+fn read_names(reader: &mut ColumnReader, count: usize, names: &mut Vec<String>) -> Decoded<()> {
     match reader {
-        ColumnReader::BoolColumnReader(reader) => read(reader, count, values, f64::from),
-        ColumnReader::Int32ColumnReader(reader) => read(reader, count, values, f64::from),
-        ColumnReader::Int64ColumnReader(reader) => read(reader, count, values, |value| value as f64),
-        ColumnReader::FloatColumnReader(reader) => read(reader, count, values, f64::from),
-        ColumnReader::DoubleColumnReader(reader) => read(reader, count, values, f64::from),
+        ColumnReader::ByteArrayColumnReader(reader) => {
+            read(reader, count, names, String::new(), |name| String::from_utf8_lossy(name.data()).into())
+        }
+        ColumnReader::BoolColumnReader(reader) => {
+            read(reader, count, names, String::new(), |truth| truth.to_string())
+        }
+        reader => {
+            let mut numbers = Vec::new();
+            read_column(reader, count, &mut numbers)?;
+            *names = numbers
+                .iter()
+                .map(|number| if number.is_nan() { String::new() } else { number.to_string() })
+                .collect();
+            Ok(())
+        }
+    }
+}
+
+/// Reads cells as numbers. A null is NaN.
+fn read_column(reader: &mut ColumnReader, count: usize, values: &mut Vec<f64>) -> Decoded<()> {
+    match reader {
+        ColumnReader::BoolColumnReader(reader) => read(reader, count, values, f64::NAN, f64::from),
+        ColumnReader::Int32ColumnReader(reader) => read(reader, count, values, f64::NAN, f64::from),
+        ColumnReader::Int64ColumnReader(reader) => {
+            read(reader, count, values, f64::NAN, |value| value as f64)
+        }
+        ColumnReader::FloatColumnReader(reader) => read(reader, count, values, f64::NAN, f64::from),
+        ColumnReader::DoubleColumnReader(reader) => read(reader, count, values, f64::NAN, f64::from),
         _ => Err(ParquetError::General("a variable's column does not hold numbers".into())),
     }
 }

@@ -3,6 +3,7 @@
 mod batches;
 mod coding;
 mod dependence;
+mod divergence;
 mod family;
 mod law;
 mod overlap;
@@ -10,9 +11,12 @@ mod plot;
 mod summary;
 mod temperature;
 mod two_sample;
+mod weighted;
 
 use std::fmt;
 
+pub use batches::Annotations;
+pub use divergence::{Divergence, Figure};
 pub use plot::{Histogram, Plot};
 use serde::Serialize;
 
@@ -30,9 +34,8 @@ const MOST_EXACT_ROWS: u64 = 20_000_000;
 /// Every pair of values is counted on an edge that has at most so many, while all edges together have so many.
 const TABLED_CELLS: (usize, usize) = (256, 4_000_000);
 
-/// Takes a batch of samples, with how often each of its rows occurred if they are aggregated. A count other than 1
-/// shows that the rows are not [in order](AuditSettings::ordered).
-pub type Take<'a> = dyn FnMut(&Rows, Option<&[u64]>) -> Result<()> + 'a;
+/// Takes a batch of samples, with what is known of each row.
+pub type Take<'a> = dyn FnMut(&Rows, Annotations) -> Result<()> + 'a;
 
 /// How an audit is made.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,12 +64,18 @@ pub struct Audit {
     pub false_alarm: f64,
     /// The audited rows.
     pub rows: u64,
+    /// If the rows had weights, how many there were. The audited ones were drawn from them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weighted_rows: Option<u64>,
     /// The exact rows that they were compared with.
     pub exact_rows: u64,
     /// The seed of the exact rows.
     pub seed: u64,
     /// The checks.
     pub checks: Vec<Check>,
+    /// What the sampler's own log-probabilities show, if they were given. It has no say in `passed`.
+    #[serde(flatten)]
+    pub divergence: Option<Divergence>,
     /// The numbers for a picture.
     pub plot: Plot,
 }
@@ -100,7 +109,7 @@ impl Estimator {
         settings: AuditSettings,
         progress: impl FnMut(f64),
     ) -> Result<Audit> {
-        self.audit_batches(model, |take| take(samples, None), settings, progress)
+        self.audit_batches(model, |take| take(samples, Annotations::default()), settings, progress)
     }
 
     /// Like [`Estimator::audit`], for samples that `feed` hands over in batches. A few numbers are kept of each row.
@@ -127,11 +136,8 @@ impl Estimator {
         let [mut own, mut exact] = [0, 1].map(|_| Summary::new(model, &edges, &tabled));
         let mut overlaps = settings.ordered.then(|| Overlaps::new(model.labels().len()));
         let mut thermometer = Thermometer::new(model.system(), cells);
-        feed(&mut |samples, counts| {
-            if counts.is_some_and(|counts| counts.iter().any(|&count| count != 1)) {
-                overlaps = None;
-            }
-            for batch in batches::repeated(samples, counts, own.rows())? {
+        let mut examine = |samples: &Rows, counts: Option<&[u64]>| -> Result<()> {
+            for batch in batches::repeated(samples, counts) {
                 self.control.check()?;
                 let batch = Batch::new(model, &observer, &batch?);
                 let batch = batch.map_err(|error| coding::name_coding(model, samples, error))?;
@@ -140,7 +146,17 @@ impl Estimator {
                 own.add(batch);
             }
             Ok(())
+        };
+        let mut intake = batches::Intake::new(model, self.bits(1));
+        feed(&mut |samples, annotations| {
+            intake.add(samples, annotations, &self.control)?;
+            if annotations.weights.is_none() { examine(samples, annotations.counts) } else { Ok(()) }
         })?;
+        let weighted_rows = intake.is_weighted().then_some(intake.rows);
+        if weighted_rows.is_some() {
+            examine(&intake.rejection.finish()?, None)?;
+        }
+        let overlaps = overlaps.filter(|_| !intake.has_counts);
         let rows = own.rows();
         require!(rows > 0, "there are no samples to audit");
         let exact_rows = settings.exact_rows.unwrap_or((4 * rows).clamp(1000, MOST_EXACT_ROWS));
@@ -164,9 +180,36 @@ impl Estimator {
         require!(
             !passed || rows.min(exact_rows) >= least,
             "too few rows to tell: at a false-alarm rate of {false_alarm}, an audit needs at least {least} samples and as \
-             many exact rows, and it has {rows} and {exact_rows}"
+             many exact rows, and it has {rows} and {exact_rows}{}",
+            weighted_rows
+                .map_or(String::new(), |all| format!("; the weights leave no more of the {all} rows"))
         );
-        Ok(Audit { passed, false_alarm, rows, exact_rows, seed: self.seed, checks, plot })
+        let logs = &intake.log_ratios;
+        let divergence = (!logs.is_empty()).then(|| self.divergence(model, logs, progress)).transpose()?;
+        Ok(Audit {
+            passed,
+            false_alarm,
+            rows,
+            weighted_rows,
+            exact_rows,
+            seed: self.seed,
+            checks,
+            divergence,
+            plot,
+        })
+    }
+
+    fn divergence(&self, model: &Model, log_ratios: &[f64], progress: impl FnMut(f64)) -> Result<Divergence> {
+        let normalizer = match self.normalizer(model, divergence::LN_Z_ACCURACY, progress) {
+            Err(Error::OutOfReach(_)) => None,
+            outcome => Some(outcome?),
+        };
+        Ok(Divergence::new(log_ratios, normalizer))
+    }
+
+    /// One of the audit's own streams.
+    fn bits(&self, stream: u64) -> Bits {
+        Bits::new(Key::new(self.seed, 0).address(Purpose::Finish, 0, stream), self.control.simd)
     }
 
     fn compare(
@@ -194,7 +237,7 @@ impl Estimator {
         let series = [("energy", energies[0]), ("magnetization", magnetizations[0])];
         let (serial, autocorrelation) =
             overlaps.map(|overlaps| dependence::serial(&overlaps, series, false_alarm)).unzip();
-        let mut bits = Bits::new(Key::new(self.seed, 0).address(Purpose::Finish, 0, 0), self.control.simd);
+        let mut bits = self.bits(0);
         checks.extend(serial.into_iter().chain([dependence::repeats(sides, &mut bits, false_alarm)]));
         let plot = Plot {
             energy: Histogram::new(energies),
@@ -225,6 +268,12 @@ impl fmt::Display for Audit {
         let Self { rows, exact_rows, false_alarm, .. } = self;
         let verdict = if self.passed { "No bias found" } else { "Bias found" };
         writeln!(out, "{verdict} in {rows} rows, compared with {exact_rows} exact rows.")?;
+        if let Some(all) = self.weighted_rows {
+            writeln!(
+                out,
+                "They were kept from {all} weighted rows, each with a chance in proportion to its weight."
+            )?;
+        }
         writeln!(out, "Independent exact rows fail this audit with chance at most {false_alarm}.")?;
         for Check { name, passed, p_value, finding, unseen, unit } in &self.checks {
             match (passed, unseen) {
@@ -241,6 +290,6 @@ impl fmt::Display for Audit {
                 }
             }
         }
-        Ok(())
+        self.divergence.as_ref().map_or(Ok(()), |divergence| divergence.fmt(out))
     }
 }

@@ -1,6 +1,7 @@
 //! The partition function: exact, or else estimated from the envelope's acceptances or along a path of models.
 
 mod acceptance;
+mod beside;
 mod betting;
 mod cooling;
 mod growth;
@@ -156,7 +157,7 @@ impl fmt::Display for Count {
         if let Some(count) = &self.count {
             writeln!(out, "count = {count}")?;
         }
-        let doubt = (self.ln_z_high - self.ln_z_low) / 2.0;
+        let doubt = self.error();
         let digits = (f64::from(u8::from(!self.exact)) * 2.0 - doubt.log10()).clamp(1.0, 12.0) as usize;
         let log10 = self.ln_z / std::f64::consts::LN_10;
         writeln!(out, "ln Z = {:.digits$} (log10 Z = {log10:.digits$})", self.ln_z)?;

@@ -1,5 +1,5 @@
 use super::{graph, ising, table};
-use crate::estimate::{Audit, AuditSettings, Estimator, Take};
+use crate::estimate::{Annotations, Audit, AuditSettings, Estimator, Take};
 use crate::testing::Dice;
 use crate::{Error, Ising, Model, Spins};
 
@@ -74,7 +74,9 @@ fn too_few_rows_do_not_pass() {
 fn aggregated_rows_count_as_often_as_they_occurred() {
     let model = ising("complete:6", 0.2);
     let counted = |states: &[Vec<i32>], counts: &[u64]| {
-        let feed = |take: &mut Take| take(&table(states), Some(counts));
+        let feed = |take: &mut Take| {
+            take(&table(states), Annotations { counts: Some(counts), ..Annotations::default() })
+        };
         Estimator::new(1).audit_batches(&model, feed, AuditSettings::default(), |_| {})
     };
     for (source, passes) in [(&model, true), (&ising("complete:6", 0.17), false)] {
@@ -225,7 +227,9 @@ fn a_wrong_coding_is_named() {
 fn batches_give_the_same_audit() {
     let model = ising("grid:4x4", 0.3);
     let samples = rows(&model, 1001, 1);
-    let feed = |take: &mut Take| samples.chunks(77).try_for_each(|batch| take(&table(batch), None));
+    let feed = |take: &mut Take| {
+        samples.chunks(77).try_for_each(|batch| take(&table(batch), Annotations::default()))
+    };
     let batched = Estimator::new(1).audit_batches(&model, feed, AuditSettings::default(), |_| {});
     assert_eq!(batched, Ok(audit(&model, &samples, 1)));
 }

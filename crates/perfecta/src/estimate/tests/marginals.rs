@@ -1,7 +1,7 @@
-use super::{graph, ising};
+use super::{graph, ising, table};
 use crate::estimate::{Accuracy, Estimator, Marginals};
 use crate::testing::{Dice, Law};
-use crate::{Error, Ising, Model};
+use crate::{Error, Ising, Method, Model, Observable};
 
 fn exact(model: &Model, pairs: &[[usize; 2]]) -> Marginals {
     let marginals = Estimator::new(1).marginals(model, pairs, Accuracy::MARGINALS, |_| {}).unwrap();
@@ -98,4 +98,60 @@ fn all_error_bars_hold_at_once() {
             .all(|((truth, found), error)| (truth - found).abs() <= error)
     };
     assert!((0..30).filter(|&seed| holds(seed)).count() >= 27);
+}
+
+fn mean_energy(model: &Model) -> f64 {
+    let law = Law::of(model);
+    let (states, chances): (Vec<_>, Vec<_>) =
+        law.states().map(|(state, chance)| (state.to_vec(), chance)).unzip();
+    let energies = model.observer(&[Observable::Energy]).observe(&table(&states)).unwrap();
+    energies
+        .iter()
+        .zip(chances)
+        .filter(|(_, chance)| *chance > 0.0)
+        .map(|(energy, chance)| energy * chance)
+        .sum()
+}
+
+#[test]
+fn the_same_pass_gives_ln_z_and_the_mean_energy() {
+    let mut dice = Dice::new(3);
+    let tempered = |beta| Ising { beta, field: 0.3.into(), ..Ising::default() };
+    for model in [
+        dice.ising(9, 2.0).given([(3, 1)]).unwrap(),
+        dice.potts(5, 4, 2.0),
+        dice.factor_graph(8, 3, 5, 0.01, 0.2),
+        dice.factor_graph(8, 3, 4, 0.01, 0.0).given([(0, 0), (4, 0)]).unwrap(),
+        Model::hard_core(&graph("king:3x3"), 3.0).unwrap(),
+        Model::ising(&graph("grid:3x3"), &tempered(0.4)).unwrap(),
+        Model::ising(&graph("grid:3x3"), &tempered(0.0)).unwrap(),
+    ] {
+        let found = exact(&model, &[[1, 2]]);
+        let count = Estimator::new(1).count(&model, Accuracy::COUNT, |_| {}).unwrap();
+        assert!((found.ln_z.unwrap() - count.ln_z).abs() < 1e-9, "{model}");
+        assert!((found.energy.unwrap() - mean_energy(&model)).abs() < 1e-9, "{model}");
+        assert_eq!((found.probabilities.len(), found.pairs.len()), (model.labels().len(), 1));
+    }
+}
+
+#[test]
+fn every_estimated_figure_has_a_bar_that_holds() {
+    let model =
+        Model::ising(&graph("grid:3x3"), &Ising { coupling: 0.3, field: 0.1.into(), ..Ising::default() });
+    let model = model.unwrap().given([(8, -1)]).unwrap();
+    let pairs = [[0, 1], [0, 7]];
+    let truth = exact(&model, &pairs);
+    let mut estimator = Estimator::new(1);
+    estimator.options.method = Some(Method::CFTP);
+    let found = estimator.marginals(&model, &pairs, Accuracy::MARGINALS, |_| {}).unwrap();
+    let mut figures =
+        vec![[truth.ln_z, found.ln_z, found.ln_z_error], [truth.energy, found.energy, found.energy_error]];
+    for (truth, found) in truth.pairs.iter().zip(&found.pairs) {
+        figures.push([Some(truth.agreement), Some(found.agreement), found.agreement_error]);
+        figures.push([Some(truth.moment), Some(found.moment), found.moment_error]);
+        figures.push([truth.correlation, found.correlation, found.correlation_error]);
+    }
+    for [truth, found, error] in figures.into_iter().map(|figure| figure.map(Option::unwrap)) {
+        assert!(truth != found && (truth - found).abs() <= error && error <= 0.11, "{truth} {found} {error}");
+    }
 }

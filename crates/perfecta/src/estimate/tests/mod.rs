@@ -1,5 +1,6 @@
 mod audit;
 mod count;
+mod divergence;
 mod marginals;
 
 use crate::{Ising, LabelledGraph, Model, Rows, Values};

@@ -34,7 +34,7 @@ const KINDS: &[&Kind] = &[
     &edges::SINK_FREE,
 ];
 
-const GRAPH_HELP: &str = "A graph file, or a generator such as torus:AxB, grid:AxB, triangular:AxB, path:N, cycle:N, \
+const GRAPH_HELP: &str = "A graph file, or a generator such as torus:AxB, grid:AxB, triangular:AxB, king:AxB, path:N, cycle:N, \
     complete:N, petersen, regular:N,D[,SEED] or gnp:N,P[,SEED]";
 const GRAPH: Argument = Argument::required("graph", Form::Graph, "G", GRAPH_HELP);
 const NETWORK: Argument = Argument::required("graph", Form::Network, "G", GRAPH_HELP);
