@@ -119,3 +119,21 @@ def hubs(size: int, folder: Path) -> list[str]:
     path = folder / "hubs.txt"
     np.savetxt(path, np.reshape(ends, (-1, 2)), "%d")
     return ["--graph", str(path)]
+
+
+def gaussian_couplings(side: int) -> tuple[NDArray[np.int_], Array]:
+    """The edges of a square torus in row-major order, and a standard normal coupling for each."""
+    sites = np.arange(side * side).reshape(side, side)
+    edges = np.concatenate(
+        [np.stack([sites, np.roll(sites, -1, axis)], -1).reshape(-1, 2) for axis in (0, 1)]
+    )
+    return edges, np.random.default_rng(side).normal(size=len(edges))
+
+
+def planar(law: str, lattice: str, side: int, folder: Path) -> list[str]:
+    """A glass as an edge list, with `normal` couplings or `signs`, on a `grid` or a `torus`."""
+    edges, couplings = gaussian_couplings(side)
+    table = np.column_stack([edges, couplings if law == "normal" else np.sign(couplings)])
+    path = folder / "planar.txt"
+    np.savetxt(path, table if lattice == "torus" else table[edges[:, 0] < edges[:, 1]], "%d %d %.17g")
+    return ["--graph", str(path)]

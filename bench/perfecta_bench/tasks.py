@@ -203,6 +203,12 @@ def tree_exact(call: str, name: str) -> float:
     return peers.tree(quadratic, 1, order, marginals=call == "marginals")
 
 
+def planar_count() -> float:
+    """The enclosed ln Z of a Gaussian glass, for each spin."""
+    model = pf.Ising(pf.Graph.from_edges(*inputs.gaussian_couplings(64)))
+    return cpu_seconds(lambda: pf.count(model, threads=1)) / 64**2
+
+
 def lattice_row(graph: str, **window: tuple[int, int]) -> float:
     """One row of 256 x 256 spins."""
     return cpu_seconds(lambda: pf.sample(pf.Ising(graph, 0.28), 1, seed=1, threads=1, **window))
@@ -265,6 +271,14 @@ TASKS = [
         )
         for call, timed in (("count", "exact ln Z"), ("marginals", "all exact marginals"))
         for name in ("strip", "Grids_11", "Grids_12", "Grids_15")
+    ),
+    Task(
+        "count-planar",
+        "a spin of the enclosed ln Z of `planar-glass`",
+        "the yardstick",
+        1 / 13_000,
+        planar_count,
+        peers.yardstick,
     ),
     Task(
         "window",

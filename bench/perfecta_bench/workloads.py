@@ -119,7 +119,11 @@ WORKLOADS = [
         Peer("dwave tree", peers.tree_chimera),
         min_speedup=10,
     ),
+    Workload("planar-glass", "ising", 100, partial(inputs.planar, "normal", "torus", 64), max_cost=3000),
     # These have no goal of their own. They show what inputs off the beaten track cost.
+    Workload("planar-cold", "ising --beta 3", 20, partial(inputs.planar, "normal", "torus", 64)),
+    Workload("planar-128", "ising", 10, partial(inputs.planar, "normal", "torus", 128)),
+    Workload("aztec", "dimers --graph aztec:50", 100),
     Workload("odd-sides", f"{ODD} --coupling 0.3", 1000),
     Workload("small-one", f"{ODD} --coupling 0.3", 1),
     Workload("ten-rows", "ising --graph torus:999x1001 --coupling 0.3", 10),
@@ -184,6 +188,18 @@ CENSUS = [
     ),
     Workload("3-colourings", "coloring --graph grid:16x16 -q 3", 1000),
     Workload("hard-core", "hardcore --graph torus:32x32 --fugacity 5", 1000),
+    *(
+        Workload(
+            f"{law} glass, {lattice} {side}",
+            "ising --beta 3",
+            100,
+            partial(inputs.planar, law, lattice, side),
+        )
+        for law in ("normal", "signs")
+        for lattice, side in [("grid", 64), ("torus", 64), ("torus", 128)]
+    ),
+    Workload("triangular antiferromagnet", "ising --graph triangular:33x33 --coupling -2", 100),
+    *(Workload(f"dimers, {graph}", f"dimers --graph {graph}", 100) for graph in ("grid:64x64", "aztec:50")),
 ]
 
 HUGE = "ising --graph torus:3163x3163 --coupling 0.3"

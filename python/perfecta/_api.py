@@ -7,7 +7,7 @@ from ._errors import FileError, InfeasibleError, InputError, InputWarning, OutOf
 from ._estimate import Audit, Count, Marginals, audit, count, marginals
 from ._factors import FactorGraph, load
 from ._graph import Graph
-from ._hard import Coloring, HardCore, Matching, SinkFree, TwoSpin
+from ._hard import Coloring, Dimers, HardCore, Matching, SinkFree, TwoSpin
 from ._impute import impute
 from ._kinds import KINDS
 from ._many import sample_many
@@ -31,6 +31,7 @@ __all__ = [
     "Coloring",
     "Count",
     "Coupling",
+    "Dimers",
     "Draws",
     "FactorGraph",
     "Figure",

@@ -68,6 +68,20 @@ class Matching(GraphModel, kind="matching"):
         self._specify(table, graph=graph, fugacity=fugacity)
 
 
+class Dimers(GraphModel, kind="dimers"):
+    """Perfect matchings, weighted by the product of their edges' weights. The labels are pairs `(u, v)`.
+
+    Args:
+        graph: As for `Coloring`. On a lattice or on `"aztec:N"`, a row has a picture as a tiling.
+        weight: The column or attribute that holds the weights, or `None` to give every edge 1.
+    """
+
+    def __init__(
+        self, graph: GraphLike, *, weight: str | None = "weight", **table: Unpack[TableOptions]
+    ) -> None:
+        self._specify(table, weight, graph=graph)
+
+
 class SinkFree(GraphModel, kind="sink-free"):
     """Uniform orientations in which an edge leaves every vertex.
 

@@ -111,7 +111,7 @@ pub use job::{
 pub use method::{Epsilon, Method, Options, Tally};
 pub use model::{
     Argument, BlumeCapel, Cnf, Columns, Diagonal, Domain, FactorGraph, Fallback, Form, Ising, Kind, Model,
-    NumberTable, Observable, Observer, PerVertex, Potts, Rows, Spec, Spins, Value, Values, Variables,
+    NumberTable, Observable, Observer, PerVertex, Potts, Rows, Spec, Spins, Tiling, Value, Values, Variables,
 };
 pub use plan::PartReport;
 pub use random::fresh_seed;

@@ -138,6 +138,7 @@ fn tori_have_kaufmans_partition_function() {
     for (side, known) in [
         (4, [12.5306674527, 15.5219154588, 20.0565328843]),
         (8, [49.7401046196, 60.1417807891, 78.1416488576]),
+        (16, [198.9354190208, 238.6422566351, 310.4870385899]),
     ] {
         betas.iter().zip(known).for_each(|(&beta, known)| assert_near(&ln_z(side, beta), known, 1e-10));
     }
@@ -147,10 +148,10 @@ fn tori_have_kaufmans_partition_function() {
 }
 
 #[test]
-fn an_interval_covers_kaufmans_value_on_a_torus_too_wide_to_sum() {
+fn an_estimate_covers_kaufmans_value() {
     for (beta, known) in [(0.28, 198.9354190208), (1f64.asinh() / 2.0, 238.6422566351), (0.6, 310.4870385899)]
     {
-        let options = "--error 1 --confidence 0.9999 --seed 1";
+        let options = "--error 1 --confidence 0.9999 --seed 1 --method cluster";
         let count = Desk::with(&[]).json(&format!("count ising --graph torus:16x16 --beta {beta} {options}"));
         let [low, high] = ["ln_z_low", "ln_z_high"].map(|end| count[end].as_f64().unwrap());
         assert!(low < known && known < high && high - low <= 2.0, "{count}");
@@ -161,4 +162,31 @@ fn an_interval_covers_kaufmans_value_on_a_torus_too_wide_to_sum() {
 #[test]
 fn a_huge_weight_is_counted() {
     assert_near(&Desk::with(&[]).json("count ising --graph path:2 --beta 1000")["ln_z"], 1000.693147, 1e-6);
+}
+
+#[test]
+fn dimers_take_their_weights_from_the_file() {
+    let desk =
+        Desk::with(&[("square.txt", "a b 2\nb c 3\nc d 5\nd a 7\n"), ("signed.txt", "a b 2\nb c -3\n")]);
+    assert_eq!(desk.json("count dimers --graph square.txt")["count"], "31");
+    assert_eq!(desk.json("count dimers --graph petersen")["count"], "6");
+    assert_eq!(desk.json("count dimers --graph grid:41x41")["count"], "0");
+    desk.assert_refused("count dimers --graph signed.txt", 2, "cannot be negative");
+}
+
+#[test]
+fn a_torus_is_recognised_in_an_edge_list_that_counts_from_one() {
+    let site = |row: usize, column: usize| row % 16 * 16 + column % 16 + 1;
+    // Flipping every third spin changes the signs of its couplings, and leaves Z as it is.
+    let edge = |u: usize, v: usize| {
+        format!("{v} {u} {}\n", if u.is_multiple_of(3) == v.is_multiple_of(3) { 1 } else { -1 })
+    };
+    let edges = (0..256).rev().flat_map(|index| {
+        let (row, column) = (index / 16, index % 16);
+        [site(row + 1, column), site(row, column + 1)].map(|next| edge(site(row, column), next))
+    });
+    let count = Desk::with(&[("torus.txt", &edges.collect::<String>())])
+        .json("count ising --graph torus.txt --beta 0.6");
+    assert_eq!(count["method"], "planar");
+    assert_near(&count["ln_z"], 310.4870385899, 1e-10);
 }

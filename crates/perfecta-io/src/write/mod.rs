@@ -7,6 +7,7 @@ mod picture;
 mod scores;
 mod screen;
 mod text;
+mod tiling;
 
 use std::io::Write;
 use std::path::Path;

@@ -2,12 +2,13 @@
 
 use perfecta::{Columns, Rows};
 
+use super::tiling;
 use crate::error::{Error, Result};
 
 /// The most sites in one picture, gaps included.
 const MAX_SITES: u64 = 1 << 28;
 /// A smaller sheet is enlarged by a whole factor, to at most this many pixels a side.
-const COMFORTABLE: usize = 512;
+pub(super) const COMFORTABLE: usize = 512;
 /// The palette index of the gaps between states. The indices below it are values.
 const GAP: u8 = 255;
 const TWO_TONES: [[u8; 3]; 2] = [[24, 32, 56], [246, 240, 224]];
@@ -43,9 +44,10 @@ pub(super) struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     pub fn new(columns: &'a Columns, rows: u64) -> Result<Self> {
-        let tile = match columns.shape() {
-            Some(&[height, width]) => [height, width],
-            Some(&[width]) => [1, width],
+        let tile = match (columns.shape(), columns.tiling()) {
+            (_, Some(tiling)) => tiling::size(tiling),
+            (Some(&[height, width]), _) => [height, width],
+            (Some(&[width]), _) => [1, width],
             _ => {
                 return Err(Error::invalid(
                     "a picture needs a lattice of one or two dimensions, such as torus:64x64",
@@ -67,14 +69,19 @@ impl<'a> Sheet<'a> {
     }
 
     fn shades(&self) -> usize {
-        self.columns.values(0).len().min(GAP.into())
+        if self.columns.tiling().is_some() {
+            DISTINCT.len()
+        } else {
+            self.columns.values(0).len().min(GAP.into())
+        }
     }
 
     pub fn push(&mut self, rows: &Rows) -> Result<()> {
         let ([height, width], values, shades) = (self.tile, self.columns.values(0).len(), self.shades());
-        if rows.columns() != height * width {
+        let expected = self.columns.labels().len();
+        if rows.columns() != expected {
             return Err(Error::invalid(format!(
-                "rows of {} values do not fill a lattice of {height} x {width}",
+                "rows of {} values do not fill a lattice of {expected} variables",
                 rows.columns()
             )));
         }
@@ -84,9 +91,16 @@ impl<'a> Sheet<'a> {
                 self.placed / self.across * (height + self.gap),
                 self.placed % self.across * (width + self.gap),
             );
+            let mut paint = |[down, across]: [usize; 2], shade: u8| {
+                self.sites[(top + down) * self.size[1] + left + across] = shade;
+            };
             for (site, value) in rows.row(row).enumerate() {
-                let shade = usize::from(self.columns.index_of(site, value.into())?) * shades / values;
-                self.sites[(top + site / width) * self.size[1] + left + site % width] = shade as u8;
+                let index = usize::from(self.columns.index_of(site, value.into())?);
+                match self.columns.tiling() {
+                    Some(tiling) if index == 1 => tiling::paint_domino(tiling, site, &mut paint),
+                    Some(_) => {}
+                    None => paint([site / width, site % width], (index * shades / values) as u8),
+                }
             }
             self.placed += 1;
         }

@@ -90,6 +90,22 @@ fn observables_replace_the_states() {
 }
 
 #[test]
+fn a_tiling_shows_each_domino_in_the_colour_of_its_direction() {
+    // The edges are 0-1, 0-3, 1-2, 1-4, 2-5, 3-4 and 4-5.
+    let model = Model::dimers(&LabelledGraph::generate("grid:2x3").unwrap()).unwrap();
+    let rows = Rows::new(7, Values::I8(vec![1, 0, 0, 0, 1, 1, 0])).unwrap();
+    let picture = perfecta_io::picture(model.columns(), &rows).unwrap();
+    let mut decoder = png::Decoder::new(std::io::Cursor::new(picture)).read_info().unwrap();
+    let mut pixels = vec![0; decoder.output_buffer_size().unwrap()];
+    let width = decoder.next_frame(&mut pixels).unwrap().width as usize;
+    // The middles of the squares, and the sides between them.
+    let at =
+        |down: usize, across: usize| pixels[(down * pixels.len() / width / 4) * width + across * width / 6];
+    let lines = [1, 2, 3].map(|down| [1, 2, 3, 4, 5].map(|across| at(down, across)));
+    assert_eq!(lines, [[0, 0, 0, 7, 2], [7, 7, 7, 7, 2], [1, 1, 1, 7, 2]]);
+}
+
+#[test]
 fn a_sheet_shows_each_row_in_row_major_order() {
     let model = Model::ising(&LabelledGraph::generate("grid:3x2").unwrap(), &Ising::default()).unwrap();
     let rows = Rows::new(6, Values::I8(vec![1, 1, -1, 1, -1, -1])).unwrap();

@@ -46,7 +46,9 @@ const fn fine(aim: &'static str, what: &'static str, make: Make) -> Case {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Case> {
-    [ELIMINATION, ENVELOPE, COMPILE, CLUSTER, CFTP, SWEEPS, CHAINS, OTHERS, PIECES].into_iter().flatten()
+    [ELIMINATION, ENVELOPE, COMPILE, CLUSTER, CFTP, SWEEPS, CHAINS, PLANAR, OTHERS, PIECES]
+        .into_iter()
+        .flatten()
 }
 
 #[rustfmt::skip]
@@ -177,6 +179,16 @@ const CHAINS: &[Case] = &[
     case("lazy jerrum-sinclair corrections", "matchings", |r, s| s.whole(matchings(r, 1.5))),
     case("custom corrections", "transitions", |r, s| own_chain::trial(r, s, false)),
     case("custom", "its own step", |r, s| own_chain::trial(r, s, true)),
+];
+
+/// Coarse comparisons cripple the method's chances, so that its correction runs, which only a small model can afford.
+#[rustfmt::skip]
+const PLANAR: &[Case] = &[
+    case("planar", "glass", |r, s| s.small(r.glass(Small(7, 3), 1.0, Distinct))),
+    case("planar", "torus", |r, s| s.small(r.glass(Named("torus:3x3"), 0.5, Signed))),
+    case("planar", "dimers", |r, s| s.whole(r.dimers(Named("aztec:2")))),
+    fine("planar", "cold glass", |r, s| s.large(r.glass(Named("grid:12x13"), 3.0, Distinct))),
+    fine("planar", "triangular glass", |r, s| s.large(r.glass(Named("triangular:8x9"), 1.0, Signed))),
 ];
 
 #[rustfmt::skip]

@@ -1,7 +1,7 @@
 //! Random models, from moderate to extreme. All are feasible.
 
 use perfecta::testing::Dice;
-use perfecta::{BlumeCapel, Cnf, FactorGraph, Labels, Model, Result, Spins};
+use perfecta::{BlumeCapel, Cnf, FactorGraph, LabelledGraph, Labels, Model, Result, Spins};
 
 use crate::graphs::Graph;
 use crate::pairwise::{Kind, Pairwise, Site};
@@ -148,6 +148,22 @@ impl Roll {
         let mut model = self.weighted(Kind::TwoSpin(equal, equal), graph, 1.0, Terms::Alike);
         model.sites.iter_mut().for_each(|site| site.fields = vec![1.0]);
         model
+    }
+
+    /// An Ising model without a field, and with one clamp at most.
+    pub fn glass(&mut self, graph: Graph, usual: f64, terms: Terms) -> Pairwise {
+        let mut model = self.coupled(Kind::Ising(Spins::PlusMinus), 1, graph, usual, terms);
+        model.sites.fill(Site { fields: vec![0.0], ..Site::default() });
+        let clamped = self.dice.below(model.sites.len());
+        model.sites[clamped].clamp = self.chance(0.5).then_some(-1);
+        model
+    }
+
+    /// Perfect matchings with a weight per edge.
+    pub fn dimers(&mut self, graph: Graph) -> Result<Model> {
+        let (vertices, pairs) = graph.edges(&mut self.dice);
+        let edges = pairs.into_iter().map(|(u, v)| (u, v, self.weight(1.0)));
+        Model::dimers(&LabelledGraph::from_weighted_edges(vertices, edges)?)
     }
 
     /// A Potts model without a field, whose usual coupling is critical on the square lattice.

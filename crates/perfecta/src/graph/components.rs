@@ -12,6 +12,24 @@ pub struct Components {
     starts: Vec<u32>,
 }
 
+/// The root of a vertex in a forest, whose path it shortens on the way.
+#[inline]
+pub(super) fn root(parent: &mut [u32], mut vertex: usize) -> usize {
+    while parent[vertex] as usize != vertex {
+        parent[vertex] = parent[parent[vertex] as usize];
+        vertex = parent[vertex] as usize;
+    }
+    vertex
+}
+
+/// Joins the trees of two vertices under the lesser root, and tells whether they were apart.
+#[inline]
+pub(super) fn join(parent: &mut [u32], ends: [usize; 2]) -> bool {
+    let [a, b] = ends.map(|vertex| root(parent, vertex));
+    parent[a.max(b)] = a.min(b) as u32;
+    a != b
+}
+
 impl Components {
     fn connected(vertices: usize) -> Self {
         Self { members: Vec::new(), starts: vec![0, vertices as u32] }
@@ -22,17 +40,7 @@ impl Components {
         // A parent never exceeds its child, so each root is the least vertex of its component.
         let mut parent: Vec<u32> = (0..vertices as u32).collect();
         let mut count = vertices;
-        links.for_each(|(u, v)| {
-            let [a, b] = [u, v].map(|mut vertex| {
-                while parent[vertex] as usize != vertex {
-                    parent[vertex] = parent[parent[vertex] as usize];
-                    vertex = parent[vertex] as usize;
-                }
-                vertex
-            });
-            count -= usize::from(a != b);
-            parent[a.max(b)] = a.min(b) as u32;
-        });
+        links.for_each(|(u, v)| count -= usize::from(join(&mut parent, [u, v])));
         if count == 1 {
             return Self::connected(vertices);
         }

@@ -13,11 +13,12 @@ use crate::simd::SimdLevel;
 /// The steps of a loop between two looks for cancellation.
 const STEPS_PER_CHECK: usize = 1 << 12;
 
-const FORMS: [&str; 10] = [
+const FORMS: [&str; 11] = [
     "torus:AxB",
     "grid:AxB",
     "triangular:AxB",
     "king:AxB",
+    "aztec:N",
     "path:N",
     "cycle:N",
     "complete:N",
@@ -38,8 +39,8 @@ impl LabelledGraph {
         FORMS.iter().any(|form| split(form).0 == name)
     }
 
-    /// Generates `torus:AxB` or `grid:AxB` (any dimension), `triangular:AxB`, `king:AxB`, `path:N`, `cycle:N`, `complete:N`,
-    /// `petersen`, `regular:N,D[,SEED]` or `gnp:N,P[,SEED]`. The labels are `0..n`.
+    /// Generates `torus:AxB` or `grid:AxB` (any dimension), `triangular:AxB`, `king:AxB`, `aztec:N`, `path:N`,
+    /// `cycle:N`, `complete:N`, `petersen`, `regular:N,D[,SEED]` or `gnp:N,P[,SEED]`. The labels are `0..n`.
     pub fn generate(text: &str) -> Result<Self> {
         Self::generate_under(text, &Control::default())
     }
@@ -72,6 +73,7 @@ fn generate(text: &str, control: &Control) -> Result<(Graph, Option<Vec<usize>>)
         }
         ("king", [_]) => return Ok((king(&sides()?, control)?, Some(sides()?))),
         ("path" | "cycle", [n]) => lattice(&[whole(n)?], name == "cycle", false, control)?,
+        ("aztec", [n]) => super::aztec::graph(whole(n)?)?,
         ("complete", [n]) => complete(whole(n)?, control)?,
         ("petersen", [""]) => {
             let edges = (0..5).flat_map(|i| [(i, (i + 1) % 5), (i, i + 5), (i + 5, (i + 2) % 5 + 5)]);
@@ -288,6 +290,7 @@ mod tests {
             ("triangular:3x5", 15, 45, 6),
             ("king:3x4", 12, 29, 8),
             ("king:1x3", 3, 2, 2),
+            ("aztec:3", 24, 36, 4),
             ("path:5", 5, 4, 2),
             ("cycle:3", 3, 3, 2),
             ("complete:7", 7, 21, 6),

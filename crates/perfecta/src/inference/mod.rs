@@ -5,6 +5,7 @@ pub(crate) mod locate;
 mod memory;
 pub(crate) mod number;
 pub(crate) mod order;
+pub(crate) mod pfaffian;
 mod sums;
 pub(crate) mod tables;
 pub(crate) mod tiling;

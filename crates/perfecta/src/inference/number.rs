@@ -5,7 +5,7 @@
 
 use dashu_int::UBig;
 
-use super::wide::{Wide, shifted};
+use super::wide::Wide;
 use crate::real::{self, Bounds, Enclosure, Exact, Weight};
 
 /// The most roundings in [`Number::of`] and one multiplication by its result.
@@ -177,18 +177,10 @@ impl Number for Enclosure {
     }
 }
 
-/// The weight, if it is a whole number.
-pub(crate) fn whole(weight: &Weight) -> Option<UBig> {
-    let (mantissa, exponent) = weight.factor().parts();
-    let zeros = mantissa.trailing_zeros().map_or(isize::MAX, |zeros| zeros as isize);
-    let number = (weight.exponent().is_zero() && -exponent <= zeros).then(|| shifted(mantissa, exponent));
-    number.and_then(|number| number.try_into().ok())
-}
-
 /// For counting problems, whose weights are all whole numbers.
 impl Number for UBig {
     fn of(weight: &Weight, _: usize) -> Self {
-        whole(weight).expect("the weights have been checked")
+        weight.as_whole().expect("the weights have been checked")
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use dashu_base::{BitTest, DivRemEuclid};
 use dashu_int::IBig;
 
-use crate::real::{Exact, Weight};
+use crate::real::{Exact, Weight, shifted};
 
 /// The non-negative number `mantissa * 2^exponent`. The mantissa has its top bit set, unless it is zero.
 ///
@@ -90,11 +90,6 @@ impl Wide {
     pub fn to_exact(self) -> Exact {
         Exact::dyadic(self.mantissa.into(), self.exponent as isize)
     }
-}
-
-/// `number * 2^places`, rounded to a whole number.
-pub(crate) fn shifted(number: IBig, places: isize) -> IBig {
-    if places >= 0 { number << places as usize } else { number >> places.unsigned_abs() }
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ pub(crate) mod lazy;
 pub(crate) mod odds;
 mod offer;
 mod options;
+mod planar;
 mod prs;
 mod reference;
 mod registry;

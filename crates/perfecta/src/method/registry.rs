@@ -3,7 +3,8 @@
 use super::reference::{BayesFilter, BhandariChakraborty, DepthFirst, Fill, Recycler};
 use super::row_by_row::Piloted;
 use super::{
-    Candidate, Offer, Problem, SumOffer, SumProblem, cftp, cluster, compile, elimination, envelope, lazy, prs,
+    Candidate, Offer, Problem, SumOffer, SumProblem, cftp, cluster, compile, elimination, envelope, lazy,
+    planar, prs,
 };
 use crate::choice::Answer;
 use crate::error::{Error, Result};
@@ -25,6 +26,7 @@ const AUTOMATIC: &[Entry] = &[
     (Method::PRS, start::<Piloted<prs::PartialRejection>>),
     (Method::ENVELOPE, start::<envelope::Envelope>),
     (Method::COMPILE, start::<compile::Compile>),
+    (Method::PLANAR, start::<planar::Planar>),
 ];
 
 /// The methods that run only when they are named.
@@ -76,6 +78,8 @@ impl Method {
     pub const PRS: Self = Self("prs");
     /// A search that records a circuit, for formulas and other models with many zeros.
     pub const COMPILE: Self = Self("compile");
+    /// Pfaffians, for spins without a field and for dimers, on planar graphs and tori.
+    pub const PLANAR: Self = Self("planar");
     /// The randomness recycler, for comparison.
     pub const RECYCLER: Self = Self("recycler");
     /// The recursive sampler of Anand and Jerrum, for comparison.

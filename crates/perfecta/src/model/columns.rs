@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::Interned;
+use super::{Interned, Tiling};
 use crate::error::{Error, Result};
 use crate::graph::Labels;
 
@@ -12,6 +12,7 @@ use crate::graph::Labels;
 pub struct Columns {
     pub(super) labels: Labels,
     pub(super) shape: Option<Vec<usize>>,
+    pub(super) tiling: Option<Arc<Tiling>>,
     pub(super) values: Arc<Interned<Arc<[i32]>>>,
     /// The names of each column's states, if any column has them.
     pub(super) names: Option<Arc<[Option<Labels>]>>,
@@ -28,6 +29,11 @@ impl Columns {
     /// The side lengths, if the columns form a lattice in row-major order.
     pub fn shape(&self) -> Option<&[usize]> {
         self.shape.as_deref()
+    }
+
+    /// Where each column lies, if they are the dimers of a lattice or of an Aztec diamond.
+    pub fn tiling(&self) -> Option<&Tiling> {
+        self.tiling.as_deref()
     }
 
     /// The values that a column can show, in the order of the normal form's indices.
@@ -83,6 +89,7 @@ impl Columns {
         Ok(Self {
             labels: Labels::named(columns.iter().map(|&column| self.labels.get(column).into()).collect())?,
             shape: None,
+            tiling: None,
             values: Arc::new(self.values.select(columns.iter().copied())),
             names: self
                 .has_names()
@@ -96,6 +103,7 @@ impl Columns {
         let labels = Labels::coordinates(axes.into());
         Self {
             shape: Some(axes.iter().map(|&(_, side)| side).collect()),
+            tiling: None,
             values: Arc::new(Interned::uniform(self.values[0].clone(), labels.len())),
             labels,
             names: None,

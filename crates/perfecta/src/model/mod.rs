@@ -28,7 +28,7 @@ pub use columns::Columns;
 pub use factor_graph::FactorGraph;
 pub use hidden::Hidden;
 pub use interned::Interned;
-pub use kind::{BlumeCapel, Diagonal, Ising, Kind, Potts, Spins, Variables};
+pub use kind::{BlumeCapel, Diagonal, Ising, Kind, Potts, Spins, Tiling, Variables};
 pub(crate) use mean_energy::EnergyTerms;
 pub use observe::{Observable, Observer};
 pub(crate) use odds::LogOdds;
@@ -119,8 +119,14 @@ fn check_terms(count: usize) -> Result<()> {
 impl Model {
     fn new(name: &'static str, labels: Labels, values: Interned<Arc<[i32]>>, system: System) -> Result<Self> {
         require!(!labels.is_empty(), "a model needs at least one variable");
-        let columns =
-            Columns { labels, shape: None, values: Arc::new(values), names: None, is_nominal: false };
+        let columns = Columns {
+            labels,
+            shape: None,
+            tiling: None,
+            values: Arc::new(values),
+            names: None,
+            is_nominal: false,
+        };
         let system = Arc::new(system);
         Ok(Self { name, columns, lattice: None, untempered: system.clone(), system, clamps: Vec::new() })
     }
@@ -251,6 +257,9 @@ impl Model {
     pub(crate) fn reduced(&self) -> Result<Reduced> {
         self.check_finite(Spelling::default())?;
         self.system.check_working_memory()?;
+        if self.system.dimers().is_some() {
+            return self.reduced_dimers();
+        }
         if self.system.constants().iter().any(Weight::is_zero) {
             return Err(Error::Infeasible("a factor without variables is zero".into()));
         }

@@ -172,7 +172,10 @@ fn induced(
     let graph = subgraph(system.graph(), kept.len(), &pairs);
     let bonds = Interned::keyed(items, |&id| system.bonds().items()[id as usize].clone());
     let mut part = System::pairwise(graph, sites, bonds).with_factors(factors);
-    part.matching = system.matching().map(|ends| kept.iter().map(|&v| ends[v as usize]).collect());
+    let kept_ends = |ends: &[[u32; 2]]| kept.iter().map(|&v| ends[v as usize]).collect();
+    part.matching = system.matching().map(kept_ends);
+    part.dimers = system.dimers().map(kept_ends);
+    part.columns = Some(kept.iter().map(|&v| system.column(v as usize)).collect());
     part
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::{Bond, Factor, Interned, Site};
+use super::{Bond, Factor, Interned, Site, Table};
 use crate::error::Result;
 use crate::graph::{Components, Graph};
 use crate::limits::{check_graph_fits, check_memory};
@@ -21,6 +21,8 @@ pub struct System {
     factors: Vec<Factor>,
     pub(super) constants: Vec<Weight>,
     pub(super) matching: Option<Arc<[[u32; 2]]>>,
+    pub(super) dimers: Option<Arc<[[u32; 2]]>>,
+    pub(super) columns: Option<Arc<[u32]>>,
     factors_at: OnceLock<Vec<Vec<u32>>>,
     interactions: OnceLock<Result<Arc<Graph>>>,
     fingerprint: OnceLock<u64>,
@@ -64,6 +66,8 @@ impl System {
             factors: Vec::new(),
             constants: Vec::new(),
             matching: None,
+            dimers: None,
+            columns: None,
             factors_at,
             interactions,
             fingerprint,
@@ -146,6 +150,17 @@ impl System {
     /// If the states are the matchings of a graph, the two ends of each variable's edge in that graph.
     pub fn matching(&self) -> Option<&[[u32; 2]]> {
         self.matching.as_deref()
+    }
+
+    /// If the states are the perfect matchings of a graph, and only the sites weigh them, the two ends of each variable's
+    /// edge in that graph. Its vertices are the ends that occur.
+    pub fn dimers(&self) -> Option<&[[u32; 2]]> {
+        self.dimers.as_deref()
+    }
+
+    /// The number that a variable had before the system was clamped and split, by which a lattice can be recognised.
+    pub fn column(&self, v: usize) -> u32 {
+        self.columns.as_ref().map_or(v as u32, |columns| columns[v])
     }
 
     /// The number of values of a variable.
@@ -250,6 +265,22 @@ impl System {
                 .iter()
                 .all(|site| !matches!(site, Site::Weighted(_)) && site.size() == self.size(0))
             && self.bonds.items().iter().all(|bond| *bond == Bond::Equal(Weight::ZERO))
+    }
+
+    /// Whether every weight is a whole number.
+    pub fn has_whole_weights(&self) -> bool {
+        let all = |weights: &[Weight]| weights.iter().all(|weight| weight.as_whole().is_some());
+        let site = |site: &Site| if let Site::Weighted(weights) = site { all(weights) } else { true };
+        let bond = |bond: &Bond| match bond {
+            Bond::Equal(weight) => weight.as_whole().is_some(),
+            Bond::Product { .. } => bond.is_trivial(),
+            Bond::Table { entries, .. } => all(entries),
+        };
+        let table = |table: &Table| if let Table::Dense(entries) = table { all(entries) } else { true };
+        self.sites.items().iter().all(site)
+            && self.bonds.items().iter().all(bond)
+            && self.factors.iter().all(|factor| table(&factor.table))
+            && all(&self.constants)
     }
 
     /// The system with every exponent multiplied by `beta`. Plain factors and constraints stay as they are.

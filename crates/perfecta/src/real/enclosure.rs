@@ -4,7 +4,7 @@ use dashu_float::FBig;
 use dashu_float::round::Round;
 use dashu_float::round::mode::{Down, Up};
 
-use super::{Bounds, Exact, Interval};
+use super::{Bounds, Exact, Interval, Weight};
 
 /// A non-negative real between two binary floating-point numbers of a chosen precision.
 ///
@@ -25,6 +25,19 @@ impl Enclosure {
     /// Encloses every number between two non-negative ones.
     pub fn between(low: &Exact, high: &Exact, precision: usize) -> Self {
         Self { low: rounded(low, precision), high: rounded(high, precision) }
+    }
+
+    /// Encloses the product of any number of weights, with one exponential.
+    pub(crate) fn product<'a>(weights: impl IntoIterator<Item = &'a Weight>, precision: usize) -> Self {
+        let mut product = Self::whole(1, precision);
+        let mut exponent = Exact::ZERO;
+        for weight in weights {
+            exponent = &exponent + weight.exponent();
+            if *weight.factor() != Exact::ONE {
+                product = product.mul(&Self::of(weight.factor(), precision));
+            }
+        }
+        product.mul(&Self::weight(&Weight::exp(exponent), precision))
     }
 
     /// The two bounds.

@@ -50,6 +50,12 @@ impl Exact {
         }
     }
 
+    /// The greatest whole number that is not above this one.
+    pub(crate) fn floor(&self) -> IBig {
+        let (mantissa, exponent) = self.parts();
+        shifted(mantissa, exponent)
+    }
+
     /// The number as an `f64`, if it is one.
     pub fn as_f64(&self) -> Option<f64> {
         if let Form::Float(float) = self.0 { Some(float) } else { None }
@@ -117,6 +123,11 @@ impl Exact {
             }
         }
     }
+}
+
+/// The floor of `number * 2^twos`.
+pub(crate) fn shifted(number: IBig, twos: isize) -> IBig {
+    if twos < 0 { number >> twos.unsigned_abs() } else { number << twos.unsigned_abs() }
 }
 
 impl From<f64> for Exact {

@@ -3,6 +3,7 @@
 mod elementary;
 mod enclosure;
 mod exact;
+pub(crate) mod fixed;
 mod interval;
 pub(crate) mod lanczos;
 mod weight;
@@ -10,6 +11,7 @@ mod weight;
 pub use elementary::{ELEMENTARY_ERROR, exp, ln};
 pub use enclosure::Enclosure;
 pub use exact::Exact;
+pub(crate) use exact::shifted;
 pub use interval::Interval;
 pub use weight::Weight;
 

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::Mul;
 
+use dashu_int::UBig;
+
 use super::{Bounds, Enclosure, Exact};
 
 /// The non-negative number `factor * e^exponent`.
@@ -49,6 +51,12 @@ impl Weight {
     /// Whether the weight is one.
     pub fn is_one(&self) -> bool {
         *self == Self::ONE
+    }
+
+    /// The weight, if it is a whole number.
+    pub(crate) fn as_whole(&self) -> Option<UBig> {
+        let floor = self.exponent.is_zero().then(|| self.factor.floor())?;
+        UBig::try_from(floor).ok().filter(|floor| Exact::dyadic(floor.clone().into(), 0) == self.factor)
     }
 
     /// The logarithm, or minus infinity. The error is below `2^-44 (1 + |ln|)`.

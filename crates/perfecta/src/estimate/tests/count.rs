@@ -174,10 +174,19 @@ fn wide_models_with_few_states_are_counted() {
 }
 
 #[test]
-fn intervals_cover_kaufman_on_tori_that_are_too_wide() {
+fn wide_tori_have_kaufmans_value() {
+    for (side, coupling) in [(16, 0.28), (16, 0.440_686_793_509_771_5), (16, 0.6), (23, 0.440_686_8)] {
+        let found = count(&ising(&format!("torus:{side}x{side}"), coupling));
+        assert!(found.exact && (found.ln_z - kaufman(side, coupling)).abs() < 1e-10, "{found:?}");
+    }
+}
+
+#[test]
+fn estimates_cover_kaufmans_value() {
+    let by_clusters = Estimator { options: Options::method(Method::CLUSTER), ..Estimator::new(1) };
     for (coupling, error) in [(0.28, 0.1), (0.440_686_793_5, 0.3), (0.6, 0.3)] {
         let accuracy = Accuracy { error, ..Accuracy::COUNT };
-        let found = Estimator::new(1).count(&ising("torus:16x16", coupling), accuracy, |_| {}).unwrap();
+        let found = by_clusters.count(&ising("torus:16x16", coupling), accuracy, |_| {}).unwrap();
         assert!((found.ln_z_low..found.ln_z_high).contains(&kaufman(16, coupling)), "{found:?}");
         assert!(!found.exact && found.ln_z_high - found.ln_z_low <= 2.0 * error, "{found:?}");
     }

@@ -3,7 +3,7 @@
 //! The law of a step's scope, times the step's conditional law, is the law of its whole bucket. Summing that gives
 //! the law of each child's scope. These are probabilities, so `f64` holds them whatever the weights are.
 
-use super::partition::{bounds, ln_between};
+use super::partition::bounds;
 use super::pass::{Pass, infeasible};
 use super::schedule::Schedule;
 use super::scheme::Scheme;
@@ -47,7 +47,7 @@ impl Scheme {
         if pass.roots.iter().any(|root| root.wide() == Wide::ZERO) {
             return Err(infeasible());
         }
-        let ln_z = ln_between(&bounds(&pass));
+        let ln_z = Sums::ln_between(&bounds(&pass));
         let beliefs = dispatch!(control.simd, _ => descend(&mut pass, pairs, watch, control))?;
         Ok(Some(Sums { ln_z, count: None, width: Some(self.shape.width), beliefs: Some(beliefs) }))
     }

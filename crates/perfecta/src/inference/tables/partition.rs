@@ -8,10 +8,9 @@ use super::watch::Watch;
 use crate::control::Control;
 use crate::error::Result;
 use crate::inference::Sums;
-use crate::inference::number::{Float, Number, TERM_ROUNDINGS, whole};
+use crate::inference::number::{Float, Number, TERM_ROUNDINGS};
 use crate::inference::wide::Wide;
-use crate::model::{Bond, Site, System, Table};
-use crate::real::{Exact, Weight};
+use crate::real::Exact;
 
 /// The most that the digits of an integer may cost at effort 1.
 const LONGEST_INTEGER: f64 = 1.2e11;
@@ -29,10 +28,10 @@ impl Scheme {
             Some(pass) => bounds(&pass),
             None => bounds(&self.sum::<Wide>(control, progress)?.expect("wide numbers stay in range")),
         };
-        let ln_z = ln_between(&bounds);
+        let ln_z = Sums::ln_between(&bounds);
         let count = match bounds.each_ref().map(Exact::as_f64) {
             [_, Some(0.0)] => Some(UBig::ZERO),
-            _ if !is_whole(&self.system) => None,
+            _ if !self.system.has_whole_weights() => None,
             _ if ln_z[1] < 35.0 && (&bounds[1] - &bounds[0]).to_f64() < 0.25 => {
                 Some((bounds[0].to_f64().round() as u64).into())
             }
@@ -90,12 +89,6 @@ pub(super) fn bounds<N: Float>(pass: &Pass<N>) -> [Exact; 2] {
     [-error, error].map(|error| &product * &(&Exact::ONE + &error.into()))
 }
 
-pub(super) fn ln_between(bounds: &[Exact; 2]) -> [f64; 2] {
-    let [low, high] = bounds.each_ref().map(Exact::ln);
-    let slack = |ln: f64| if ln.is_finite() { 80.0 * f64::EPSILON * (1.0 + ln.abs()) } else { 0.0 };
-    [low - slack(low), high + slack(high)]
-}
-
 /// Halving keeps the product of many numbers from taking quadratic time.
 fn product(numbers: &[UBig]) -> UBig {
     match numbers {
@@ -103,20 +96,4 @@ fn product(numbers: &[UBig]) -> UBig {
         [number] => number.clone(),
         _ => product(&numbers[..numbers.len() / 2]) * product(&numbers[numbers.len() / 2..]),
     }
-}
-
-/// Whether every weight is a whole number.
-fn is_whole(system: &System) -> bool {
-    let all = |weights: &[Weight]| weights.iter().all(|weight| whole(weight).is_some());
-    let site = |site: &Site| if let Site::Weighted(weights) = site { all(weights) } else { true };
-    let bond = |bond: &Bond| match bond {
-        Bond::Equal(weight) => whole(weight).is_some(),
-        Bond::Product { .. } => bond.is_trivial(),
-        Bond::Table { entries, .. } => all(entries),
-    };
-    let table = |table: &Table| if let Table::Dense(entries) = table { all(entries) } else { true };
-    system.sites().items().iter().all(site)
-        && system.bonds().items().iter().all(bond)
-        && system.factors().iter().all(|factor| table(&factor.table))
-        && all(system.constants())
 }

@@ -6,7 +6,7 @@ use super::Compiled;
 use crate::control::Control;
 use crate::error::Result;
 use crate::inference::circuit::Weights;
-use crate::inference::number::{Float, Number, TERM_ROUNDINGS, whole};
+use crate::inference::number::{Float, Number, TERM_ROUNDINGS};
 use crate::inference::wide::Wide;
 use crate::inference::{Beliefs, Sums};
 use crate::model::System;
@@ -20,7 +20,7 @@ impl Compiled {
         let weights = Weights::<Wide>::new(&self.weights, 0);
         let total = constants().map(Wide::of).fold(self.total(&weights, control)?, Wide::times);
         let error = weights.error() + Wide::error(TERM_ROUNDINGS * constants().count() as f64);
-        let count = if constants().chain(&self.weights).all(|weight| whole(weight).is_some()) {
+        let count = if constants().chain(&self.weights).all(|weight| weight.as_whole().is_some()) {
             let total = self.total(&Weights::<UBig>::new(&self.weights, 0), control)?;
             Some(constants().fold(total, |count, constant| count * UBig::of(constant, 0)))
         } else {

@@ -3,6 +3,7 @@
 mod blume_capel;
 mod coloring;
 mod diagonal;
+mod dimers;
 mod edges;
 mod energy;
 mod ising;
@@ -15,6 +16,7 @@ mod two_spin;
 
 pub use blume_capel::BlumeCapel;
 pub use diagonal::Diagonal;
+pub use dimers::Tiling;
 pub use ising::{Ising, Spins};
 pub use potts::Potts;
 
@@ -31,11 +33,12 @@ const KINDS: &[&Kind] = &[
     &rbm::RBM,
     &two_spin::TWO_SPIN,
     &edges::MATCHING,
+    &dimers::DIMERS,
     &edges::SINK_FREE,
 ];
 
-const GRAPH_HELP: &str = "A graph file, or a generator such as torus:AxB, grid:AxB, triangular:AxB, king:AxB, path:N, cycle:N, \
-    complete:N, petersen, regular:N,D[,SEED] or gnp:N,P[,SEED]";
+const GRAPH_HELP: &str = "A graph file, or a generator such as torus:AxB, grid:AxB, triangular:AxB, king:AxB, aztec:N, \
+    path:N, cycle:N, complete:N, petersen, regular:N,D[,SEED] or gnp:N,P[,SEED]";
 const GRAPH: Argument = Argument::required("graph", Form::Graph, "G", GRAPH_HELP);
 const NETWORK: Argument = Argument::required("graph", Form::Network, "G", GRAPH_HELP);
 const Q: Argument = Argument::required("q", Form::Whole, "Q", "The number of colours or states");
