@@ -136,3 +136,23 @@ def test_a_list_gives_the_same_rows_on_threads_and_on_executors():
 
 def test_models_on_one_generator_share_its_graph():
     assert pf.Ising("grid:9x11", 0.1).graph is pf.Potts("grid:9x11", 3, 0.2).graph
+
+
+def test_named_states_are_read_and_written_by_name(tmp_path):
+    (tmp_path / "net.bif").write_text(
+        """network net {}
+        variable harm { type discrete [2] { Mild, None }; }
+        variable claim { type discrete [2] { True, False }; }
+        probability (harm) { table 0.5, 0.5; }
+        probability (claim | harm) { (Mild) 1, 0; (None) 0, 1; }
+        """
+    )
+    model = pf.load(tmp_path / "net.bif")
+    columns = {"claim": [True, None, False], "harm": [None, "None", None]}
+    expected = {"claim": ["True", "False", "False"], "harm": ["Mild", "None", "None"]}
+    assert pf.impute(model, pd.DataFrame(columns)).to_dict("list") == expected
+    assert pf.impute(model, pl.DataFrame(columns)).to_dict(as_series=False) == expected
+    assert pf.impute(model, pa.table(columns)).to_pydict() == expected
+    (tmp_path / "data.csv").write_text("claim,harm\nTRUE,NA\n,None\n")
+    done = program("impute", "file", "net.bif", "--data", "data.csv", cwd=tmp_path)
+    assert done.stdout == "claim,harm\nTrue,Mild\nFalse,None\n"
