@@ -38,12 +38,14 @@ __all__ = [
     "Request",
     "Run",
     "Spec",
+    "answer_columns",
     "audit",
     "compare",
     "count",
     "couple",
     "exp_bounds",
     "fresh_seed",
+    "impute",
     "kinds",
     "ln_bounds",
     "marginals",
@@ -54,6 +56,7 @@ __all__ = [
     "optimal_coupling",
     "program",
     "sample_chain",
+    "sample_many",
     "total_variation",
 ]
 
