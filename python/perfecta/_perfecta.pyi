@@ -52,6 +52,7 @@ __all__ = [
     "matrix_mixing",
     "merge_receipts",
     "mixing",
+    "normalizer",
     "observable",
     "optimal_coupling",
     "program",
