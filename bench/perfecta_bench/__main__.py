@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import formulas, peers
+from . import census, formulas, peers
 from .columns import COLUMNS, GROWTH_COLUMNS, METHOD_COLUMNS, SCALE_COLUMNS, Column, Trial, figure, judged
 from .inputs import UnavailableError
 from .programs import Programs
 from .tasks import TASKS, Task
-from .workloads import CENSUS, SCALE, WORKLOADS, Workload
+from .workloads import SCALE, WORKLOADS, Workload
 
 
 def _options() -> argparse.Namespace:
@@ -26,7 +26,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--growth", action="store_true", help="compare with ten times the variables")
     parser.add_argument("--scale", action="store_true", help="measure huge models and long runs instead")
     parser.add_argument("--formulas", action="store_true", help="measure CNF formulas beside d4 instead")
-    parser.add_argument("--census", action="store_true", help="measure wide and cold models instead")
+    parser.add_argument("--census", action="store_true", help="list which real models are served instead")
     options = parser.parse_args()
     if unknown := [name for name in options.workloads if name not in names]:
         parser.error(f"there is no workload {unknown[0]}")
@@ -74,10 +74,11 @@ def main() -> None:
     """Runs the workloads that the command line names."""
     options = _options()
     programs = Programs(options.repeats)
-    if options.formulas:
-        _print_row(formulas.HEADER)
-        _print_row(["---"] * len(formulas.HEADER))
-        for cells in formulas.table(programs):
+    if options.formulas or options.census:
+        report = formulas if options.formulas else census
+        _print_row(report.HEADER)
+        _print_row(["---"] * len(report.HEADER))
+        for cells in report.table(programs):
             _print_row(cells)
         return
     yardstick = min(peers.yardstick() for _ in range(options.repeats))
@@ -89,8 +90,8 @@ def main() -> None:
         f"(ferrotherm: {check * 1e9:.1f} ns).\n"
         "Cost is the time of a row in yardsticks per variable. A figure in bold misses its goal.\n"
     )
-    if options.scale or options.census:
-        _print_table(SCALE if options.scale else CENSUS, SCALE_COLUMNS, programs, yardstick)
+    if options.scale:
+        _print_table(SCALE, SCALE_COLUMNS, programs, yardstick)
         return
     columns = (
         COLUMNS | (METHOD_COLUMNS if options.methods else {}) | (GROWTH_COLUMNS if options.growth else {})

@@ -23,8 +23,7 @@ class Trial:
     @cached_property
     def arguments(self) -> list[str]:
         """What follows `perfecta sample`."""
-        files = self.workload.files(self.folder) if self.workload.files else []
-        return [*self.workload.model.split(), *files, "-n", str(self.workload.rows), "--seed", "1"]
+        return self.workload.arguments(self.folder)
 
     @cached_property
     def library(self) -> Timing:

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import resource
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -11,6 +13,9 @@ from pathlib import Path
 from .inputs import UnavailableError
 
 ROOT = Path(__file__).resolve().parents[2]
+OUT_OF_REACH = 3
+#: The CPU seconds after which a run of the census is stopped.
+LONGEST_RUN = 120
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,20 @@ class Timing:
     variables: int
     methods: list[str]
     steps: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One run of the command line. A refusal has no methods."""
+
+    methods: list[str]
+    seconds: float
+    megabytes: float
+
+
+def _limit_cpu() -> None:
+    resource.setrlimit(resource.RLIMIT_CPU, (LONGEST_RUN, LONGEST_RUN + 1))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 def _output(command: list[str], timeout: float | None = None, simd: str | None = None) -> str:
@@ -72,15 +91,30 @@ class Programs:
         """The model's number of states, to the last digit."""
         return int(json.loads(_output([self._paths["perfecta"], "count", *model, "--json"]))["count"])
 
+    def _measured(self, arguments: list[str], rows: Path) -> list[str]:
+        """The command that draws on one thread, and prints its CPU seconds and peak bytes."""
+        spawn = [sys.executable, "-IS", str(Path(__file__).with_name("spawn.py"))]
+        return [*spawn, self._paths["perfecta"], "sample", *arguments, "--threads=1", "-o", str(rows)]
+
     def command_line(self, arguments: list[str], folder: Path) -> tuple[float, float]:
         """The CPU seconds and peak megabytes of the whole process, on one thread, writing `.npy`."""
         rows = folder / "rows.npy"
-        command = [self._paths["perfecta"], "sample", *arguments, "--threads=1", "-o", str(rows)]
         runs = []
         for _ in range(self.repeats):
-            seconds, peak = _output(
-                [sys.executable, "-IS", str(Path(__file__).with_name("spawn.py")), *command]
-            ).split()
+            seconds, peak = _output(self._measured(arguments, rows)).split()
             runs.append((float(seconds), int(peak) / 1e6))
             rows.unlink()
         return min(runs)
+
+    def outcome(self, arguments: list[str], folder: Path) -> Outcome:
+        """One such run, of a model that may be refused."""
+        receipt = folder / "receipt.json"
+        command = self._measured([*arguments, "--receipt", str(receipt)], folder / "rows.npy")
+        done = subprocess.run(command, capture_output=True, text=True, check=False, preexec_fn=_limit_cpu)
+        if done.returncode == -signal.SIGXCPU % 256:
+            raise UnavailableError(f"**over {LONGEST_RUN} s**")
+        if done.returncode not in (0, OUT_OF_REACH):
+            raise UnavailableError(done.stderr.partition("\n")[0] or f"exit status {done.returncode}")
+        parts = json.loads(receipt.read_text())["parts"] if done.returncode == 0 else []
+        seconds, peak = done.stdout.split()
+        return Outcome(sorted({part["method"] for part in parts}), float(seconds), int(peak) / 1e6)

@@ -36,6 +36,11 @@ class Workload:
     #: Two graphs, the second with ten times the vertices, where the time should be near-linear.
     growth: tuple[str, str] | None = None
 
+    def arguments(self, folder: Path) -> list[str]:
+        """What follows `perfecta sample`. The files that it names are made in the folder."""
+        files = self.files(folder) if self.files else []
+        return [*self.model.split(), *files, "-n", str(self.rows), "--seed", "1"]
+
 
 REGULAR = ("regular:10000,4", "regular:100000,4")
 TORI = ("torus:64x64", "torus:202x202")
@@ -140,66 +145,6 @@ WORKLOADS = [
     Workload("components", "ising --graph gnp:100000,0.000008 --coupling 0.5", 1000),
     Workload("coloring-300", "coloring --graph regular:2000,50 -q 300", 1000),
     Workload("potts-200", "potts --graph torus:61x67 -q 200 --coupling 1", 100),
-]
-
-
-def _fitted(name: str) -> Workload:
-    return Workload(
-        name, "ordinal" if "ordinal" in name else NETWORK, 1000, partial(hard_inputs.fitted, name)
-    )
-
-
-def _spins(name: str, beta: float, files: Callable[[Path], list[str]]) -> Workload:
-    return Workload(f"{name}, beta {beta}", f"{SPINS} --beta {beta}", 1000, files)
-
-
-def _torus(sides: tuple[int, ...], couplings: str, deviation: float, beta: float) -> Workload:
-    name = f"torus:{'x'.join(map(str, sides))}, {couplings}, fields {deviation}"
-    return _spins(name, beta, partial(hard_inputs.lattice, hard_inputs.torus(*sides), couplings, deviation))
-
-
-FITTED = [
-    "wenchuan17-ordinal",
-    "bfi25-ordinal",
-    "msq67-ordinal-sparse",
-    "msqneg29-dense",
-    "epi57-dense",
-    "msq67-dense",
-]
-COMPETITION = ["DBN_13", "ObjectDetection_13", "linkage_11", "linkage_14", "linkage_18", "linkage_20"]
-
-#: Wide or cold models that people have. Each should give its rows within a minute and 4 GiB.
-CENSUS = [
-    *map(_fitted, FITTED),
-    *(Workload(name, "file", 1000, partial(hard_inputs.uai, name)) for name in COMPETITION),
-    *(
-        _spins(f"SK {size}", beta, partial(hard_inputs.dense_glass, size))
-        for size, beta in [(30, 1), (30, 100), (50, 1), (50, 2), (64, 1)]
-    ),
-    *(_torus((side, side), *terms, 1) for side in (32, 64) for terms in [("normal", 0.3), ("ones", 1.0)]),
-    _torus((6, 6, 6), "signs", 0, 0.9),
-    *(
-        _spins(f"Chimera C{side}", beta, partial(hard_inputs.annealer, side))
-        for side, beta in [(5, 1), (5, 100), (8, 0.3)]
-    ),
-    *(
-        _spins(f"RBM 784 x {hidden}", beta, partial(hard_inputs.machine, 784, hidden))
-        for hidden, beta in [(20, 1), (20, 10), (25, 1)]
-    ),
-    Workload("3-colourings", "coloring --graph grid:16x16 -q 3", 1000),
-    Workload("hard-core", "hardcore --graph torus:32x32 --fugacity 5", 1000),
-    *(
-        Workload(
-            f"{law} glass, {lattice} {side}",
-            "ising --beta 3",
-            100,
-            partial(inputs.planar, law, lattice, side),
-        )
-        for law in ("normal", "signs")
-        for lattice, side in [("grid", 64), ("torus", 64), ("torus", 128)]
-    ),
-    Workload("triangular antiferromagnet", "ising --graph triangular:33x33 --coupling -2", 100),
-    *(Workload(f"dimers, {graph}", f"dimers --graph {graph}", 100) for graph in ("grid:64x64", "aztec:50")),
 ]
 
 HUGE = "ising --graph torus:3163x3163 --coupling 0.3"
