@@ -2,16 +2,12 @@
 
 use std::sync::Arc;
 
+use super::parity::{Parity, reduce_rows};
 use super::{Factor, FactorGraph, Hidden, Model, Table};
 use crate::error::{Result, require};
 use crate::graph::Labels;
 use crate::limits::{check_graph_size, check_memory};
 use crate::sat::{Clauses, Literal};
-
-/// A parity constraint on up to this many variables is written out as clauses. A longer one is cut into a chain of
-/// shorter ones, which hidden variables link.
-const LONGEST_PARITY: usize = 6;
-const PARITY_LINK: usize = 4;
 
 /// Collects a formula in conjunctive normal form. As in DIMACS, variables count from 1 and a literal is a variable's
 /// number, negative for its negation. A variable's label is its number, and its values are 0 and 1.
@@ -34,6 +30,7 @@ pub struct Cnf {
     /// The hidden variables that link parity constraints come after the declared ones.
     variables: usize,
     clauses: Clauses,
+    long_parities: Vec<Parity>,
     weights: Vec<(usize, [f64; 2])>,
     sampling_set: Vec<usize>,
     names: Vec<(String, usize)>,
@@ -47,6 +44,7 @@ impl Cnf {
             declared: variables,
             variables,
             clauses: Clauses::default(),
+            long_parities: Vec::new(),
             weights: Vec::new(),
             sampling_set: Vec::new(),
             names: Vec::new(),
@@ -85,28 +83,29 @@ impl Cnf {
     pub fn add_xor(&mut self, literals: &[i32]) -> Result<()> {
         let literals = self.sorted(literals)?;
         let is_odd = literals.iter().filter(|literal| !literal.value()).count().is_multiple_of(2);
-        let repeats = literals.chunk_by(|a, b| a.variable() == b.variable());
-        let mut variables: Vec<usize> =
-            repeats.filter(|run| run.len() % 2 == 1).map(|run| run[0].variable()).collect();
-        while variables.len() > LONGEST_PARITY {
-            check_graph_size(self.variables as u128 + 1, 0)?;
-            let mut link = variables.split_off(variables.len() - (PARITY_LINK - 1));
-            link.push(self.variables);
-            variables.push(self.variables);
-            self.variables += 1;
-            self.add_parity(&link, false);
+        let parity = Parity::new(literals.iter().map(|literal| literal.variable()).collect(), is_odd);
+        if parity.is_long() {
+            self.long_parities.push(parity);
+        } else {
+            parity.write(&mut self.clauses, &mut self.variables);
         }
-        self.add_parity(&variables, is_odd);
         Ok(())
     }
 
-    /// Forbids each assignment of the wrong parity.
-    fn add_parity(&mut self, variables: &[usize], is_odd: bool) {
-        for ones in (0u32..1 << variables.len()).filter(|ones| (ones.count_ones() % 2 == 1) != is_odd) {
-            self.clauses.push(
-                variables.iter().enumerate().map(|(place, &v)| Literal::new(v, ones >> place & 1 == 0)),
-            );
+    /// Turns the long parity constraints into clauses.
+    fn write_long_parities(&mut self) -> Result<()> {
+        if self.long_parities.is_empty() {
+            return Ok(());
         }
+        let mut is_loose = vec![true; self.variables];
+        self.clauses.literals().iter().for_each(|literal| is_loose[literal.variable()] = false);
+        self.weights.iter().for_each(|&(v, weights)| is_loose[v] &= weights[0] == weights[1]);
+        reduce_rows(&mut self.long_parities, |v| is_loose[v]);
+        for parity in self.long_parities.drain(..) {
+            check_graph_size((self.variables + parity.len()) as u128, 0)?;
+            parity.write(&mut self.clauses, &mut self.variables);
+        }
+        Ok(())
     }
 
     /// Multiplies the weight of each solution by one of two numbers, as the variable is false or true.
@@ -135,7 +134,8 @@ impl Cnf {
     }
 
     /// The model.
-    pub fn build(self) -> Result<Model> {
+    pub fn build(mut self) -> Result<Model> {
+        self.write_long_parities()?;
         let size =
             self.variables + self.clauses.len() + self.clauses.literals().len() + 4 * self.weights.len();
         check_memory(32 * size, || "the formula".into())?;

@@ -13,6 +13,7 @@ mod mean_energy;
 mod neighborhood;
 mod observe;
 mod odds;
+mod parity;
 mod reduce;
 mod rows;
 mod spec;

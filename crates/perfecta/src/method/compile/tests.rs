@@ -131,11 +131,11 @@ fn counts_and_marginals_agree_with_enumeration_under_any_clamps() {
     let mut dice = Dice::new(4);
     let estimator = Estimator { options: options(), ..Estimator::new(1) };
     for case in 0..600 {
-        let clauses = dice.below(40);
+        let clauses = dice.below([40, 3][case / 6 % 2]);
         let mut formula = Plain::random(&mut dice, 10, clauses);
         formula.shown.retain(|&v| v <= 2 || case % 3 == 0 || dice.below(2) == 0);
-        formula.xors = (0..dice.below(2))
-            .map(|_| (0..dice.below(16)).map(|_| 1 + dice.below(10) as i32).collect())
+        formula.xors = (0..dice.below(4))
+            .map(|_| (0..dice.below(30)).map(|_| 1 + dice.below(10) as i32).collect())
             .collect();
         let formula = formula.weighted(&mut dice, 2 * (case % 2));
         let clamps: Vec<(usize, i64)> =
@@ -253,6 +253,19 @@ fn a_wide_choice_is_served_and_a_contradiction_is_infeasible() {
     assert_eq!(Estimator::new(1).count(&model, Accuracy::COUNT, |_| {}).unwrap().count.unwrap(), "41");
     formula.add_xor(&(1..=41).collect::<Vec<_>>()).unwrap();
     assert!(matches!(crate::sample(&formula.build().unwrap(), 1, 1), Err(Error::Infeasible(_))));
+}
+
+#[test]
+fn a_dense_system_of_parity_checks_is_solved() {
+    let mut dice = Dice::new(10);
+    let mut formula = Cnf::new(70).unwrap();
+    // Each check has a last variable of its own, so they are independent.
+    for last in 41..=70 {
+        let check: Vec<i32> = (1..last).filter(|_| dice.below(2) == 0).chain([last]).collect();
+        formula.add_xor(&check).unwrap();
+    }
+    let count = Estimator::new(1).count(&formula.build().unwrap(), Accuracy::COUNT, |_| {}).unwrap();
+    assert_eq!(count.count, Some((1u64 << 40).to_string()));
 }
 
 #[test]
