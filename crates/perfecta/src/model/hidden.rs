@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::sat::{Answer, Clauses, Literal, Solver};
 
-/// The most work, in nominal nanoseconds, of checking a term whose whole scope is clamped.
+/// The most work, in nominal nanoseconds, of checking one assignment of a scope that a user has given.
 const LONGEST_CHECK: u64 = 2_000_000_000;
 
 /// Clauses whose first variables are those of a factor's scope. The others are *hidden*: they have no column, and it
@@ -38,6 +38,16 @@ impl Hidden {
     /// Whether these values of the scope extend to a solution.
     pub(super) fn extends(&self, values: impl Iterator<Item = u16>) -> bool {
         self.solve(values, u64::MAX) == Answer::Satisfiable
+    }
+
+    /// The same, or a refusal if that is hard to tell.
+    pub(super) fn extends_soon(&self, values: impl Iterator<Item = u16>) -> Result<bool> {
+        match self.solve(values, LONGEST_CHECK) {
+            Answer::Unknown => Err(Error::OutOfReach(
+                "it is too hard to tell whether these values of the sampling set extend to a solution".into(),
+            )),
+            answer => Ok(answer == Answer::Satisfiable),
+        }
     }
 
     fn solve(&self, values: impl Iterator<Item = u16>, work: u64) -> Answer {
@@ -110,17 +120,10 @@ impl Reduced {
             let Table::Hidden(hidden) = &factor.table else { continue };
             let Some(values) = factor.scope.iter().map(fixed).collect::<Option<Vec<u16>>>() else { continue };
             // A solver of its own, so that the answer does not depend on what earlier calls have learnt.
-            match hidden.given(values.into_iter().map(Some)).solve(std::iter::empty(), LONGEST_CHECK) {
-                Answer::Satisfiable => {}
-                Answer::Unsatisfiable => {
-                    return Err(Error::Infeasible(
-                        "the fixed values of the sampling set extend to no solution".into(),
-                    ));
-                }
-                Answer::Unknown => {
-                    let reason = "it is too hard to tell whether the fixed values of the sampling set extend to a solution";
-                    return Err(Error::OutOfReach(reason.into()));
-                }
+            if !hidden.given(values.into_iter().map(Some)).extends_soon(std::iter::empty())? {
+                return Err(Error::Infeasible(
+                    "the fixed values of the sampling set extend to no solution".into(),
+                ));
             }
         }
         Ok(())

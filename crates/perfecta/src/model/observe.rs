@@ -1,6 +1,6 @@
 //! Numbers that summarise a row.
 
-use super::{Block, Bond, Columns, Interned, Model, Rows, Site, System};
+use super::{Block, Bond, Columns, Interned, Model, Rows, Site, System, Table};
 use crate::error::{Error, Result, require};
 use crate::real::Weight;
 
@@ -137,19 +137,19 @@ impl Observer<'_> {
         let height = ((1 << 22) / rows.columns()).clamp(1, 256);
         for top in (0..rows.len()).step_by(height) {
             let block = self.columns.encode(rows, top..rows.len().min(top + height))?;
-            let columns: Vec<_> = self
+            let columns = self
                 .observables
                 .iter()
                 .map(|(what, tables)| self.column(*what, tables.as_ref(), &block))
-                .collect();
+                .collect::<Result<Vec<_>>>()?;
             table.extend((0..block.rows()).flat_map(|row| columns.iter().map(move |column| column[row])));
         }
         Ok(table)
     }
 
-    fn column(&self, observable: Observable, tables: Option<&LogTables>, block: &Block) -> Vec<f64> {
-        let Some(tables) = tables else { return self.magnetization(block) };
-        let mut sums = tables.sums(block);
+    fn column(&self, observable: Observable, tables: Option<&LogTables>, block: &Block) -> Result<Vec<f64>> {
+        let Some(tables) = tables else { return Ok(self.magnetization(block)) };
+        let mut sums = tables.sums(block)?;
         for &(v, clamp) in self.clamps {
             add(
                 &mut sums,
@@ -164,7 +164,7 @@ impl Observer<'_> {
             (Observable::LogProbability, Some(ln_z)) => sum - ln_z,
             _ => sum,
         };
-        sums.finish().map(convert).collect()
+        Ok(sums.finish().map(convert).collect())
     }
 
     fn magnetization(&self, block: &Block) -> Vec<f64> {
@@ -237,7 +237,7 @@ impl<'a> LogTables<'a> {
         Self { system, sites, bonds }
     }
 
-    fn sums(&self, block: &Block) -> RowSums {
+    fn sums(&self, block: &Block) -> Result<RowSums> {
         let system = self.system;
         let mut sums = RowSums::new(
             system.constants().iter().fold(0.0, |sum, constant| sum + constant.ln()),
@@ -263,11 +263,21 @@ impl<'a> LogTables<'a> {
             }
         }
         for factor in system.factors() {
+            if let Table::Hidden(hidden) = &factor.table {
+                let extends =
+                    |row| hidden.extends_soon(factor.scope.iter().map(|&v| block.column(v as usize)[row]));
+                let extends = (0..block.rows()).map(extends).collect::<Result<Vec<bool>>>()?;
+                add(
+                    &mut sums,
+                    extends.into_iter().map(|extends| if extends { 0.0 } else { f64::NEG_INFINITY }),
+                );
+                continue;
+            }
             add(
                 &mut sums,
                 (0..block.rows()).map(|row| factor.weight(|v| system.size(v), |v| block.column(v)[row]).ln()),
             );
         }
-        sums
+        Ok(sums)
     }
 }
