@@ -1,5 +1,7 @@
 """Uniform solutions of public formulas, beside d4 for compiling and ddnnife for drawing."""
 
+import contextlib
+import os
 import statistics
 import tempfile
 from collections.abc import Iterator
@@ -39,6 +41,19 @@ def read_clauses(path: Path) -> tuple[int, list[list[int]]]:
     return variables, [sorted(clause) for clause in clauses if all(-each not in clause for each in clause)]
 
 
+@contextlib.contextmanager
+def _silenced() -> Iterator[None]:
+    """Keeps what native code prints out of the table."""
+    kept = os.dup(1)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
 def peer(variables: int, clauses: list[list[int]], folder: Path) -> tuple[float, int]:
     """The peer's CPU seconds for compiling and drawing, and its count. Parsing the formula is not timed."""
     d4: Any = import_module("py_d4")
@@ -51,7 +66,9 @@ def peer(variables: int, clauses: list[list[int]], folder: Path) -> tuple[float,
         circuits.append(ddnnife.Ddnnf.from_file(str(path), variables))
         return circuits[0].as_mut().random([], ROWS, 1)
 
-    return cpu_seconds(draw), int(circuits[0].rc())
+    with _silenced():
+        seconds = cpu_seconds(draw)
+    return seconds, int(circuits[0].rc())
 
 
 def table(programs: Programs) -> Iterator[list[str]]:
