@@ -1,5 +1,6 @@
 """The columns of the report. A new one is a function of a `Trial`, and an entry in `COLUMNS`."""
 
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,6 +100,15 @@ def python(trial: Trial) -> str:
     return judged(seconds / trial.library.cpu, "x", most=workloads.MAX_FRONT_END_RATIO)
 
 
+def r(trial: Trial) -> str:
+    """`pf_sample`, which keeps all rows in memory at four bytes a value, against the library."""
+    if not shutil.which("Rscript"):
+        return ""
+    return judged(
+        trial.programs.r(trial.arguments) / trial.library.cpu, "x", most=workloads.MAX_FRONT_END_RATIO
+    )
+
+
 def two_threads(trial: Trial) -> str:
     """The speed-up in wall time."""
     speedup = trial.library.wall / trial.programs.library(trial.arguments, threads=2).wall
@@ -150,6 +160,7 @@ COLUMNS: dict[str, Column] = {
     "Against the peer": against_peer,
     f"Command line (<= {workloads.MAX_FRONT_END_RATIO}x)": command_line,
     f"Python (<= {workloads.MAX_FRONT_END_RATIO}x)": python,
+    f"R (<= {workloads.MAX_FRONT_END_RATIO}x)": r,
     "Peak MB": lambda trial: judged(trial.command_line[1], most=trial.workload.max_megabytes),
     f"Two threads (>= {workloads.MIN_TWO_THREAD_SPEEDUP}x)": two_threads,
 }

@@ -96,6 +96,11 @@ class Programs:
         spawn = [sys.executable, "-IS", str(Path(__file__).with_name("spawn.py"))]
         return [*spawn, self._paths["perfecta"], "sample", *arguments, "--threads=1", "-o", str(rows)]
 
+    def r(self, arguments: list[str]) -> float:
+        """The CPU seconds of the R package's `pf_sample`."""
+        script = str(Path(__file__).with_name("sample.R"))
+        return float(_output(["Rscript", script, str(self.repeats), *arguments]))
+
     def command_line(self, arguments: list[str], folder: Path) -> tuple[float, float]:
         """The CPU seconds and peak megabytes of the whole process, on one thread, writing `.npy`."""
         rows = folder / "rows.npy"

@@ -1,11 +1,7 @@
 """The examples of the manual. The blocks of one page run in order, in an empty folder."""
 
 import doctest
-import os
 import re
-import shutil
-import subprocess
-import sysconfig
 
 import pytest
 from support import ROOT
@@ -34,14 +30,6 @@ def pages_with(language):
 def test_python_examples(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(code, {})
-
-
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="Rscript is not on PATH")
-@pages_with("r")
-def test_r_examples(code, tmp_path):
-    (tmp_path / "example.R").write_text(code, "utf-8")
-    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
-    subprocess.run(["Rscript", "example.R"], cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
 
 
 def test_the_package_docstring():

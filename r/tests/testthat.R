@@ -1,0 +1,4 @@
+library(testthat)
+library(perfecta)
+
+test_check("perfecta")
