@@ -18,4 +18,4 @@ mod trial;
 pub(crate) use fill::{NO_PARENT, places, walk_scopes};
 pub(crate) use quick::{SMALL, holds_wide_ball};
 pub(crate) use search::OrderSearch;
-pub(crate) use trial::Order;
+pub(crate) use trial::{Order, noise};

@@ -70,6 +70,6 @@ pub(super) fn capped(entries: f64) -> f64 {
 
 /// Bits that look random and are the same on every machine. They steer searches and never decide a row.
 #[inline]
-pub(super) fn noise(index: u64, seed: u32) -> u32 {
+pub(crate) fn noise(index: u64, seed: u32) -> u32 {
     xxhash_rust::xxh3::xxh3_64_with_seed(&index.to_le_bytes(), seed.into()) as u32
 }

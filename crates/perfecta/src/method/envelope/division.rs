@@ -42,6 +42,8 @@ pub(super) struct MiniBucket {
 #[derive(Default)]
 pub(super) struct Division {
     pub buckets: Vec<MiniBucket>,
+    /// The entries of the largest table among their members.
+    pub largest_member: f64,
     /// For each, the squared link to each variable of its scope. Shifts move a link to the first that can hold it.
     pulls: Vec<Vec<f32>>,
 }
@@ -101,10 +103,12 @@ impl<'a> Divider<'a> {
     /// Fills one mini-bucket after another, each time with the member that brings the most strength for its size.
     pub fn divide(&mut self, v: usize) -> Division {
         let mut left = self.holders[v].clone();
-        for &member in &left {
-            self.members[member].links_of(v).for_each(|(u, link)| self.pulls[u] += link);
-        }
         let mut division = Division::default();
+        for member in left.iter().map(|&member| &self.members[member]) {
+            member.links_of(v).for_each(|(u, link)| self.pulls[u] += link);
+            let cells = member.scope.iter().map(|&u| f64::from(self.sizes[u as usize])).product();
+            division.largest_member = division.largest_member.max(cells);
+        }
         self.slots[v] = Some(0);
         while !left.is_empty() {
             let cells = self.sizes[v].into();

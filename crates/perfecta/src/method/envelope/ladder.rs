@@ -44,6 +44,8 @@ const SMALL_DECAY: f64 = 0.7;
 const GROWING_SHARE: f64 = 0.6;
 /// A layout is tuned only if it has so many times the entries of the best.
 const LEAST_GROWTH: f64 = 1.2;
+/// The share of a rung's cost that is spent on trying layouts for it.
+const LAYOUT_SHARE: f64 = 0.2;
 /// A rung is made only if it is expected to cut the rest of the job to this share.
 const WORTHWHILE: f64 = 0.85;
 
@@ -90,6 +92,7 @@ pub(super) struct Ladder {
     tried: f64,
     too_large: f64,
     decay: f64,
+    /// The cost of one try at a layout.
     layout_cost: f64,
     pub spent: f64,
 }
@@ -170,11 +173,11 @@ impl Ladder {
             terms.sizes.iter().map(|&size| vec![f32::from(size).recip(); size.into()]).collect();
         let mut size = FIRST_SIZE;
         let mut too_large = LARGEST_SIZE;
-        let mut layout = Layout::new(&terms, &uniform, size, control)?;
+        let mut layout = Layout::new(&terms, &uniform, size, 0.0, control)?;
         while size > 1.0 && Price::of(&terms, &layout).bytes > memory {
             too_large = size;
             size /= 2.0;
-            layout = Layout::new(&terms, &uniform, size, control)?;
+            layout = Layout::new(&terms, &uniform, size, 0.0, control)?;
         }
         let (best, laws, spent) = make_rung(&terms, &layout, size, None, control)?;
         let layout_cost = layout.spent;
@@ -198,8 +201,9 @@ impl Ladder {
         self.rows * self.best.sampler.row_cost()
     }
 
-    /// The rung that is expected to make the rest of the job cheapest, if that is a new one.
-    pub fn forecast(&self) -> Option<Forecast> {
+    /// The rung that is expected to make the rest of the job cheapest, if that is a new one. Its tuning may take
+    /// the `longest` time.
+    pub fn forecast(&self, longest: f64) -> Option<Forecast> {
         let Rung { sampler, size: best_size, price, is_whole, .. } = &self.best;
         let growth = |size: f64| 1.0 + GROWING_SHARE * (size / best_size - 1.0);
         let pass_cost = |size: f64| price.overhead + price.arithmetic * growth(size);
@@ -210,6 +214,9 @@ impl Ladder {
         let mut stride = Vec::new();
         while !is_whole && 2.0 * size < self.too_large && price.bytes * growth(2.0 * size) <= self.memory {
             size *= 2.0;
+            if tuning(size) > longest {
+                break;
+            }
             gap *= if size <= SMALL_SIZE { SMALL_DECAY } else { self.decay };
             if size <= self.tried {
                 continue;
@@ -229,10 +236,9 @@ impl Ladder {
         best.filter(|best| best.total_cost <= WORTHWHILE * self.cost())
     }
 
-    /// Makes a rung for this limit, unless it proves too large or no larger than the best.
-    pub fn climb(&mut self, size: f64, control: &Control) -> Result<()> {
-        let layout = Layout::new(&self.terms, &self.laws, size, control)?;
-        self.layout_cost = layout.spent;
+    /// Makes the next rung of a forecast, unless it proves too large or no larger than the best.
+    pub fn climb(&mut self, Forecast { size, next_cost, .. }: Forecast, control: &Control) -> Result<()> {
+        let layout = Layout::new(&self.terms, &self.laws, size, LAYOUT_SHARE * next_cost, control)?;
         self.spent += layout.spent;
         let price = Price::of(&self.terms, &layout);
         if price.bytes + self.best.sampler.proposal.bytes() as f64 > self.memory {

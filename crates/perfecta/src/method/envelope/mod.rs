@@ -45,8 +45,10 @@ const FIRST_SHARE: f64 = 0.05;
 const PROMISE: f64 = 0.6;
 /// A rung that costs more at effort 1 does not wait for its turn, since the planner allows no question so much.
 const LONGEST_WAIT: f64 = 5e8;
-/// The least cost of a variable in a row.
-const LEAST_DRAW_COST: f64 = 3.0;
+/// An offer that takes less for a variable of a row is left alone: with a few rejections, the envelope takes this much.
+const LEAST_DRAW_COST: f64 = 12.0;
+/// The most that one rung may cost at effort 1, however many rows are wanted.
+const LONGEST_RUNG: f64 = 1.2e10;
 /// The memory that the smallest bound may always take, and its bytes for each entry of a term.
 const LEAST_MEMORY: f64 = 1e7;
 const TERM_BYTES: f64 = 40.0;
@@ -110,7 +112,7 @@ impl Envelope {
             }
         };
         let longest = options.effort * LONGEST_RUN.max(LONGEST_ROW * rows);
-        while let Some(forecast) = ladder.forecast() {
+        while let Some(forecast) = ladder.forecast(options.effort * LONGEST_RUNG) {
             let is_promising = forecast.total_cost < (PROMISE * ceiling).min(WELL_WITHIN * longest);
             let is_cheap =
                 ladder.spent + forecast.next_cost < (FIRST_SHARE * ceiling).min(options.effort * LONGEST_TRY);
@@ -123,7 +125,7 @@ impl Envelope {
             if ceiling == f64::INFINITY && problem.budget < turn {
                 return Ok(Answer::unfinished(turn, describe(&ladder.best)));
             }
-            ladder.climb(forecast.size, control)?;
+            ladder.climb(forecast, control)?;
         }
         Ok(if ladder.cost() <= longest.min(ceiling) {
             Answer::Yes(ladder.best.sampler.clone())
@@ -171,7 +173,7 @@ impl Candidate for Envelope {
         /// Advice names no more effort than this.
         const MOST_ADVISED: f64 = 1000.0;
         let Some(ladder) = &self.ladder else { return Vec::new() };
-        let cost = ladder.forecast().map_or(ladder.cost(), |forecast| forecast.total_cost);
+        let cost = ladder.forecast(f64::INFINITY).map_or(ladder.cost(), |forecast| forecast.total_cost);
         let is_near = cost < MOST_ADVISED * LONGEST_RUN.max(LONGEST_ROW * problem.rows as f64);
         is_near.then(|| Advice::raise("effort", "for an envelope with larger tables")).into_iter().collect()
     }

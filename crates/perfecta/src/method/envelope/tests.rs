@@ -42,7 +42,7 @@ fn proposal(model: &Model, largest: f64, finish: impl Fn(&mut Bound)) -> Proposa
     let control = &Control::default();
     let terms = Arc::new(Terms::new(model.system(), control).unwrap());
     let laws: Vec<_> = terms.sizes.iter().map(|&size| vec![f32::from(size).recip(); size.into()]).collect();
-    let layout = Layout::new(&terms, &laws, largest, control).unwrap();
+    let layout = Layout::new(&terms, &laws, largest, 0.0, control).unwrap();
     let mut bound = Bound::new(&terms, &layout);
     bound.tune(|history| history.len() < 8, control).unwrap();
     finish(&mut bound);
