@@ -222,27 +222,30 @@ impl Cut {
         self.rescale_weights()
     }
 
-    /// Drops the weights' surplus bits, and fails if more of them cancel than the range allows for.
+    /// Drops the weights' surplus bits, and fails if more of them cancel than the inverses have left of the range.
     fn rescale_weights(&mut self) -> Result<(), Overflow> {
         let Some(longest) = self.weights.iter().map(IBig::bit_len).max() else { return Ok(()) };
         let total: IBig = self.weights.iter().sum();
         if !total.is_positive() {
             return Err(Overflow(self.format.limbs * LIMB_BITS));
         }
-        let cancelled = longest.saturating_sub(total.bit_len());
-        if cancelled > self.format.range {
-            return Err(Overflow(cancelled - self.format.range));
+        // What cancels here scales up the errors of the inverses, which their own growth has scaled up already.
+        let cancelled = longest.saturating_sub(total.bit_len()) as i64;
+        if let excess @ 1.. = self.peak() + cancelled {
+            return Err(Overflow(excess as usize));
         }
-        let peak = &mut self.inverses[0].peak;
-        *peak = (cancelled as i64 - self.format.range as i64).max(*peak);
         let surplus = longest.saturating_sub(2 * self.format.limbs * LIMB_BITS);
         self.weights.iter_mut().for_each(|weight| *weight >>= surplus);
         Ok(())
     }
 
-    /// The limbs that would have been enough for the steps so far.
+    /// The binary logarithm of the largest share of the range that a step has taken.
+    fn peak(&self) -> i64 {
+        self.inverses.iter().map(|inverse| inverse.peak).max().unwrap_or(0)
+    }
+
+    /// The limbs that would have been enough for the inverses so far.
     pub fn needed_limbs(&self) -> usize {
-        let peak = self.inverses.iter().map(|inverse| inverse.peak).max().unwrap_or(0);
-        Format::limbs_for((self.format.range as i64 + peak + 2) as usize, self.format.headroom)
+        Format::limbs_for((self.format.range as i64 + self.peak() + 2) as usize, self.format.headroom)
     }
 }

@@ -6,6 +6,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use super::cut::{Cut, Format};
 use super::pass::Pass;
 use super::{CERTAIN, Dissection};
@@ -61,12 +63,12 @@ impl Descent {
         let finer = Cache(Mutex::default());
         let mut descent =
             Self { dissection, memory, first, finer, roots: Cache(Mutex::default()), root_limbs };
-        // A trial that takes the likelier side of each link shows what the first cut will usually need.
+        // A trial on fixed numbers shows what the first cut will usually need.
         let dissection = &descent.dissection;
         descent.root_limbs = control.alone(dissection.descent_cost(root_limbs), |control| {
             let mut is_on = vec![false; dissection.network.links()];
-            let likelier = &mut |_, chance| chance > CERTAIN / 2;
-            let outcome = descent.decide(dissection.root(), root_limbs, &mut is_on, likelier, control)?;
+            let choose = &mut |link: usize, chance| xxh3_128(&(link as u64).to_le_bytes()) % CERTAIN < chance;
+            let outcome = descent.decide(dissection.root(), root_limbs, &mut is_on, choose, control)?;
             Ok(outcome.map_or(root_limbs, |[used, _]| used))
         })?;
         let roots = descent.roots.0.get_mut().expect("no code panics under this lock");

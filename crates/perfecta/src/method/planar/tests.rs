@@ -224,8 +224,11 @@ fn proposals_have_their_true_chance_to_64_bits() {
         dimers("torus:8x10", 0.0, dice),
         dimers("triangular:6x7", 10.0, dice),
         dimers("aztec:12", 0.0, dice),
+        ising(&graph("triangular:11x11"), -50.0),
     ];
-    for model in models {
+    // On some of these the sectors nearly cancel, while their inverses are large too.
+    let cold_tori = (1..12).map(|seed| signed_glass("torus:5x5", 60.0, &mut Dice::new(seed)));
+    for model in models.into_iter().chain(cold_tori) {
         let (coupling, _) = coupling(&model, control);
         let mut coins = Coins::new(Key::new(2, 0), 0, control);
         for _ in 0..8 {
