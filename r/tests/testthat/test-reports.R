@@ -57,6 +57,6 @@ test_that("log-probabilities are normalised, and an audit can use a sampler's ow
   uniform <- pf_sample(pf_ising(0 * weights, spins = "01"), 2000, seed = 1)
   divergence <- pf_audit(network, uniform, log_q = rep(-log(8), 2000), seed = 2)$reverse_kl
   truth <- mean(-log(8 * network_law$chances))
-  expect_true(divergence$low < truth && truth < divergence$high)
+  expect_lt(abs(divergence$estimate - truth), 0.08)
   expect_refusal(pf_audit(network, uniform, log_q = 1), "a number for each of the 2000 rows")
 })

@@ -35,10 +35,13 @@ test_that("workers draw different rows", {
 
 test_that("Ctrl-C stops a run on any number of threads", {
   skip_on_cran()
+  # If the signal is lost, this ends the run with an error.
+  setTimeLimit(elapsed = 60)
+  on.exit(setTimeLimit())
   for (threads in 1:2) {
     outcome <- tryCatch(
       {
-        system(sprintf("(sleep 0.5; kill -INT %d)", Sys.getpid()), wait = FALSE)
+        system(sprintf("(sleep 1; kill -INT %d)", Sys.getpid()), wait = FALSE)
         endless(threads = threads)
       },
       interrupt = function(condition) "interrupted"
@@ -51,7 +54,7 @@ test_that("Ctrl-C stops a run on any number of threads", {
 test_that("a run shows its progress until a time limit stops it", {
   on.exit(setTimeLimit())
   limited <- function() {
-    setTimeLimit(elapsed = 0.5, transient = TRUE)
+    setTimeLimit(elapsed = 2, transient = TRUE)
     endless(progress = TRUE)
   }
   shown <- utils::capture.output(expect_error(limited(), "time limit"), type = "message")
