@@ -53,6 +53,13 @@ fn a_sampling_set_gives_the_columns_and_the_count() {
 }
 
 #[test]
+fn what_follows_the_end_mark_of_satlib_counts() {
+    for (appended, expected) in [("", 7.0), ("c ind 1 0", 2.0), ("C IND 1 0", 2.0), ("x1 2 0", 4.0)] {
+        assert_total(&model(&format!("p cnf 3 1\n1 2 3 0\n%\n0\n{appended}\n")).unwrap(), expected);
+    }
+}
+
+#[test]
 fn an_xor_clause_needs_an_odd_number_of_true_literals() {
     for (xor, ones, expected) in [
         ("x1 2 3 0", 3, 512.0),

@@ -50,7 +50,7 @@ const XOR_BYTES: usize = 300;
 /// The numbers after a beginning. Prose that begins in the same way is a plain comment.
 fn directive<'a>(line: &'a str, beginning: &[&str]) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
     let mut words = line.split_ascii_whitespace();
-    let begins = words.by_ref().take(beginning.len()).eq(beginning.iter().copied());
+    let begins = beginning.iter().all(|due| words.next().is_some_and(|word| word.eq_ignore_ascii_case(due)));
     let is_number =
         |word: &str| word.starts_with(|first: char| first.is_ascii_digit() || "-+.".contains(first));
     (begins && words.clone().next().is_some_and(is_number)).then_some(words)
@@ -78,9 +78,14 @@ struct Contents {
 
 pub(super) fn read(mut text: Text, all_variables: bool) -> Result<Model> {
     let mut contents = Contents::default();
-    // SATLIB ends its formulas with `%` and a stray zero.
-    while text.advance()? && !(text.line().trim() == "%" && contents.declared.is_some()) {
-        contents.read_line(&text)?;
+    // SATLIB ends its formulas with `%` and a stray zero. What users append to such a file counts.
+    let mut is_past_percent = false;
+    while text.advance()? {
+        match text.line().trim() {
+            "%" if contents.declared.is_some() => is_past_percent = true,
+            "0" if is_past_percent => is_past_percent = false,
+            _ => contents.read_line(&text)?,
+        }
     }
     if all_variables {
         contents.sampling_set.clear();
