@@ -54,20 +54,22 @@ impl Parity {
 /// Adds constraints to each other, which keeps their solutions, so that as many as can have a `loose` variable to
 /// themselves. If nothing else constrains that variable, its constraint only defines it, and costs a search nothing.
 pub(super) fn reduce_rows(rows: &mut [Parity], is_loose: impl Fn(usize) -> bool) {
-    let size = |rows: &[Parity]| rows.iter().map(Parity::len).sum::<usize>();
-    let largest = size(rows) + MOST_GROWTH;
+    let mut size: usize = rows.iter().map(Parity::len).sum();
+    let largest = size + MOST_GROWTH;
     let mut work = 0;
     for own in 0..rows.len() {
         let Some(&pivot) = rows[own].variables.iter().find(|&&v| is_loose(v)) else { continue };
         work += rows.len();
-        if work > LONGEST_REDUCTION || size(rows) > largest {
-            return;
-        }
         for other in (0..rows.len()).filter(|&other| other != own) {
-            if work <= LONGEST_REDUCTION && rows[other].variables.binary_search(&pivot).is_ok() {
+            if work > LONGEST_REDUCTION || size > largest {
+                return;
+            }
+            if rows[other].variables.binary_search(&pivot).is_ok() {
                 let both = [&rows[own].variables[..], &rows[other].variables[..]].concat();
                 work += both.len();
-                rows[other] = Parity::new(both, rows[own].is_odd != rows[other].is_odd);
+                let sum = Parity::new(both, rows[own].is_odd != rows[other].is_odd);
+                size = size + sum.len() - rows[other].len();
+                rows[other] = sum;
             }
         }
     }
