@@ -40,7 +40,10 @@ pub fn graph(extension: &str, bytes: &[u8]) {
 /// Reads a matrix, as couplings and as a chain.
 pub fn matrix(extension: &str, bytes: &[u8]) {
     check(extension, bytes, |reader, path| {
-        vec![reader.couplings(path).err(), reader.transitions(path).and_then(|matrix| matrix.transitions()).err()]
+        vec![
+            reader.couplings(path).err(),
+            reader.transitions(path).and_then(|matrix| matrix.transitions()).err(),
+        ]
     });
 }
 

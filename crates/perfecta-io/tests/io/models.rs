@@ -51,7 +51,7 @@ fn a_dimod_model_has_the_weight_of_minus_its_energy() {
 #[test]
 fn bad_models_are_refused_with_their_cause() {
     for (content, words) in [
-        ("1 2\n", "expected a UAI network"),
+        ("1 2\n", "expected a UAI or BIF network"),
         ("MARKOV 1000000000000", "past the limit"),
         ("MARKOV 3 30000 30000 30000 1 3 0 1 2", "past the limit"),
         ("MARKOV 1 0 0", "between 1 and"),
