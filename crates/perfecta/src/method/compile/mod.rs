@@ -14,7 +14,7 @@ use std::sync::Arc;
 use draw::{LANES, Walks};
 use encode::Encoding;
 
-use super::{Candidate, Offer, Problem, SumOffer, SumProblem};
+use super::{Candidate, Offer, Problem, SumOffer, SumProblem, planning_budget};
 use crate::choice::Answer;
 use crate::control::Control;
 use crate::error::{Advice, Error, Result};
@@ -34,6 +34,11 @@ const LARGEST_FORMULA: f64 = 2e8;
 const SEARCH_SHARE: f64 = 0.08;
 /// The longest search at effort 1 on a model without clauses, which other methods are likelier to serve.
 const LONGEST_WITHOUT_CLAUSES: f64 = 4e8;
+/// A formula of more variables gets a longer search, since its user expects to wait.
+const LARGE_FORMULA: usize = 10_000;
+const LONGEST_ON_LARGE_FORMULA: f64 = 1e10;
+/// From this budget on, the search of a formula no longer takes turns with methods that have made no offer.
+const LONGEST_WAIT: f64 = 2e8;
 /// The cost of a pass over the circuit, for each of its words.
 const PASS_COST: f64 = 6.0;
 
@@ -124,11 +129,16 @@ impl Compile {
             },
         };
         let is_formula = system.factors().iter().any(|factor| !matches!(factor.table, Table::Dense(_)));
-        let longest = if is_formula || question.is_forced {
-            f64::INFINITY
-        } else {
-            question.effort * LONGEST_WITHOUT_CLAUSES
-        };
+        let longest = question.effort
+            * match system.len() {
+                _ if !is_formula && !question.is_forced => LONGEST_WITHOUT_CLAUSES,
+                ..=LARGE_FORMULA => planning_budget(system),
+                _ => planning_budget(system).max(LONGEST_ON_LARGE_FORMULA),
+            };
+        // Where the quick questions have brought no offer for a formula, no method is likelier to make one than this.
+        let runs_to_the_end = is_formula && question.ceiling == f64::INFINITY;
+        let longest_wait = if runs_to_the_end { LONGEST_WAIT.min(longest / 4.0) } else { longest };
+        let budget = if budget >= longest_wait { longest } else { budget };
         let worth = SEARCH_SHARE * question.ceiling;
         let room = Room { all: memory as usize, cache: memory as usize };
         let circuit = match compiler.advance(budget.min(longest).min(worth) as u64, room, control)? {
@@ -153,7 +163,7 @@ impl Compile {
                 return Ok(match spent {
                     _ if spent >= worth.floor() => Answer::slower(),
                     _ if spent >= longest.floor() => Answer::No(so_far),
-                    _ => Answer::unfinished((2.0 * spent).min(longest).min(worth), so_far),
+                    _ => Answer::unfinished((2.0 * spent).min(longest_wait).min(worth), so_far),
                 });
             }
         };
