@@ -24,7 +24,8 @@ def machine(x):
     return np.exp(x[:3] @ MACHINE @ x[3:] + x[:3] @ H[:3] - 0.3 * x[3:].sum())
 
 
-PAIRING = np.array([2.0, 5.0, 0.5, 6.0, 1.5, 3.0])
+LADDER = np.array([(0, 1), (0, 4), (1, 2), (1, 5), (2, 3), (2, 6), (3, 7), (4, 5), (5, 6), (6, 7)])
+PAIRING = np.array([2.0, 5.0, 0.5, 6.0, 1.5, 3.0, 0.8, 1.2, 4.0, 2.5])
 CASES = {
     "coloring": (pf.Coloring(GRAPH, 3), THREE, lambda x: all(x[U] != x[V])),
     "lists": (pf.Coloring(GRAPH, 3, {3: [0, 2]}), THREE, lambda x: all(x[U] != x[V]) and x[3] != 1),
@@ -40,9 +41,9 @@ CASES = {
         lambda x: (len(set(EDGES[x == 1].flat)) == 2 * x.sum()) * np.prod((H + 1) ** x),
     ),
     "dimers": (
-        pf.Dimers(pf.Graph.from_edges(np.transpose(np.triu_indices(4, 1)), PAIRING)),
-        [[0, 1]] * 6,
-        lambda x: (x.sum() == 2 and all(x == x[::-1])) * np.prod(PAIRING**x),
+        pf.Dimers(pf.Graph.from_edges(LADDER, PAIRING)),
+        [[0, 1]] * 10,
+        lambda x: (sorted(LADDER[x == 1].flat) == list(range(8))) * np.prod(PAIRING**x),
     ),
     "sink-free": (
         pf.SinkFree("complete:4"),
