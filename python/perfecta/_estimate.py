@@ -71,15 +71,7 @@ def count(
         return Count(native.count(check_model(model), *accuracy, means))
 
 
-class _Joint(NamedTuple):
-    probabilities: Floats
-    errors: Floats | None
-    agreement: float
-    moment: float
-    correlation: float | None
-
-
-class Pair(_Joint):
+class Pair(NamedTuple):
     """The joint law of two variables.
 
     Attributes:
@@ -91,6 +83,11 @@ class Pair(_Joint):
             `moment_error` and `correlation_error` say the same of the other figures.
     """
 
+    probabilities: Floats
+    errors: Floats | None
+    agreement: float
+    moment: float
+    correlation: float | None
     agreement_error: float | None = None
     moment_error: float | None = None
     correlation_error: float | None = None
@@ -136,8 +133,8 @@ class Marginals(Report):
             first, second = pair["labels"]
             errors = np.array(pair["errors"]) if "errors" in pair else None
             summaries = pair["agreement"], pair["moment"], pair["correlation"]
-            joint = Pair(np.array(pair["probabilities"]), errors, *summaries)
-            vars(joint).update((key, bar) for key, bar in pair.items() if key.endswith("_error"))
+            bars = {key: bar for key, bar in pair.items() if key.endswith("_error")}
+            joint = Pair(np.array(pair["probabilities"]), errors, *summaries, **bars)
             self.pairs[own[first], own[second]] = joint
 
     def __getitem__(self, label: Hashable) -> dict[Any, float]:
