@@ -115,3 +115,19 @@ fn a_network_in_bif_has_its_marginals() {
         );
     }
 }
+
+#[test]
+fn mcmc_warns_on_a_fitted_network_with_two_modes() {
+    if crate::data().is_none() {
+        return;
+    }
+    let desk = Desk::with(&[]);
+    let run = |name: &str| {
+        let model =
+            format!("ordinal --matrix @fitted/{name}.weights.csv --thresholds @fitted/{name}.thresholds.csv");
+        desk.run(&format!("mcmc {model} --sweeps 500 -n 10")).err
+    };
+    let [stuck, mixed] = ["msq67-ordinal-sparse", "wenchuan17-ordinal"].map(run);
+    assert!(stuck.starts_with("note: the chain may not have mixed"), "{stuck}");
+    assert!(mixed.contains("estimated distance 0:") && !mixed.contains("note:"), "{mixed}");
+}

@@ -47,22 +47,23 @@ pub(super) struct Subject<'a> {
     pub start: &'a [u16],
     pub moves: u64,
     pub moves_per_sweep: u64,
+    /// What a move is called.
+    pub unit: &'a str,
     pub cost: f64,
 }
 
 impl Subject<'_> {
     /// The estimate, or why there is none.
-    pub fn distance(&self, control: &Control) -> Result<Result<Distance, &'static str>> {
-        const TOO_COSTLY: &str = "a small share of this run is too little for coupled chains to meet";
+    pub fn distance(&self, control: &Control) -> Result<Result<Distance, String>> {
         let system = self.system;
         let terms = system.len() + system.graph().edge_count() + system.factors().len();
         let budget = (SHARE * self.cost).max(LEAST_BUDGET) - SETUP_COST * terms as f64;
         if budget <= 0.0 {
-            return Ok(Err(TOO_COSTLY));
+            return Ok(Err("it would take more than a small share of this run".into()));
         }
         let others = starts::distant(system, self.start, control)?;
         if others.is_empty() {
-            return Ok(Err("no distant start was found"));
+            return Ok(Err("no distant start was found".into()));
         }
         let (coupling, pairs) = self.coupling(budget);
         let affordable = (budget / (2.0 * coupling.cost(pairs))) as u64;
@@ -85,7 +86,10 @@ impl Subject<'_> {
         };
         let mut estimate = (0..others.len()).map(share_of).fold(0.0, f64::max);
         if time < self.moves && estimate >= ALARMING {
-            return Ok(Err(TOO_COSTLY));
+            let unit = self.unit;
+            return Ok(Err(format!(
+                "coupled chains were still apart at {unit} {time}, where their share of the run ended"
+            )));
         }
 
         // The time that those took is the lag. Lagged pairs meet about as fast, and if they have met by some time,

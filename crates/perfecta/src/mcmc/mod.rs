@@ -115,10 +115,11 @@ impl Mcmc {
                 start: &start,
                 moves,
                 moves_per_sweep: per_sweep,
+                unit,
                 cost,
             };
             let outcome = subject.distance(control)?;
-            estimate = outcome.ok();
+            estimate = outcome.as_ref().ok().copied();
             let words = outcome.map_or_else(
                 |reason| format!("no estimate of the distance: {reason}"),
                 |found| found.describe(unit),

@@ -80,7 +80,9 @@ impl Batches<'_> {
                 Err(error) => {
                     let fits =
                         cells.len() + 1 >= width && cells.len() <= width && (cells.len() > 1 || width == 1);
-                    if fits && (complaint.is_none() || !looks_like_state) {
+                    // A line of words replaces a title, unless states are words too.
+                    let is_likelier = !looks_like_state && !self.model.columns().has_names();
+                    if fits && (complaint.is_none() || is_likelier) {
                         complaint = Some(self.origin.error(cells.line, format!("in the header, {error}")));
                     }
                     if looks_like_state {
