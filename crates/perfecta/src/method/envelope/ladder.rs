@@ -21,6 +21,8 @@ const LONGEST_STRIDE: usize = 4;
 pub(super) const USUAL_PASSES: f64 = 14.0;
 const LEAST_PASSES: usize = 5;
 const MOST_PASSES: usize = 60;
+/// While no gap is known, tuning takes only half the usual passes if more would cost over this.
+const BLIND_TUNING: f64 = 1.2e8;
 /// Progress is judged over so many passes.
 const RECENT_PASSES: usize = 3;
 /// Tuning stops once a pass closes less than this share of the gap.
@@ -135,7 +137,7 @@ fn make_rung(
         let Some((before, rows)) =
             before.filter(|(before, _)| passes >= LEAST_PASSES && before.gap.is_finite())
         else {
-            return (passes as f64) < USUAL_PASSES;
+            return (passes as f64) < (BLIND_TUNING / pass_cost).clamp(USUAL_PASSES / 2.0, USUAL_PASSES);
         };
         let now = history[passes - 1];
         let progress = (history[passes - 1 - RECENT_PASSES] - now) / RECENT_PASSES as f64;

@@ -11,8 +11,11 @@ use crate::model::Block;
 use crate::random::Key;
 use crate::real;
 
-/// The most lanes of a pilot.
-const PILOT_LANES: usize = 1024;
+/// The draws that a pilot makes, unless that takes it outside these numbers of lanes.
+const PILOT_DRAWS: usize = 1 << 22;
+const PILOT_LANES: [usize; 2] = [256, 1024];
+/// A pilot stops at this gap, far out of reach, and takes the rest of the variables to lose as much as those so far.
+const HOPELESS_GAP: f64 = 160.0;
 /// The most ranks that a batch holds.
 const MOST_RANKS: usize = 1 << 24;
 /// A block takes this many batches or more, since the end of its last one is wasted.
@@ -52,11 +55,16 @@ impl Rejection {
             let used = scopes.map(|&v| v as usize).chain([draw.variable]);
             last_uses.extend(used.filter(|&v| !std::mem::replace(&mut is_needed[v], true)));
         }
-        let mut batch = Batch::new(&proposal, Key::PILOT, 0, PILOT_LANES, control);
-        let mut ln_attempts = real::ln(PILOT_LANES as f64);
+        let lanes = (PILOT_DRAWS / proposal.draws.len()).clamp(PILOT_LANES[0], PILOT_LANES[1]);
+        let mut batch = Batch::new(&proposal, Key::PILOT, 0, lanes, control);
+        let mut ln_attempts = real::ln(lanes as f64);
         let mut attempt_cost = 0.0;
         let mut spent = 0.0;
-        for (draw, last_uses) in proposal.draws.iter().zip(last_uses) {
+        for (done, (draw, last_uses)) in proposal.draws.iter().zip(last_uses).enumerate() {
+            if ln_attempts > HOPELESS_GAP {
+                let gap = ln_attempts * proposal.draws.len() as f64 / done as f64;
+                return Ok(Self { proposal, gap, attempt_cost, spent });
+            }
             let buckets = &proposal.buckets[draw.buckets.clone()];
             let is_cached = buckets.iter().map(|bucket| bucket.ratios.len()).sum::<usize>() <= CACHED_RATIOS;
             let cost = DRAW_COST
@@ -69,8 +77,8 @@ impl Rejection {
             if batch.survivors == 0 {
                 break;
             }
-            if 2 * batch.survivors <= PILOT_LANES {
-                let copies = PILOT_LANES / batch.survivors;
+            if 2 * batch.survivors <= lanes {
+                let copies = lanes / batch.survivors;
                 batch.keep_survivors(copies);
                 ln_attempts += real::ln(copies as f64);
             }
