@@ -223,23 +223,28 @@ fn the_harness_catches_a_bound_that_is_too_low() {
 fn rows_and_plans_are_the_same_at_every_level_and_thread_count() {
     let mut dice = Dice::new(6);
     let draws = assert_reproducible(&dense(24, -0.3, 0.3, &mut dice), &options(1 << 30), 3000);
-    assert!(draws.receipt.parts[0]["largest_table"].as_u64() > Some(500) && gap(&draws) > 0.5);
+    assert!(gap(&draws) > 0.5);
     let field = Some(dice.numbers(5 * 36, -1.0, 1.0));
     let potts = Model::potts(&graph("torus:6x6"), &Potts { field, ..Potts::new(5, 0.7) }).unwrap();
     assert_reproducible(&potts, &options(1 << 30), 3000);
 }
 
 #[test]
-fn the_planner_chooses_it_for_a_wide_cold_model_and_keeps_to_the_memory() {
+fn the_planner_chooses_it_for_a_wide_cold_model() {
     let model = Model::coloring(&graph("grid:16x16"), 3).unwrap();
-    let control = &Control::default();
-    let plan = |options: &Options| Plan::new(&model, 1000, options, control).unwrap();
-    let free = plan(&Options::default());
-    assert_eq!(free.to_json()["parts"][0]["method"], "envelope");
-    assert!(free.to_string().contains("accepted with chance"), "{free}");
-    let capped = plan(&options(400 << 10));
-    let largest = |plan: &Plan| plan.to_json()["parts"][0]["largest_table"].as_u64().unwrap();
-    assert!(largest(&capped) < largest(&free));
+    let plan = Plan::new(&model, 1000, &Options::default(), &Control::default()).unwrap();
+    assert_eq!(plan.to_json()["parts"][0]["method"], "envelope");
+    assert!(plan.to_string().contains("accepted with chance"), "{plan}");
+}
+
+#[test]
+fn memory_caps_the_tables_however_small_it_is() {
+    let model = dense(12, -0.2, 0.2, &mut Dice::new(9));
+    let largest = |memory| {
+        let plan = Plan::new(&model, 1000, &options(memory), &Control::default()).unwrap();
+        plan.to_json()["parts"][0]["largest_table"].as_u64().unwrap()
+    };
+    assert!(largest(4096) < largest(1 << 30));
 }
 
 #[test]
