@@ -5,8 +5,6 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-import numpy as np
-
 pf: Any = import_module("perfecta")
 
 
@@ -18,8 +16,8 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def _model(kind: str, options: dict[str, str]) -> Any:
-    graph = options.get("--graph") or np.load(options["--matrix"])
-    field = np.load(options["--field"]) if "--field" in options else None
+    graph = options.get("--graph") or options["--matrix"]
+    field = options.get("--field")
     coupling = float(options.get("--coupling", 1))
     match kind:
         case "coloring":
@@ -30,8 +28,13 @@ def _model(kind: str, options: dict[str, str]) -> Any:
             return pf.Matching(graph, float(options["--fugacity"]))
         case "potts":
             return pf.Potts(graph, int(options["-q"]), coupling, field)
+        case "ordinal":
+            return pf.Ordinal(graph, options["--thresholds"])
+        case "dimers":
+            return pf.Dimers(graph)
         case _:
-            return pf.Ising(graph, coupling, 0.0 if field is None else field, spins=options.get("--spins"))
+            beta = float(options.get("--beta", 1))
+            return pf.Ising(graph, coupling, field or 0.0, beta, spins=options.get("--spins"))
 
 
 def sample_seconds(arguments: list[str]) -> float:
