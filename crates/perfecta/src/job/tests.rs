@@ -24,13 +24,17 @@ fn each_kind_of_model_gets_the_method_made_for_it() {
 
 #[test]
 fn components_of_one_group_may_need_different_methods() {
-    // A frozen ferromagnet that is too dense to eliminate, beside a frustrated ring of the same size.
-    let clique = (0..40).flat_map(|u| (0..u).map(move |v| (u, v, 1.0)));
-    let ring = (0..41).map(|v| (40 + v, 40 + (v + 1) % 41, -9.0));
-    let model =
-        Model::ising(&LabelledGraph::from_weighted_edges(81, clique.chain(ring)).unwrap(), &Ising::default())
-            .unwrap();
-    assert_eq!(methods(&model, 1_000), ["cluster", "elimination"]);
+    // A ferromagnet that is too dense for tables in this memory, beside a frozen, frustrated ring of the same size.
+    let clique = (0..60).flat_map(|u| (0..u).map(move |v| (u, v, 0.02)));
+    let ring = (0..61).map(|v| (60 + v, 60 + (v + 1) % 61, -9.0));
+    let model = Model::ising(
+        &LabelledGraph::from_weighted_edges(121, clique.chain(ring)).unwrap(),
+        &Ising::default(),
+    )
+    .unwrap();
+    let options = Options { memory: 8 << 10, ..Options::default() };
+    let plan = Plan::new(&model, 1_000, &options, &Control::default()).unwrap();
+    assert_eq!(plan.parts().filter_map(|part| part.method).collect::<Vec<_>>(), ["cftp", "elimination"]);
 }
 
 #[test]
