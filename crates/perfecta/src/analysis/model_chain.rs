@@ -65,10 +65,10 @@ impl Model {
         let most = most.min(MAX_CELLS / self.labels().len());
         let most = if name == SWEEP { most.min(MAX_WORST_START_STATES) } else { most };
         let states = feasible_states(&reduced.system, most, control)?.ok_or_else(|| {
-            Error::OutOfReach(format!(
+            Error::out_of_reach(format!(
                 "the model is too large to write out its {name} chain: its feasible states cannot be listed within \
                  the limit of {most}; a coupling runs on a model of any size"
-            ).into())
+            ))
         })?;
         if states.is_empty() {
             return Err(Error::Infeasible("every state has weight zero".into()));
@@ -107,7 +107,7 @@ pub(super) fn column(reduced: &Reduced, v: usize) -> usize {
 /// Refuses a move that would be rounded away, and with it perhaps the only path between two states.
 fn check_range(chance: f64) -> Result<()> {
     let message = "the weights are too extreme to write out the chain: some moves have chances below 1e-290";
-    if (1e-290..2.0).contains(&chance) { Ok(()) } else { Err(Error::OutOfReach(message.into())) }
+    if (1e-290..2.0).contains(&chance) { Ok(()) } else { Err(Error::out_of_reach(message)) }
 }
 
 /// The feasible states, numbered.

@@ -97,9 +97,9 @@ impl Promise {
             Mixing::Gap(gap) => (e_folds / gap).ceil(),
         };
         if steps > MAX_STEPS {
-            return Err(Error::OutOfReach(
-                format!("the bounds call for {steps:.1e} steps a sample, which is out of reach").into(),
-            ));
+            return Err(Error::out_of_reach(format!(
+                "the bounds call for {steps:.1e} steps a sample, which is out of reach"
+            )));
         }
         Ok(steps as u64)
     }

@@ -90,7 +90,7 @@ fn run<C: Chain>(
     if epsilon.to_f64() > Epsilon::NEGLIGIBLE {
         let refusal = "an epsilon above 2^-64 needs brute force, and the chain's states do not fit in memory; \
                        leave epsilon at its default";
-        walk.ready = Some(walk.explore(walk.memory, control)?.ok_or(Error::OutOfReach(refusal.into()))?);
+        walk.ready = Some(walk.explore(walk.memory, control)?.ok_or(Error::out_of_reach(refusal))?);
     } else if walk.promise.most_states() <= SMALL.0.into() {
         walk.ready = walk.explore(walk.memory.min(SMALL.1), control)?;
     }
@@ -163,7 +163,7 @@ impl<C: Chain> CustomWalk<'_, C> {
 
     fn table(&self, control: &Control) -> Result<&StateTable<C::State>> {
         let refusal = "the lazy sampler needs its brute-force correction, which does not fit in memory";
-        let make = || self.explore(self.memory, control)?.ok_or(Error::OutOfReach(refusal.into()));
+        let make = || self.explore(self.memory, control)?.ok_or(Error::out_of_reach(refusal));
         self.ready.as_ref().map_or_else(|| self.late.get_or_init(make).as_ref().map_err(Clone::clone), Ok)
     }
 

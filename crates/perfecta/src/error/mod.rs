@@ -24,6 +24,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// A refusal that lists no methods and has no advice.
+    pub(crate) fn out_of_reach(summary: impl Into<String>) -> Self {
+        Self::OutOfReach(summary.into().into())
+    }
+
     /// The same failure, as that of one row or one item among many.
     pub(crate) fn about(self, place: &str) -> Self {
         match self {

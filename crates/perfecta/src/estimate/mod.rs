@@ -110,9 +110,7 @@ impl Estimator {
         }
         match options.forced_method()? {
             Some(_) if reason.is_empty() => Ok(Err("another method was asked for".into())),
-            Some(method) => {
-                Err(Error::OutOfReach(format!("{} is out of reach: {reason}", method.name()).into()))
-            }
+            Some(method) => Err(Error::out_of_reach(format!("{} is out of reach: {reason}", method.name()))),
             None => Ok(Err(reason)),
         }
     }

@@ -174,9 +174,7 @@ fn start_state(
 ) -> Result<Vec<u16>> {
     let Some(start) = &mcmc.start else {
         let missing = || {
-            Error::OutOfReach(
-                "a short search found no feasible state to start from; give a start state".into(),
-            )
+            Error::out_of_reach("a short search found no feasible state to start from; give a start state")
         };
         return feasible_state(&reduced.system, control)?.ok_or_else(missing);
     };
@@ -233,9 +231,9 @@ fn certified(
         )
     };
     let refusal = |reason| {
-        Error::OutOfReach(format!(
+        Error::out_of_reach(format!(
             "no certificate gives the {chain} chain a distance of {distance}: {reason}; run it for a given number of sweeps, or draw exact samples"
-        ).into())
+        ))
     };
     let (moves, name) =
         if chain == SWEEP { by_sweeps() } else { steps_for_distance(chain, system, distance, control) }?

@@ -43,8 +43,8 @@ impl Hidden {
     /// The same, or a refusal if that is hard to tell.
     pub(super) fn extends_soon(&self, values: impl Iterator<Item = u16>) -> Result<bool> {
         match self.solve(values, LONGEST_CHECK) {
-            Answer::Unknown => Err(Error::OutOfReach(
-                "it is too hard to tell whether these values of the sampling set extend to a solution".into(),
+            Answer::Unknown => Err(Error::out_of_reach(
+                "it is too hard to tell whether these values of the sampling set extend to a solution",
             )),
             answer => Ok(answer == Answer::Satisfiable),
         }

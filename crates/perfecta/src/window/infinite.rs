@@ -58,13 +58,12 @@ impl Infinite {
     fn consider_forward(&mut self, budget: f64, control: &Control) -> Result<()> {
         let limits = Limits { budget, memory: self.memory, sweeps: self.most_sweeps / HORIZONS };
         let sweeps = forward_sweeps(&self.noise, limits, control)?.map_err(|sweeps| {
-            let reason = format!(
+            Error::out_of_reach(format!(
                 "no exact window of {} is in reach: the bounding chain needs {sweeps} sweeps or more, if it \
                  coalesces at all. Where several phases coexist it never does\n\
                  What would work: weaker couplings, or a larger effort in case the bound is only slow",
                 self.noise.lattice
-            );
-            Error::OutOfReach(reason.into())
+            ))
         })?;
         // The last of many sites is decided after a time that grows with the logarithm of their number.
         let chunk = self.chunks().next().expect("a window has a site");
@@ -74,11 +73,10 @@ impl Infinite {
         let mut last_horizon = HORIZONS * sweeps;
         let bytes = self.bytes(chunk, horizon).max(self.bytes(site, last_horizon));
         if bytes > self.memory as f64 {
-            let reason = format!(
-                "the window needs {:.0} MiB of memory, which is more than is allowed",
-                (bytes / 1_048_576.0).ceil()
-            );
-            return Err(Error::OutOfReach(reason.into()));
+            let mebibytes = (bytes / 1_048_576.0).ceil();
+            let reason =
+                format!("the window needs {mebibytes:.0} MiB of memory, which is more than is allowed");
+            return Err(Error::out_of_reach(reason));
         }
         while last_horizon <= self.most_sweeps / 2 && self.bytes(site, 2 * last_horizon) <= self.memory as f64
         {
@@ -179,10 +177,9 @@ impl Infinite {
 
 /// The end of a run in which a site outlasts the last horizon. Planning leaves that a negligible chance.
 fn unfinished() -> Error {
-    Error::OutOfReach(
+    Error::out_of_reach(
         "a site was still undecided at the last horizon that memory and addresses allow; keep the seed and allow more \
-         memory, since keeping only the seeds that succeed would bias the rows"
-            .into(),
+         memory, since keeping only the seeds that succeed would bias the rows",
     )
 }
 

@@ -51,7 +51,7 @@ impl Noise {
         let weights: Vec<[Weight; 2]> =
             (0..=degree).map(|ones| [1, 0].map(|own| weight(own, ones))).collect();
         if weights.iter().any(|pair| pair.iter().all(Weight::is_zero)) {
-            return Err(Error::OutOfReach("windows need one value that no constraint forbids".into()));
+            return Err(Error::out_of_reach("windows need one value that no constraint forbids"));
         }
         let [alike, unlike] = [0, 1].map(|other| &bond.weight(0, other) * &bond.weight(1, 1 - other));
         let mut tile_bits = [0; MAX_DIMENSION];

@@ -49,8 +49,8 @@ impl Weights {
                 Err(Halt::Failed(error)) => return Err(error),
             }
         }
-        Err(Error::OutOfReach(
-            "the stationary law is out of reach: the chain passes between its regions with chances below 1e-300".into(),
+        Err(Error::out_of_reach(
+            "the stationary law is out of reach: the chain passes between its regions with chances below 1e-300",
         ))
     }
 
@@ -109,8 +109,8 @@ fn iterated(moves: &Sparse, control: &Control) -> Result<Vec<Wide>> {
             return Ok(law.into_iter().map(Wide::from).collect());
         }
     }
-    Err(Error::OutOfReach(format!(
+    Err(Error::out_of_reach(format!(
         "the stationary law is out of reach: a class of {n} states is not reversible, is too interconnected to \
          eliminate, and has not mixed after {steps} steps"
-    ).into()))
+    )))
 }

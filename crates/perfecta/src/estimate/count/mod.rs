@@ -129,7 +129,7 @@ impl Estimator {
         progress: &mut dyn FnMut(f64),
     ) -> Result<Count> {
         if system.has_hidden() {
-            return Err(Error::OutOfReach("no estimate can leave variables out".into()));
+            return Err(Error::out_of_reach("no estimate can leave variables out"));
         }
         let count = if let Some(count) = self.by_acceptance(system, accuracy, progress)? {
             count

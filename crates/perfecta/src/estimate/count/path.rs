@@ -103,7 +103,7 @@ impl Estimator {
             }
         }
         if !(ln[1] - ln[0]).is_finite() {
-            return Err(Error::OutOfReach("too few rows of one model extend to the next on the path".into()));
+            return Err(Error::out_of_reach("too few rows of one model extend to the next on the path"));
         }
         Ok(Count {
             confidence: accuracy.confidence,
@@ -153,9 +153,10 @@ impl Estimator {
             let rows = price * foreseen * foreseen;
             self.afford(rows, rows * seconds / stages.len() as f64, Some("error"))?;
             if stages.len() as f64 > self.options.effort * MOST_STAGES {
-                return Err(Error::OutOfReach(
-                    format!("the path has over {} models; a larger effort allows more", stages.len()).into(),
-                ));
+                return Err(Error::out_of_reach(format!(
+                    "the path has over {} models; a larger effort allows more",
+                    stages.len()
+                )));
             }
             progress(share);
         }

@@ -49,8 +49,8 @@ impl BruteForce {
     /// The numbered states, or the error that ends a run whose correction cannot be done.
     pub fn states(&self, system: &System) -> Result<States> {
         States::new(system, self.most_states).ok_or_else(|| {
-            Error::OutOfReach(
-                "the lazy sampler needs its brute-force correction, which does not fit in memory".into(),
+            Error::out_of_reach(
+                "the lazy sampler needs its brute-force correction, which does not fit in memory",
             )
         })
     }

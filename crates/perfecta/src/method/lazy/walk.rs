@@ -122,7 +122,7 @@ pub(super) fn offer(
         summary,
         move |control| {
             let start = feasible_state(&system, control)?
-                .ok_or_else(|| Error::OutOfReach("no state was found for the chain to start from".into()))?;
+                .ok_or_else(|| Error::out_of_reach("no state was found for the chain to start from"))?;
             let (system, chain, steps) = (system.clone(), chain.clone(), steps as u64);
             Ok(Lazy::new(
                 Walk { system, chain, start, steps, brute_force: own.clone(), states: OnceLock::new() },

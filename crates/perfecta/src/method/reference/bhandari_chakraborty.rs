@@ -203,12 +203,14 @@ impl RowByRow for BhandariChakraborty {
         let (graph, q) = (problem.system.graph().clone(), problem.system.max_size() as u32);
         let (degree, vertices) = (graph.max_degree() as u32, graph.vertex_count());
         if q < degree + 2 {
-            return Err(Error::OutOfReach(
-                format!("needs at least {} colours, and usually {}", degree + 2, 3 * degree).into(),
-            ));
+            return Err(Error::out_of_reach(format!(
+                "needs at least {} colours, and usually {}",
+                degree + 2,
+                3 * degree
+            )));
         }
         if vertices as u64 * (2 * u64::from(degree) + 64) > problem.memory {
-            return Err(Error::OutOfReach("the lists do not fit in memory".into()));
+            return Err(Error::out_of_reach("the lists do not fit in memory"));
         }
         let chain = Self { graph, q, degree, sweeps: 0 };
         let (mut bound, mut state, mut times) = (ColorLists::new(&chain), vec![0; vertices], Vec::new());

@@ -54,7 +54,7 @@ impl RowByRow for DepthFirst {
             (chance.high - chance.low) * problem.system.graph().degree(v) as f64
         };
         if (0..problem.system.len()).any(|v| calls(v) > MOST_CALLS) {
-            return Err(Error::OutOfReach("the couplings are too strong to be sure that it ends".into()));
+            return Err(Error::out_of_reach("the couplings are too strong to be sure that it ends"));
         }
         Ok(Self { odds })
     }

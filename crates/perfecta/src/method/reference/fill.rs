@@ -110,9 +110,10 @@ impl RowByRow for Fill {
         while own.attempt(&mut path, work)?.is_none() {
             own.sweeps += own.sweeps.div_ceil(2);
             if (2 * own.sweeps * problem.system.len() * size_of::<Update>()) as u64 > problem.memory {
-                return Err(Error::OutOfReach(
-                    format!("a path of {} sweeps does not fit in memory", own.sweeps).into(),
-                ));
+                return Err(Error::out_of_reach(format!(
+                    "a path of {} sweeps does not fit in memory",
+                    own.sweeps
+                )));
             }
         }
         // One success may have been luck.

@@ -82,7 +82,7 @@ impl<'a> Work<'a> {
     #[cold]
     fn check(&mut self) -> Result<()> {
         if self.spent > self.limit {
-            return Err(Error::OutOfReach("a row outlasted its budget; a larger effort allows more".into()));
+            return Err(Error::out_of_reach("a row outlasted its budget; a larger effort allows more"));
         }
         self.next_check = self.limit.min(self.spent + 1e6);
         self.coins.control().check()
