@@ -1,9 +1,7 @@
 //! Finding the cheapest pair of a chain and a certificate.
 
-use std::sync::{Arc, OnceLock};
-
 use super::sweep::{self, SweepProposal};
-use super::{BruteForce, Lazy, walk};
+use super::{BruteForce, walk};
 use crate::certificate::{CERTIFICATES, Certificate, CertificateRequest, Influences, Rarity, Width};
 use crate::chain::{Ramp, SWEEP, Schedule};
 use crate::choice::{Answer, Chooser};
@@ -62,11 +60,8 @@ pub(super) fn choose_certificate(
     };
     let chooser = chooser.get_or_insert_with(|| Chooser::new(alternatives.len()));
     let answer = chooser.resume(allowed, |turn| {
-        certifier.ask(
-            alternatives[turn.candidate],
-            &problem.narrowed(turn.budget, turn.best),
-            turn.best.is_some(),
-        )
+        let problem = problem.narrowed(turn.budget, turn.best);
+        certifier.ask(alternatives[turn.candidate], &problem, turn.best.is_some())
     })?;
     Ok(match (answer, chain) {
         (Answer::Yes(offer), _) if !offer.cost.is_finite() => {
@@ -160,27 +155,9 @@ impl Certifier<'_> {
             width.shown()
         );
         let schedule = Schedule { scan, ramp: Ramp { stages: 1 }, sweeps: sweeps as u32 };
-        let steps = sweeps * system.len() as f64;
-        let system = Arc::clone(system);
-        let name = kernel.name();
-        let offer = Offer::new(sweeps * kernel.cost(rows), kernel.lanes(), summary, move |_| {
-            let (system, kernel, schedule) = (system.clone(), kernel.clone(), schedule.clone());
-            let proposal = SweepProposal {
-                system,
-                kernel,
-                schedule,
-                brute_force: brute_force.clone(),
-                states: OnceLock::new(),
-            };
-            Ok(Lazy::new(proposal, brute_force.epsilon.clone()))
-        });
-        let offer = offer
-            .detail("chain", SWEEP)
-            .detail("kernel", name)
-            .detail("certificate", certificate)
-            .detail("sweeps", sweeps as u64);
-        let offer =
-            offer.detail("stages", 1).detail("steps", steps as u64).detail("spectral_width", width.shown());
-        Answer::Yes(self.brute_force.complete(offer, rows, steps))
+        let cost = sweeps * kernel.cost(rows);
+        let proposal = SweepProposal { system: system.clone(), kernel, schedule, brute_force };
+        let offer = proposal.offer(certificate, cost, summary).detail("spectral_width", width.shown());
+        Answer::Yes(self.brute_force.complete(offer, rows, sweeps * system.len() as f64))
     }
 }

@@ -1,11 +1,11 @@
 //! Heat-bath sweeps as the lazy sampler's proposal.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::accept::{Enumerate, Laws, Lazy, Proposal};
 use super::brute_force::BruteForce;
 use crate::certificate::{Allowance, Influences, dobrushin, ln_tolerance, no_contraction, pointwise};
-use crate::chain::{Ramp, SWEEP, Schedule, States};
+use crate::chain::{Ramp, SWEEP, Schedule};
 use crate::choice::Answer;
 use crate::control::Control;
 use crate::error::Result;
@@ -35,24 +35,36 @@ const BUDGET_GROWTH: f64 = 4.0;
 const DOBRUSHIN: &str = "dobrushin";
 const POINTWISE: &str = "pointwise";
 
+#[derive(Clone)]
 pub(super) struct SweepProposal {
     pub system: Arc<System>,
     pub kernel: Arc<dyn Kernel>,
     pub schedule: Schedule,
     pub brute_force: BruteForce,
-    pub states: OnceLock<Result<States>>,
 }
 
 impl SweepProposal {
-    fn states(&self) -> Result<&States> {
-        self.states.get_or_init(|| self.brute_force.states(&self.system)).as_ref().map_err(Clone::clone)
+    /// The offer of these sweeps, which [`BruteForce::complete`] must finish.
+    pub fn offer(self, certificate: &str, cost: f64, summary: String) -> Offer {
+        let Schedule { ramp, sweeps, .. } = self.schedule;
+        let steps = f64::from(sweeps) * self.system.len() as f64;
+        let kernel = self.kernel.clone();
+        let build = move |_: &Control| Ok(Lazy::new(self.clone(), self.brute_force.epsilon.clone()));
+        Offer::new(cost, kernel.lanes(), summary, build)
+            .detail("chain", SWEEP)
+            .detail("kernel", kernel.name())
+            .detail("certificate", certificate)
+            .detail("sweeps", sweeps)
+            .detail("stages", ramp.stages)
+            .detail("steps", steps as u64)
     }
 }
 
 impl<N: Bounds> Enumerate<N> for SweepProposal {
     fn laws(&self, precision: usize, control: &Control) -> Result<Laws<N>> {
-        let weights = self.states()?.weights(&self.system, precision, control)?;
-        Ok(Laws { weights, proposed: self.schedule.law(&self.system, self.states()?, precision, control)? })
+        let states = self.brute_force.states()?;
+        let weights = states.weights(&self.system, precision, control)?;
+        Ok(Laws { weights, proposed: self.schedule.law(&self.system, states, precision, control)? })
     }
 }
 
@@ -72,7 +84,7 @@ impl Proposal for SweepProposal {
     }
 
     fn locate(&self, batch: &Block, row: usize) -> Result<usize> {
-        Ok(self.states()?.index(batch.row(row)))
+        Ok(self.brute_force.states()?.index(batch.row(row)))
     }
 }
 
@@ -143,10 +155,10 @@ pub(super) fn certify(
             _ => {}
         }
     }
-    best.map_or_else(
-        || by_dobrushin(influences, system, ln_tolerance, allowance),
-        |best| Ok(Answer::Yes(best)),
-    )
+    match best {
+        Some(best) => Ok(Answer::Yes(best)),
+        None => by_dobrushin(influences, system, ln_tolerance, allowance),
+    }
 }
 
 /// About what certifying costs when it goes well.
@@ -201,25 +213,8 @@ pub(super) fn consider(problem: &Problem, brute_force: &BruteForce) -> Result<An
         format!("the {certificate} certificate holds for {sweeps} heat-bath sweep{plural}, with {start}");
     let schedule = Schedule { scan: system.graph().scan(), ramp, sweeps: sweeps as u32 };
     let cost = sweeps * sweep_cost + 0.3 * system.len() as f64 * problem.rows as f64;
-    let lanes = kernel.lanes();
-    let system = system.clone();
-    let own = brute_force.clone();
-    let name = kernel.name();
-    let offer = Offer::new(cost, lanes, summary, move |_| {
-        let system = system.clone();
-        let kernel = kernel.clone();
-        let schedule = schedule.clone();
-        Ok(Lazy::new(
-            SweepProposal { system, kernel, schedule, brute_force: own.clone(), states: OnceLock::new() },
-            own.epsilon.clone(),
-        ))
-    });
-    let steps = sweeps * problem.system.len() as f64;
-    let offer = offer
-        .detail("chain", SWEEP)
-        .detail("kernel", name)
-        .detail("certificate", certificate)
-        .detail("sweeps", sweeps as u64)
-        .detail("stages", ramp.stages);
-    Ok(Answer::Yes(brute_force.complete(offer.detail("steps", steps as u64), problem.rows, steps)))
+    let proposal =
+        SweepProposal { system: system.clone(), kernel, schedule, brute_force: brute_force.clone() };
+    let offer = proposal.offer(certificate, cost, summary);
+    Ok(Answer::Yes(brute_force.complete(offer, problem.rows, sweeps * system.len() as f64)))
 }

@@ -1,5 +1,3 @@
-use std::sync::OnceLock;
-
 use super::accept::Proposal;
 use super::sweep::SweepProposal;
 use super::*;
@@ -47,7 +45,7 @@ fn sweeps(model: &Model, stages: u32, sweeps: u32, rows: u64) -> SweepProposal {
         Problem { system, rows, options, parts: 1, memory: options.memory, budget: 0.0, best: None, control };
     let schedule = Schedule { scan: system.graph().scan(), ramp: Ramp { stages }, sweeps };
     let (kernel, brute_force) = (kernel::heat_bath(system, rows), BruteForce::new(&problem).unwrap());
-    SweepProposal { system: system.clone(), kernel, schedule, brute_force, states: OnceLock::new() }
+    SweepProposal { system: system.clone(), kernel, schedule, brute_force }
 }
 
 #[test]

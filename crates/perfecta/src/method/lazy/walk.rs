@@ -1,11 +1,12 @@
 //! Any chain with a certified gap as the lazy sampler's proposal.
 
+use std::collections::BTreeMap;
 use std::f64::consts::LN_10;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::{BruteForce, Enumerate, Laws, Lazy, Proposal, push};
 use crate::certificate::{Certificate, Gap, Rarity};
-use crate::chain::{Chain, Move, States, Transitions, feasible_state};
+use crate::chain::{Chain, Move, Transitions, feasible_state};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::kernel;
@@ -29,13 +30,6 @@ pub(super) struct Walk {
     pub start: Vec<u16>,
     pub steps: u64,
     pub brute_force: BruteForce,
-    pub states: OnceLock<Result<States>>,
-}
-
-impl Walk {
-    fn states(&self) -> Result<&States> {
-        self.states.get_or_init(|| self.brute_force.states(&self.system)).as_ref().map_err(Clone::clone)
-    }
 }
 
 impl<N: Bounds> Enumerate<N> for Walk
@@ -43,22 +37,18 @@ where
     dyn Chain: Transitions<N>,
 {
     fn laws(&self, precision: usize, control: &Control) -> Result<Laws<N>> {
-        let states = self.states()?;
+        let states = self.brute_force.states()?;
         let row = |from: usize| {
-            let (state, mut row) = (states.state(from), std::collections::BTreeMap::<usize, N>::new());
+            let state = states.state(from);
             let mut next = state.clone();
-            Transitions::<N>::transitions(
-                &*self.chain,
-                &state,
-                precision,
-                &mut |changes: Move, chance: N| {
-                    next.copy_from_slice(&state);
-                    changes.iter().for_each(|&(v, value)| next[v] = value);
-                    row.entry(states.index(next.iter().copied()))
-                        .and_modify(|sum| *sum = sum.add(&chance))
-                        .or_insert(chance);
-                },
-            );
+            let mut row = BTreeMap::<usize, N>::new();
+            let mut add = |changes: Move, chance: N| {
+                next.copy_from_slice(&state);
+                changes.iter().for_each(|&(v, value)| next[v] = value);
+                let to = states.index(next.iter().copied());
+                row.entry(to).and_modify(|sum| *sum = sum.add(&chance)).or_insert(chance);
+            };
+            Transitions::<N>::transitions(&*self.chain, &state, precision, &mut add);
             row.into_iter().collect()
         };
         let start = states.index(self.start.iter().copied());
@@ -91,7 +81,7 @@ impl Proposal for Walk {
     }
 
     fn locate(&self, batch: &Block, row: usize) -> Result<usize> {
-        Ok(self.states()?.index(batch.row(row)))
+        Ok(self.brute_force.states()?.index(batch.row(row)))
     }
 }
 
@@ -103,7 +93,8 @@ pub(super) fn offer(
     gap: Gap,
     rarity: Rarity,
 ) -> Result<Offer> {
-    let (system, name, chain_name) = (problem.system.clone(), certificate.name, certificate.chain);
+    let Certificate { name, chain: chain_name, .. } = *certificate;
+    let system = problem.system.clone();
     let chain: Arc<dyn Chain> =
         kernel::chain(chain_name, &system)?.expect("gaps are for random sites").into();
     let ln_steps = gap.ln_steps(rarity, brute_force.epsilon.ln() * (1.0 + 1e-13));
@@ -115,22 +106,20 @@ pub(super) fn offer(
     };
     let summary =
         format!("the {name} certificate holds for {shown} steps of the {chain_name} chain{}", gap.remark);
-    let (row_cost, own) = (200.0 + steps * chain.step_cost(), brute_force.clone());
-    let mut offer = Offer::new(
-        SETUP_COST * problem.system.graph().edge_count() as f64 + row_cost * problem.rows as f64,
-        problem.scalar_block_rows(row_cost),
-        summary,
-        move |control| {
-            let start = feasible_state(&system, control)?
-                .ok_or_else(|| Error::out_of_reach("no state was found for the chain to start from"))?;
-            let (system, chain, steps) = (system.clone(), chain.clone(), steps as u64);
-            Ok(Lazy::new(
-                Walk { system, chain, start, steps, brute_force: own.clone(), states: OnceLock::new() },
-                own.epsilon.clone(),
-            ))
-        },
-    );
-    offer = offer.detail("chain", chain_name).detail("certificate", name).detail("steps", steps as u64);
+    let row_cost = 200.0 + steps * chain.step_cost();
+    let cost = SETUP_COST * system.graph().edge_count() as f64 + row_cost * problem.rows as f64;
+    let own = brute_force.clone();
+    let build = move |control: &Control| {
+        let start = feasible_state(&system, control)?
+            .ok_or_else(|| Error::out_of_reach("no state was found for the chain to start from"))?;
+        let steps = steps as u64;
+        let walk =
+            Walk { system: system.clone(), chain: chain.clone(), start, steps, brute_force: own.clone() };
+        Ok(Lazy::new(walk, own.epsilon.clone()))
+    };
+    let offer = Offer::new(cost, problem.scalar_block_rows(row_cost), summary, build);
+    let mut offer =
+        offer.detail("chain", chain_name).detail("certificate", name).detail("steps", steps as u64);
     offer.details.extend(gap.details);
     Ok(brute_force.complete(offer, problem.rows, steps * problem.system.len() as f64))
 }

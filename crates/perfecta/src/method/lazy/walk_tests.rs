@@ -1,5 +1,3 @@
-use std::sync::OnceLock;
-
 use super::walk::Walk;
 use super::*;
 use crate::Method;
@@ -61,10 +59,7 @@ fn the_correction_mends_each_chain_when_it_is_stopped_early() {
             let (chain, brute_force) =
                 (kernel::chain(chain, system).unwrap().unwrap().into(), BruteForce::new(&problem).unwrap());
             let start = crate::chain::feasible_state(system, control).unwrap().unwrap();
-            Lazy::new(
-                Walk { system: system.clone(), chain, start, steps, brute_force, states: OnceLock::new() },
-                0.3.into(),
-            )
+            Lazy::new(Walk { system: system.clone(), chain, start, steps, brute_force }, 0.3.into())
         };
         let (lazy, law) =
             ((1..).map(lazy).find(|lazy| lazy.rough_thresholds(control).is_ok()).unwrap(), Law::of(model));
