@@ -30,16 +30,7 @@ pub(crate) fn conditional(system: &System, v: usize, value: impl Fn(usize) -> Op
 
 /// The logarithms of the weights of `v`'s values given the rest of `state`. They are rounded, so they decide no row.
 pub(crate) fn conditional_logs(system: &System, state: &[u16], v: usize) -> Vec<f64> {
-    let mut logs: Vec<f64> = (0..system.size(v) as u16).map(|own| system.sites()[v].ln(own)).collect();
-    for link in system.links(v) {
-        logs.iter_mut().zip(0..).for_each(|(log, own)| *log += link.ln(own, state[link.neighbor]));
-    }
-    for factor in system.factors_at(v).iter().map(|&index| &system.factors()[index as usize]) {
-        for (log, own) in logs.iter_mut().zip(0..) {
-            *log += factor.weight(|u| system.size(u), |u| if u == v { own } else { state[u] }).ln();
-        }
-    }
-    logs
+    (0..system.size(v) as u16).map(|own| system.local_ln(state, v, own).0).collect()
 }
 
 /// The product of one value's weights in all runs, by halves, so that long numbers meet long numbers.
@@ -64,13 +55,11 @@ fn each_term(
             (Some(other), _) => (0..size).for_each(|own| apply(own.into(), link.weight(own, other))),
         }
     }
-    for factor in system.factors_at(v).iter().map(|&index| &system.factors()[index as usize]) {
+    for factor in system.factors_holding(v) {
         if factor.scope.iter().all(|&u| u as usize == v || value(u as usize).is_some()) {
             for own in 0..size {
-                apply(
-                    own.into(),
-                    factor.weight(|u| system.size(u), |u| if u == v { own } else { value(u).unwrap_or(0) }),
-                );
+                let held = |u: usize| if u == v { own } else { value(u).unwrap_or(0) };
+                apply(own.into(), factor.weight(|u| system.size(u), held));
             }
         }
     }
@@ -88,17 +77,15 @@ pub(crate) fn heat_bath(
     scratch.clear();
     scratch.extend((0..system.size(v) as u16).map(|own| system.sites()[v].ln(own)));
     let finite = |log: f64| if log.is_finite() { 1.0 + log.abs() } else { 0.0 };
-    let (mut magnitude, mut terms) = (scratch.iter().map(|&log| finite(log)).sum::<f64>(), 256.0);
-    each_term(
-        system,
-        v,
-        |u| Some(state[u]),
-        |own, term| {
-            let log = term.ln();
-            scratch[own] += log;
-            (magnitude, terms) = (magnitude + finite(log), terms + 1.0);
-        },
-    );
+    let mut magnitude = scratch.iter().map(|&log| finite(log)).sum::<f64>();
+    let mut terms = 256.0;
+    let held = |u: usize| Some(state[u]);
+    each_term(system, v, held, |own, term| {
+        let log = term.ln();
+        scratch[own] += log;
+        magnitude += finite(log);
+        terms += 1.0;
+    });
     let top = scratch.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     if top == f64::NEG_INFINITY {
         return Ok(state[v]);
@@ -122,5 +109,5 @@ pub(crate) fn heat_bath(
     if first == last && margin < 1e-3 {
         return Ok(first as u16);
     }
-    Ok(coins.refine(u).choose(&conditional(system, v, |u| Some(state[u])))? as u16)
+    Ok(coins.refine(u).choose(&conditional(system, v, held))? as u16)
 }

@@ -31,11 +31,8 @@ impl System {
     /// The logarithm of the terms that hold `v`, were it to take `value`, and the magnitude that its error scales with.
     pub(crate) fn local_ln(&self, state: &[u16], v: usize, value: u16) -> (f64, f64) {
         let bonds = self.links(v).map(|link| link.ln(value, state[link.neighbor]));
-        let factors = self.factors_at(v).iter().map(|&index| {
-            self.factors()[index as usize]
-                .weight(|u| self.size(u), |u| if u == v { value } else { state[u] })
-                .ln()
-        });
+        let held = |u: usize| if u == v { value } else { state[u] };
+        let factors = self.factors_holding(v).map(|factor| factor.weight(|u| self.size(u), held).ln());
         let terms = std::iter::once(self.sites()[v].ln(value)).chain(bonds).chain(factors);
         terms.fold((0.0, 0.0), |(sum, magnitude), term| (sum + term, magnitude + 1.0 + term.abs()))
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::chain::{Chain, SWEEP, chain, feasible_states};
 use crate::control::Control;
 use crate::error::Result;
-use crate::model::{System, Table};
+use crate::model::System;
 use crate::real::Interval;
 
 /// The search visits states with at most this many values in all.
@@ -20,9 +20,8 @@ pub(super) fn notes(
     start: &[u16],
     control: &Control,
 ) -> Result<Vec<String>> {
-    let is_positive = |table: &Table| matches!(table, Table::Dense(entries) if !entries.iter().any(|entry| entry.is_zero()));
     let unconstrained = system.bonds().items().iter().all(|bond| bond.is_positive())
-        && system.factors().iter().all(|factor| is_positive(&factor.table));
+        && system.factors().iter().all(|factor| factor.is_positive());
     let roomy = system.is_coloring()
         && (0..system.len()).all(|v| system.sites()[v].support_size() >= system.graph().degree(v) + 2);
     if unconstrained || roomy || system.log_odds().is_some() {

@@ -51,7 +51,7 @@ fn greedy(system: &System, preference: Preference, bits: &mut Bits) -> Option<Ve
         }
         let is_allowed = |own: &u16| {
             let mut links = system.links(v).filter(|link| link.neighbor < v);
-            let factors = system.factors_at(v).iter().map(|&index| &system.factors()[index as usize]);
+            let factors = system.factors_holding(v);
             let mut complete = factors.filter(|factor| factor.scope.iter().all(|&u| u as usize <= v));
             let value = |u: usize| state.get(u).copied().unwrap_or(*own);
             (are_bonds_positive || links.all(|link| !link.weight(*own, state[link.neighbor]).is_zero()))

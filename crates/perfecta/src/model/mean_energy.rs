@@ -22,12 +22,8 @@ impl Span {
         joined.unwrap_or(Self { low: 0.0, high: 0.0 })
     }
 
-    fn of_site(site: &Site) -> Self {
-        if let Site::Weighted(weights) = site {
-            Self::of(weights.iter().map(Weight::ln))
-        } else {
-            Self::of([])
-        }
+    fn of_weights(weights: &[Weight]) -> Self {
+        Self::of(weights.iter().map(Weight::ln))
     }
 
     fn of_bond(bond: &Bond) -> Self {
@@ -37,15 +33,7 @@ impl Span {
                 let Self { low, high } = Self::of(spins.iter().copied().map(f64::from));
                 Self::of([low * low, low * high, high * high].map(|product| coupling.to_f64() * product))
             }
-            Bond::Table { entries, .. } => Self::of(entries.iter().map(Weight::ln)),
-        }
-    }
-
-    fn of_factor(factor: &Factor) -> Self {
-        if let Table::Dense(entries) = &factor.table {
-            Self::of(entries.iter().map(Weight::ln))
-        } else {
-            Self::of([])
+            Bond::Table { entries, .. } => Self::of_weights(entries),
         }
     }
 
@@ -64,13 +52,13 @@ pub(crate) struct EnergyTerms<'a> {
 impl<'a> EnergyTerms<'a> {
     pub fn new(model: &'a Model) -> Self {
         let system = &model.untempered;
-        let factors = system.factors().iter().map(Span::of_factor).collect();
+        let factors = system.factors().iter().map(|factor| Span::of_weights(factor.entries())).collect();
         Self { model, bonds: system.bonds().map(Span::of_bond), factors }
     }
 
     /// No two feasible states differ in energy by more.
     pub fn range(&self) -> f64 {
-        let sites = self.model.untempered.sites().map(Span::of_site);
+        let sites = self.model.untempered.sites().map(|site| Span::of_weights(site.entries()));
         sites.iter().chain(self.bonds.iter()).chain(&self.factors).map(|span| span.width()).sum()
     }
 
@@ -80,12 +68,8 @@ impl<'a> EnergyTerms<'a> {
         bonds.zip(self.bonds.iter()).filter(|(_, span)| span.width() > 0.0).map(|(bond, _)| bond)
     }
 
-    fn varying_factors(&self) -> impl Iterator<Item = (&Factor, &[Weight], Span)> {
-        let factors = self.model.untempered.factors().iter().zip(&self.factors);
-        factors.filter_map(|(factor, &span)| match &factor.table {
-            Table::Dense(entries) if span.width() > 0.0 => Some((factor, &entries[..], span)),
-            _ => None,
-        })
+    fn varying_factors(&self) -> impl Iterator<Item = (&Factor, &Span)> {
+        self.model.untempered.factors().iter().zip(&self.factors).filter(|(_, span)| span.width() > 0.0)
     }
 
     /// The pairs whose joint laws the mean needs.
@@ -96,7 +80,7 @@ impl<'a> EnergyTerms<'a> {
     /// The entries of those laws, and of the probes' tables.
     pub fn cells(&self) -> usize {
         let size = |v| self.model.untempered.size(v);
-        let probes = self.varying_factors().map(|(_, entries, _)| 2 * entries.len());
+        let probes = self.varying_factors().map(|(factor, _)| 2 * factor.entries().len());
         self.edges().map(|[u, v]| size(u) * size(v)).chain(probes).sum()
     }
 
@@ -106,8 +90,8 @@ impl<'a> EnergyTerms<'a> {
     /// A probe's two weights sum to exactly 1, so it changes neither Z nor the law of the other variables.
     pub fn probed_model(&self) -> Result<Model> {
         let system = self.model.system();
-        let probe = |((factor, entries, span), variable): ((&Factor, &[Weight], Span), u32)| {
-            let weights = entries.iter().flat_map(|entry| {
+        let probe = |((factor, span), variable): ((&Factor, &Span), u32)| {
+            let weights = factor.entries().iter().flat_map(|entry| {
                 let rest = 1.0 - ((entry.ln() - span.low) / span.width()).clamp(0.0, 1.0);
                 [rest, 1.0 - rest].map(Weight::plain)
             });
@@ -147,7 +131,7 @@ impl<'a> EnergyTerms<'a> {
         });
         let lows = self.factors.iter().map(|span| span.low);
         let probes = self.varying_factors().zip(singles.iter().skip(system.len()));
-        let rises = probes.map(|((.., span), law)| span.width() * law[1]);
+        let rises = probes.map(|((_, span), law)| span.width() * law[1]);
         0.0 - constants.chain(sites).chain(even_bonds).chain(bonds).chain(lows).chain(rises).sum::<f64>()
     }
 }

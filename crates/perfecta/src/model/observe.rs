@@ -226,9 +226,7 @@ struct LogTables<'a> {
 impl<'a> LogTables<'a> {
     fn new(system: &'a System) -> Self {
         let logs = |weights: &[Weight]| weights.iter().map(Weight::ln).collect();
-        let sites = system
-            .sites()
-            .map(|site| if let Site::Weighted(weights) = site { logs(weights) } else { Vec::new() });
+        let sites = system.sites().map(|site| logs(site.entries()));
         let bonds = system.bonds().map(|bond| match bond {
             Bond::Equal(weight) => vec![weight.ln()],
             Bond::Product { coupling, .. } => vec![coupling.to_f64()],

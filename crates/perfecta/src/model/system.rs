@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::{Bond, Factor, Interned, Site, Table};
+use super::{Bond, Factor, Interned, Site};
 use crate::error::Result;
 use crate::graph::{Components, Graph};
 use crate::limits::{check_graph_fits, check_memory};
@@ -205,17 +205,19 @@ impl System {
         })[v]
     }
 
+    /// The factors that hold `v`.
+    pub(crate) fn factors_holding(&self, v: usize) -> impl Iterator<Item = &Factor> {
+        self.factors_at(v).iter().map(|&index| &self.factors[index as usize])
+    }
+
     /// The graph that joins two variables when any term holds both. Very wide clauses can put it past the limits.
     pub fn interactions(&self) -> Result<&Arc<Graph>> {
         if self.factors.is_empty() {
             return Ok(&self.graph);
         }
         let build = || {
-            check_graph_fits(
-                0,
-                self.factors.iter().map(|factor| (factor.scope.len() as u128).pow(2) / 2).sum(),
-                2 * size_of::<(u32, u32)>(),
-            )?;
+            let most_pairs = self.factors.iter().map(|factor| (factor.scope.len() as u128).pow(2) / 2).sum();
+            check_graph_fits(0, most_pairs, 2 * size_of::<(u32, u32)>())?;
             let mut pairs: Vec<_> = self.graph.edges().map(|(u, v)| (u as u32, v as u32)).collect();
             for Factor { scope, .. } in &self.factors {
                 pairs.extend(
@@ -258,28 +260,23 @@ impl System {
 
     /// Whether the law is uniform on the proper colourings, with or without lists.
     pub fn is_coloring(&self) -> bool {
+        let is_list = |site: &Site| !matches!(site, Site::Weighted(_)) && site.size() == self.size(0);
         self.factors.is_empty()
-            && self
-                .sites
-                .items()
-                .iter()
-                .all(|site| !matches!(site, Site::Weighted(_)) && site.size() == self.size(0))
+            && self.sites.items().iter().all(is_list)
             && self.bonds.items().iter().all(|bond| *bond == Bond::Equal(Weight::ZERO))
     }
 
     /// Whether every weight is a whole number.
     pub fn has_whole_weights(&self) -> bool {
         let all = |weights: &[Weight]| weights.iter().all(|weight| weight.as_whole().is_some());
-        let site = |site: &Site| if let Site::Weighted(weights) = site { all(weights) } else { true };
         let bond = |bond: &Bond| match bond {
             Bond::Equal(weight) => weight.as_whole().is_some(),
             Bond::Product { .. } => bond.is_trivial(),
             Bond::Table { entries, .. } => all(entries),
         };
-        let table = |table: &Table| if let Table::Dense(entries) = table { all(entries) } else { true };
-        self.sites.items().iter().all(site)
+        self.sites.items().iter().all(|site| all(site.entries()))
             && self.bonds.items().iter().all(bond)
-            && self.factors.iter().all(|factor| table(&factor.table))
+            && self.factors.iter().all(|factor| all(factor.entries()))
             && all(&self.constants)
     }
 

@@ -69,6 +69,11 @@ impl Site {
         }
     }
 
+    /// The weights that it stores, which are none if each is 0 or 1.
+    pub(crate) fn entries(&self) -> &[Weight] {
+        if let Self::Weighted(weights) = self { weights } else { &[] }
+    }
+
     /// The values of positive weight, ascending.
     pub fn support(&self) -> impl Iterator<Item = u16> + Clone {
         let (listed, unlisted): (&[u16], _) = match self {
@@ -256,6 +261,11 @@ impl Factor {
     /// Whether no weight is 0.
     pub fn is_positive(&self) -> bool {
         matches!(&self.table, Table::Dense(entries) if !entries.iter().any(Weight::is_zero))
+    }
+
+    /// The weights that it stores, which are none unless it is [dense](Table::Dense).
+    pub(crate) fn entries(&self) -> &[Weight] {
+        if let Table::Dense(entries) = &self.table { entries } else { &[] }
     }
 
     /// Whether it has hidden variables. Each of its weights then takes a search, so it is never made into a table.

@@ -1,7 +1,7 @@
 //! How two copies of a chain update one variable together.
 
 use crate::analysis::variation::optimal_pairs;
-use crate::chain::SWEEP;
+use crate::chain::{SWEEP, conditional_logs};
 use crate::error::{Error, Result, require};
 use crate::model::System;
 
@@ -134,14 +134,13 @@ impl<'a> CouplingRule<'a> {
 
     /// The law of `v` given the rest. If no value is possible, `v` keeps its own.
     fn law(&self, state: &[u16], v: usize) -> Vec<f64> {
-        let values = 0..self.system.size(v) as u16;
         let mut law: Vec<f64>;
         if self.is_coloring {
-            law = vec![0.0; values.len()];
+            law = vec![0.0; self.system.size(v)];
             self.system.sites()[v].support().for_each(|color| law[color as usize] = 1.0);
             self.system.graph().neighbors(v).iter().for_each(|&u| law[state[u as usize] as usize] = 0.0);
         } else {
-            law = values.map(|value| self.system.local_ln(state, v, value).0).collect();
+            law = conditional_logs(self.system, state, v);
             let top = law.iter().copied().fold(f64::MIN, f64::max);
             law.iter_mut()
                 .for_each(|log| *log = if log.is_finite() { crate::real::exp(*log - top) } else { 0.0 });

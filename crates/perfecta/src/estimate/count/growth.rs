@@ -36,8 +36,8 @@ impl<'a> Growth<'a> {
         let site: Vec<f64> = (0..system.size(v) as u16).map(|a| system.sites()[v].ln(a)).collect();
         let links: Vec<_> = system.links(v).filter(|link| place_of(link.neighbor) < place).collect();
         let is_complete = |factor: &&Factor| factor.scope.iter().all(|&u| place_of(u as usize) <= place);
-        let factors = system.factors_at(v).iter().map(|&index| &system.factors()[index as usize]);
-        let (factors, mut logs): (Vec<&Factor>, _) = (factors.filter(is_complete).collect(), site.clone());
+        let factors: Vec<&Factor> = system.factors_holding(v).filter(is_complete).collect();
+        let mut logs = site.clone();
         for (row, sum) in sums.iter_mut().enumerate() {
             logs.copy_from_slice(&site);
             for link in &links {
