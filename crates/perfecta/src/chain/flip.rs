@@ -35,7 +35,6 @@ struct Flip {
     tickets: [u64; LARGEST],
     longest_list: usize,
     has_lists: bool,
-    max_degree: usize,
 }
 
 impl Flip {
@@ -50,7 +49,6 @@ impl Flip {
             tickets,
             longest_list: system.sites().items().iter().map(Site::support_size).max().unwrap_or(1),
             has_lists: !matches!(system.sites().items(), [Site::Flat(_)]),
-            max_degree: system.graph().max_degree(),
         }
     }
 
@@ -181,7 +179,7 @@ impl<N: Bounds> Transitions<N> for Flip {
 
 impl Chain for Flip {
     fn run(&self, state: &mut [u16], steps: u64, coins: &mut Coins) -> Result<()> {
-        over_neighbors(self.system.graph(), self.max_degree, FlipSteps(self, state, steps, &mut coins.bits));
+        over_neighbors(self.system.graph(), FlipSteps(self, state, steps, &mut coins.bits));
         Ok(())
     }
 
@@ -239,7 +237,7 @@ mod tests {
                 state[v] = free[dice.below(free.len())];
             }
             let mut counts = [0; LARGEST];
-            over_neighbors(graph.graph(), degree, Compare(&flip, state, &mut counts));
+            over_neighbors(graph.graph(), Compare(&flip, state, &mut counts));
             assert!(counts.iter().all(|&count| count > 0), "{counts:?}");
         }
     }

@@ -64,7 +64,6 @@ struct Particles {
     /// Whether this is Jerrum and Sinclair's chain, which sits out half of its steps.
     is_lazy: bool,
     rough: [Interval; 4],
-    max_degree: usize,
 }
 
 impl Particles {
@@ -72,13 +71,7 @@ impl Particles {
         let refusal = "dragging particles needs a hard-core or matching model with one fugacity throughout";
         let site =
             system.common_site().filter(|_| system.is_hard_core()).ok_or(Error::Invalid(refusal.into()))?;
-        let chain = Self {
-            system: system.clone(),
-            site,
-            is_lazy,
-            rough: [Interval::point(0.0); 4],
-            max_degree: system.graph().max_degree(),
-        };
+        let chain = Self { system: system.clone(), site, is_lazy, rough: [Interval::point(0.0); 4] };
         Ok(Box::new(Self { rough: chain.chances(0), ..chain }))
     }
 
@@ -165,7 +158,7 @@ impl Chain for Particles {
                 |first: u64| (coins.bits.u32() >> 32u64.saturating_sub(steps - first)).count_ones();
             steps = (0..steps).step_by(32).map(|first| u64::from(heads(first))).sum();
         }
-        over_neighbors(self.system.graph(), self.max_degree, ParticleSteps(self, state, steps, coins))
+        over_neighbors(self.system.graph(), ParticleSteps(self, state, steps, coins))
     }
 
     fn step_cost(&self) -> f64 {

@@ -13,7 +13,7 @@ pub(super) trait OverNeighbors {
 }
 
 /// Runs the work on padded lists if the degrees are small, and on the graph's own otherwise.
-pub(super) fn over_neighbors<W: OverNeighbors>(graph: &Graph, max_degree: usize, work: W) -> W::Output {
+pub(super) fn over_neighbors<W: OverNeighbors>(graph: &Graph, work: W) -> W::Output {
     fn padded<const N: usize, W: OverNeighbors>(graph: &Graph, work: W) -> W::Output {
         let own =
             |v: usize| std::array::from_fn(|slot| graph.neighbors(v).get(slot).copied().unwrap_or(v as u32));
@@ -21,7 +21,7 @@ pub(super) fn over_neighbors<W: OverNeighbors>(graph: &Graph, max_degree: usize,
         let slots = &slots.0[..];
         work.run(|v| &slots[v])
     }
-    match max_degree {
+    match graph.max_degree() {
         ..=4 => padded::<4, W>(graph, work),
         5..=6 => padded::<6, W>(graph, work),
         7..=10 => padded::<10, W>(graph, work),

@@ -27,11 +27,8 @@ impl States {
             count = count.checked_mul(system.sites()[v].support_size()).filter(|&count| count <= most)?;
         }
         strides.reverse();
-        Some(Self {
-            supports: system.sites().iter().map(|site| site.support().collect()).collect(),
-            strides,
-            count,
-        })
+        let supports = system.sites().iter().map(|site| site.support().collect()).collect();
+        Some(Self { supports, strides, count })
     }
 
     pub fn count(&self) -> usize {

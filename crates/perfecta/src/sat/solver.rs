@@ -65,24 +65,15 @@ impl Solver {
             states: vec![0; 2 * variables],
             levels: vec![0; variables],
             reasons: vec![NO_REASON; variables],
-            trail: Vec::new(),
-            level_starts: Vec::new(),
-            propagated: 0,
-            arena: Vec::new(),
-            first_learnt: 0,
             watches: vec![Vec::new(); 2 * variables],
-            units: Vec::new(),
-            is_refuted: false,
             activities: vec![0.0; variables],
             bump: 1.0,
             phases: vec![false; variables],
-            queue: BinaryHeap::new(),
             queued: vec![f32::INFINITY; variables],
             seen: vec![false; variables],
-            conflicts: 0,
-            restarts: 0,
             next_forgetting: super::learn::FORGETTING_INTERVAL,
             work: 60 * (variables + clauses.len()) as u64,
+            ..Self::default()
         };
         for clause in clauses.iter() {
             match *clause {
