@@ -67,7 +67,8 @@ pub enum Fallback {
 }
 
 impl Argument {
-    pub(super) const fn required(
+    /// An argument that is required, unless [`Argument::or`] gives it a default.
+    pub(super) const fn new(
         name: &'static str,
         form: Form,
         placeholder: &'static str,

@@ -8,28 +8,24 @@ use crate::graph::LabelledGraph;
 use crate::model::{Argument, Bond, Fallback, Form, Interned, Model, PerVertex, Spec, check_values};
 use std::sync::Arc;
 
+const VALUES: Argument = Argument::new(
+    "values",
+    Form::Integers,
+    "-1,0,1",
+    "The values of every variable, which are whole numbers",
+);
+const QUADRATIC: Argument = Argument::new(
+    "quadratic",
+    Form::PerVertex,
+    "A",
+    "Multiplies a value's square: a number, or one per vertex",
+)
+.or(Fallback::Number(0.0));
+
 pub(super) const BLUME_CAPEL: Kind = Kind::new(
     "blume-capel",
     "Whole numbers of weight exp(coupling * sum of w x x' over edges + sum of field * x + sum of quadratic * x^2).",
-    &[
-        NETWORK,
-        Argument::required(
-            "values",
-            Form::Integers,
-            "-1,0,1",
-            "The values of every variable, which are whole numbers",
-        ),
-        FIELD,
-        Argument::required(
-            "quadratic",
-            Form::PerVertex,
-            "A",
-            "Multiplies a value's square: a number, or one per vertex",
-        )
-        .or(Fallback::Number(0.0)),
-        COUPLING,
-        DIAGONAL,
-    ],
+    &[NETWORK, VALUES, FIELD, QUADRATIC, COUPLING, DIAGONAL],
     build,
 );
 

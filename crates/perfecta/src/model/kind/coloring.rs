@@ -3,7 +3,7 @@
 use super::{GRAPH, Kind, Q};
 use crate::error::{Result, require};
 use crate::graph::LabelledGraph;
-use crate::model::{Argument, Bond, Fallback, Form, Interned, Model, Site, Spec, Value, numbered_values};
+use crate::model::{Argument, Bond, Fallback, Form, Interned, Model, Site, Value, numbered_values};
 use crate::real::Weight;
 
 pub(super) const COLORING: Kind = Kind::new(
@@ -12,13 +12,13 @@ pub(super) const COLORING: Kind = Kind::new(
     &[
         GRAPH,
         Q,
-        Argument::required("lists", Form::Lists, "FILE", "The colours that some vertices may take")
+        Argument::new("lists", Form::Lists, "FILE", "The colours that some vertices may take")
             .or(Fallback::Absent),
     ],
     |spec| match spec.get("lists") {
         None => Model::coloring(spec.graph()?, spec.whole("q")?),
         Some(Value::Lists(lists)) => Model::list_coloring(spec.graph()?, spec.whole("q")?, lists),
-        Some(_) => Err(Spec::misfit(spec, "lists", "lists of colours")),
+        Some(_) => Err(spec.misfit("lists", "lists of colours")),
     },
 );
 

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, Spelling};
 use crate::graph::LabelledGraph;
 use crate::model::{Argument, Fallback, Form, PerVertex, Spec};
 
-pub(super) const DIAGONAL: Argument = Argument::required(
+pub(super) const DIAGONAL: Argument = Argument::new(
     "diagonal",
     Form::Word,
     "field|ignore",

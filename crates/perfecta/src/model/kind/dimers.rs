@@ -7,15 +7,13 @@ use crate::error::{Error, Result, require};
 use crate::graph::{LabelledGraph, aztec, has_perfect_matching};
 use crate::model::{Columns, Factor, Model, PerVertex, Reduced, Table, reduce};
 
-pub(super) const DIMERS: Kind = Kind {
-    variables: Variables::Edges,
-    ..Kind::new(
-        "dimers",
-        "Perfect matchings, weighted by the product of their edges' weights.",
-        &[NETWORK],
-        |spec| Model::dimers(spec.graph()?),
-    )
-};
+pub(super) const DIMERS: Kind = Kind::new(
+    "dimers",
+    "Perfect matchings, weighted by the product of their edges' weights.",
+    &[NETWORK],
+    |spec| Model::dimers(spec.graph()?),
+)
+.with_variables(Variables::Edges);
 
 /// The squares of a board that the variables of a dimer model cover.
 #[derive(Clone, Debug, PartialEq, Eq)]

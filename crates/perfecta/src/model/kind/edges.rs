@@ -7,30 +7,22 @@ use crate::limits::{MAX_EDGES, MAX_VARIABLES, check_memory};
 use crate::model::{Argument, FactorGraph, Form, Interned, Model, PerVertex};
 use std::sync::Arc;
 
-pub(super) const MATCHING: Kind = Kind {
-    variables: Variables::Edges,
-    ..Kind::new(
-        "matching",
-        "Matchings, weighted by the product of their edges' fugacities.",
-        &[
-            GRAPH,
-            Argument::required(
-                "fugacity",
-                Form::PerEdge,
-                "L",
-                "The weight of a matched edge: a number, or one for each",
-            ),
-        ],
-        |spec| Model::matching(spec.graph()?, spec.numbers("fugacity")?),
-    )
-};
+const FUGACITY: Argument =
+    Argument::new("fugacity", Form::PerEdge, "L", "The weight of a matched edge: a number, or one for each");
 
-pub(super) const SINK_FREE: Kind = Kind {
-    variables: Variables::Edges,
-    ..Kind::new("sink-free", "Uniform orientations in which an edge leaves every vertex.", &[GRAPH], |spec| {
+pub(super) const MATCHING: Kind = Kind::new(
+    "matching",
+    "Matchings, weighted by the product of their edges' fugacities.",
+    &[GRAPH, FUGACITY],
+    |spec| Model::matching(spec.graph()?, spec.numbers("fugacity")?),
+)
+.with_variables(Variables::Edges);
+
+pub(super) const SINK_FREE: Kind =
+    Kind::new("sink-free", "Uniform orientations in which an edge leaves every vertex.", &[GRAPH], |spec| {
         Model::sink_free(spec.graph()?)
     })
-};
+    .with_variables(Variables::Edges);
 
 /// The memory of a variable that stands for an edge, with its label, and of the two literals that it is in `sink-free`.
 const EDGE_VARIABLE_BYTES: usize = 200;

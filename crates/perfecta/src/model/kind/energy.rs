@@ -9,12 +9,19 @@ use crate::model::{Argument, Bond, Fallback, Form, Interned, Model, PerVertex, S
 use crate::real::{Exact, Weight};
 use std::sync::Arc;
 
-pub(super) const COUPLING: Argument = Argument::required("coupling", Form::PerEdge, "J", "Multiplies every edge weight, and is ferromagnetic if positive; or one per edge, in place of the weights").or(Fallback::Number(1.0));
+pub(super) const COUPLING: Argument = Argument::new(
+    "coupling",
+    Form::PerEdge,
+    "J",
+    "Multiplies every edge weight, and is ferromagnetic if positive; or one per edge, in place of the \
+     weights",
+)
+.or(Fallback::Number(1.0));
 pub(super) const FIELD: Argument =
-    Argument::required("field", Form::PerVertex, "H", "The field: a number, or one per vertex")
+    Argument::new("field", Form::PerVertex, "H", "The field: a number, or one per vertex")
         .or(Fallback::Number(0.0));
 pub(super) const BETA: Argument =
-    Argument::required("beta", Form::Real, "B", "The inverse temperature").or(Fallback::Number(1.0));
+    Argument::new("beta", Form::Real, "B", "The inverse temperature").or(Fallback::Number(1.0));
 
 /// The spec's weighted graph, and the number that multiplies its weights.
 pub(super) fn network(spec: &Spec) -> Result<(LabelledGraph, f64)> {
@@ -23,8 +30,8 @@ pub(super) fn network(spec: &Spec) -> Result<(LabelledGraph, f64)> {
     if let Some(name) = graph.provenance().field_attribute.as_ref().filter(|_| lacks_field) {
         let option = spec.spelling().option("field");
         return Err(graph.provenance().fault(format!(
-"the attribute {name:?} of the vertices is not read as a field; give its values, or zeros, as {option}"
-)));
+            "the attribute {name:?} of the vertices is not read as a field; give its values, or zeros, as {option}"
+        )));
     }
     match spec.numbers("coupling")? {
         PerVertex::Uniform(coupling) => Ok((graph, coupling)),

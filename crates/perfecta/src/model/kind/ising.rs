@@ -8,22 +8,20 @@ use crate::graph::LabelledGraph;
 use crate::model::{Argument, Bond, Fallback, Form, Model, PerVertex, Spec};
 use std::sync::Arc;
 
-pub(super) const SPINS: Argument = Argument::required(
+pub(super) const SPINS: Argument = Argument::new(
     "spins",
     Form::Word,
     "pm1|01",
     "The values of a spin, which a matrix of couplings must state",
 );
 
-pub(super) const ISING: Kind = Kind {
-    takes_lattice: true,
-    ..Kind::new(
-        "ising",
-        "Spins of weight exp(beta (coupling * sum of w x x' over edges + sum of field * x)).",
-        &[NETWORK, COUPLING, FIELD, BETA, SPINS.or(Fallback::Word("pm1")), DIAGONAL],
-        build,
-    )
-};
+pub(super) const ISING: Kind = Kind::new(
+    "ising",
+    "Spins of weight exp(beta (coupling * sum of w x x' over edges + sum of field * x)).",
+    &[NETWORK, COUPLING, FIELD, BETA, SPINS.or(Fallback::Word("pm1")), DIAGONAL],
+    build,
+)
+.taking_lattices();
 
 fn build(spec: &Spec) -> Result<Model> {
     if spec.get("spins").is_none() && spec.graph()?.needs_coding() {

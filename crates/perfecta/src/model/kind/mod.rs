@@ -39,9 +39,9 @@ const KINDS: &[&Kind] = &[
 
 const GRAPH_HELP: &str = "A graph file, or a generator such as torus:AxB, grid:AxB, triangular:AxB, king:AxB, aztec:N, \
     path:N, cycle:N, complete:N, petersen, regular:N,D[,SEED] or gnp:N,P[,SEED]";
-const GRAPH: Argument = Argument::required("graph", Form::Graph, "G", GRAPH_HELP);
-const NETWORK: Argument = Argument::required("graph", Form::Network, "G", GRAPH_HELP);
-const Q: Argument = Argument::required("q", Form::Whole, "Q", "The number of colours or states");
+const GRAPH: Argument = Argument::new("graph", Form::Graph, "G", GRAPH_HELP);
+const NETWORK: Argument = Argument::new("graph", Form::Network, "G", GRAPH_HELP);
+const Q: Argument = Argument::new("q", Form::Whole, "Q", "The number of colours or states");
 
 /// A kind of model, such as `ising`.
 #[derive(Debug)]
@@ -81,6 +81,14 @@ impl Kind {
         build: fn(&Spec) -> Result<Model>,
     ) -> Self {
         Self { name, about, arguments, variables: Variables::Vertices, takes_lattice: false, build }
+    }
+
+    const fn with_variables(self, variables: Variables) -> Self {
+        Self { variables, ..self }
+    }
+
+    const fn taking_lattices(self) -> Self {
+        Self { takes_lattice: true, ..self }
     }
 
     /// Every kind.

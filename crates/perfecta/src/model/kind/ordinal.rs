@@ -13,7 +13,7 @@ pub(super) const ORDINAL: Kind = Kind::new(
     "Categories 0, 1, ... of weight exp(beta (coupling * sum of w x x' over edges + sum of threshold(v, x))).",
     &[
         NETWORK,
-        Argument::required(
+        Argument::new(
             "thresholds",
             Form::RowPerVertex,
             "FILE",

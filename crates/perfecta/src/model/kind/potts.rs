@@ -10,24 +10,20 @@ use crate::model::{
 };
 use crate::real::{Exact, Weight};
 
+const FIELD: Argument =
+    Argument::new("field", Form::PerValue, "FILE", "The field: q numbers per vertex").or(Fallback::Absent);
+const INTERACTION: Argument = Argument::new(
+    "interaction",
+    Form::Table,
+    "FILE",
+    "A symmetric q x q table of log-weights, in place of [x = x']",
+)
+.or(Fallback::Absent);
+
 pub(super) const POTTS: Kind = Kind::new(
     "potts",
     "Values 0 to q - 1 of weight exp(beta (coupling * sum of w [x = x'] over edges + sum of field(v, x))).",
-    &[
-        NETWORK,
-        Q,
-        COUPLING.or(Fallback::Required),
-        Argument::required("field", Form::PerValue, "FILE", "The field: q numbers per vertex")
-            .or(Fallback::Absent),
-        BETA,
-        Argument::required(
-            "interaction",
-            Form::Table,
-            "FILE",
-            "A symmetric q x q table of log-weights, in place of [x = x']",
-        )
-        .or(Fallback::Absent),
-    ],
+    &[NETWORK, Q, COUPLING.or(Fallback::Required), FIELD, BETA, INTERACTION],
     build,
 );
 

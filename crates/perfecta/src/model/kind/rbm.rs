@@ -7,28 +7,23 @@ use crate::error::{Result, require};
 use crate::graph::{LabelledGraph, Labels};
 use crate::model::{Argument, Fallback, Form, Model, PerVertex, Spec};
 
-pub(super) const RBM: Kind = Kind {
-    variables: Variables::Own,
-    ..Kind::new(
-        "rbm",
-        "Visible units v0, v1, ... and hidden units h0, h1, ... of weight exp(beta (v W h + visible bias . v + hidden bias . h)).",
-        &[
-            Argument::required(
-                "weights",
-                Form::Table,
-                "FILE",
-                "A row per visible unit and a column per hidden unit",
-            ),
-            Argument::required("visible-bias", Form::PerRow, "A", "A number, or one per visible unit")
-                .or(Fallback::Number(0.0)),
-            Argument::required("hidden-bias", Form::PerColumn, "C", "A number, or one per hidden unit")
-                .or(Fallback::Number(0.0)),
-            SPINS.or(Fallback::Absent),
-            BETA,
-        ],
-        build,
-    )
-};
+const WEIGHTS: Argument =
+    Argument::new("weights", Form::Table, "FILE", "A row per visible unit and a column per hidden unit");
+const VISIBLE_BIAS: Argument =
+    Argument::new("visible-bias", Form::PerRow, "A", "A number, or one per visible unit")
+        .or(Fallback::Number(0.0));
+const HIDDEN_BIAS: Argument =
+    Argument::new("hidden-bias", Form::PerColumn, "C", "A number, or one per hidden unit")
+        .or(Fallback::Number(0.0));
+
+pub(super) const RBM: Kind = Kind::new(
+    "rbm",
+    "Visible units v0, v1, ... and hidden units h0, h1, ... of weight \
+     exp(beta (v W h + visible bias . v + hidden bias . h)).",
+    &[WEIGHTS, VISIBLE_BIAS, HIDDEN_BIAS, SPINS.or(Fallback::Absent), BETA],
+    build,
+)
+.with_variables(Variables::Own);
 
 fn build(spec: &Spec) -> Result<Model> {
     let spins = spec.word("spins")?.ok_or_else(|| needs_spins(spec, "for its units, since machines"))?;

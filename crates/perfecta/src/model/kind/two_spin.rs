@@ -6,45 +6,33 @@ use crate::graph::LabelledGraph;
 use crate::model::{Argument, Bond, Form, Interned, Model, PerVertex, Site};
 use crate::real::Weight;
 
-pub(super) const HARD_CORE: Kind = Kind {
-    takes_lattice: true,
-    ..Kind::new(
-        "hardcore",
-        "Independent sets, weighted by the product of their members' fugacities.",
-        &[
-            GRAPH,
-            Argument::required(
-                "fugacity",
-                Form::PerVertex,
-                "L",
-                "The weight of an occupied vertex: a number, or one for each",
-            ),
-        ],
-        |spec| Model::hard_core(spec.graph()?, spec.numbers("fugacity")?),
-    )
-};
+const FUGACITY: Argument = Argument::new(
+    "fugacity",
+    Form::PerVertex,
+    "L",
+    "The weight of an occupied vertex: a number, or one for each",
+);
 
-pub(super) const TWO_SPIN: Kind = Kind {
-    takes_lattice: true,
-    ..Kind::new(
-        "two-spin",
-        "Values 0 and 1, with weight beta per 1-1 edge, gamma per 0-0 edge and lambda per 1.",
-        &[
-            GRAPH,
-            Argument::required("beta", Form::Real, "B", "The weight of a 1-1 edge"),
-            Argument::required("gamma", Form::Real, "C", "The weight of a 0-0 edge"),
-            Argument::required(
-                "lambda",
-                Form::PerVertex,
-                "L",
-                "The weight of a 1: a number, or one per vertex",
-            ),
-        ],
-        |spec| {
-            Model::two_spin(spec.graph()?, spec.real("beta")?, spec.real("gamma")?, spec.numbers("lambda")?)
-        },
-    )
-};
+pub(super) const HARD_CORE: Kind = Kind::new(
+    "hardcore",
+    "Independent sets, weighted by the product of their members' fugacities.",
+    &[GRAPH, FUGACITY],
+    |spec| Model::hard_core(spec.graph()?, spec.numbers("fugacity")?),
+)
+.taking_lattices();
+
+const BETA: Argument = Argument::new("beta", Form::Real, "B", "The weight of a 1-1 edge");
+const GAMMA: Argument = Argument::new("gamma", Form::Real, "C", "The weight of a 0-0 edge");
+const LAMBDA: Argument =
+    Argument::new("lambda", Form::PerVertex, "L", "The weight of a 1: a number, or one per vertex");
+
+pub(super) const TWO_SPIN: Kind = Kind::new(
+    "two-spin",
+    "Values 0 and 1, with weight beta per 1-1 edge, gamma per 0-0 edge and lambda per 1.",
+    &[GRAPH, BETA, GAMMA, LAMBDA],
+    |spec| Model::two_spin(spec.graph()?, spec.real("beta")?, spec.real("gamma")?, spec.numbers("lambda")?),
+)
+.taking_lattices();
 
 const NON_NEGATIVE: &str = "a finite number that is not negative";
 
