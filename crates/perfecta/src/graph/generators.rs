@@ -13,19 +13,20 @@ use crate::simd::SimdLevel;
 /// The steps of a loop between two looks for cancellation.
 const STEPS_PER_CHECK: usize = 1 << 12;
 
-const FORMS: [&str; 11] = [
-    "torus:AxB",
-    "grid:AxB",
-    "triangular:AxB",
-    "king:AxB",
-    "aztec:N",
-    "path:N",
-    "cycle:N",
-    "complete:N",
-    "petersen",
-    "regular:N,D[,SEED]",
-    "gnp:N,P[,SEED]",
-];
+/// Every generator with its arguments, as one literal that help texts can hold. `$or` goes before the last.
+macro_rules! generator_forms {
+    ($or:literal) => {
+        concat!(
+            "torus:AxB, grid:AxB, triangular:AxB, king:AxB, aztec:N, path:N, cycle:N, complete:N, petersen, \
+             regular:N,D[,SEED]",
+            $or,
+            "gnp:N,P[,SEED]"
+        )
+    };
+}
+pub(crate) use generator_forms;
+
+const FORMS: &str = generator_forms!(", ");
 
 fn split(text: &str) -> (String, &str) {
     let (name, arguments) = text.split_once(':').unwrap_or((text, ""));
@@ -36,7 +37,7 @@ impl LabelledGraph {
     /// Whether the text begins with the name of a generator, rather than being the name of a file.
     pub fn is_generator(text: &str) -> bool {
         let name = split(text).0;
-        FORMS.iter().any(|form| split(form).0 == name)
+        FORMS.split(", ").any(|form| split(form).0 == name)
     }
 
     /// Generates `torus:AxB` or `grid:AxB` (any dimension), `triangular:AxB`, `king:AxB`, `aztec:N`, `path:N`,
@@ -87,7 +88,7 @@ fn generate(text: &str, control: &Control) -> Result<(Graph, Option<Vec<usize>>)
             let chance = chance.ok_or_else(|| Error::Invalid(format!("{p:?} is not a probability")))?;
             gnp(whole(n)?, chance, &mut random(seed)?, control)?
         }
-        _ => return Err(Error::Invalid(format!("expected one of {}", FORMS.join(", ")))),
+        _ => return Err(Error::Invalid(format!("expected one of {FORMS}"))),
     };
     require!(graph.vertex_count() > 0, "a graph needs at least one vertex");
     Ok((graph, None))

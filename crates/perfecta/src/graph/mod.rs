@@ -18,6 +18,7 @@ pub(crate) use bisection::bisect;
 pub use components::Components;
 pub use edge_list::{EdgeList, WeightConflict};
 pub(crate) use embedding::Embedding;
+pub(crate) use generators::generator_forms;
 pub use labelled::{LabelledGraph, Provenance};
 pub use labels::Labels;
 pub use lattice::Lattice;

@@ -22,6 +22,7 @@ pub use potts::Potts;
 
 use super::{Argument, Fallback, Form, Model, Spec};
 use crate::error::{Error, Result, Spelling};
+use crate::graph::generator_forms;
 
 const KINDS: &[&Kind] = &[
     &coloring::COLORING,
@@ -37,8 +38,7 @@ const KINDS: &[&Kind] = &[
     &edges::SINK_FREE,
 ];
 
-const GRAPH_HELP: &str = "A graph file, or a generator such as torus:AxB, grid:AxB, triangular:AxB, king:AxB, aztec:N, \
-    path:N, cycle:N, complete:N, petersen, regular:N,D[,SEED] or gnp:N,P[,SEED]";
+const GRAPH_HELP: &str = concat!("A graph file, or a generator such as ", generator_forms!(" or "));
 const GRAPH: Argument = Argument::new("graph", Form::Graph, "G", GRAPH_HELP);
 const NETWORK: Argument = Argument::new("graph", Form::Network, "G", GRAPH_HELP);
 const Q: Argument = Argument::new("q", Form::Whole, "Q", "The number of colours or states");
