@@ -55,3 +55,21 @@ macro_rules! require {
     };
 }
 pub(crate) use require;
+
+/// Fails unless there are as many `things` as `owners`.
+pub(crate) fn check_count(given: usize, things: &str, needed: usize, owners: &str) -> Result<()> {
+    require!(given == needed, "{given} {things} were given for {needed} {owners}");
+    Ok(())
+}
+
+/// Fails unless the number is finite and not negative.
+pub(crate) fn check_weight(what: &str, number: f64) -> Result<()> {
+    require!(number.is_finite() && number >= 0.0, "{what} must be finite and not negative, not {number}");
+    Ok(())
+}
+
+/// Fails unless the number lies strictly between 0 and 1.
+pub(crate) fn check_fraction(what: &str, number: f64) -> Result<()> {
+    require!(number > 0.0 && number < 1.0, "{what} must lie between 0 and 1, not {number}");
+    Ok(())
+}

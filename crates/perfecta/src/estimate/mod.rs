@@ -24,7 +24,7 @@ pub use marginals::{Marginals, Pair};
 
 use crate::choice::{Answer, Chooser};
 use crate::control::Control;
-use crate::error::{Advice, Error, Refusal, Result, require};
+use crate::error::{Advice, Error, Refusal, Result, check_fraction, require};
 use crate::inference::Sums;
 use crate::job::Plan;
 use crate::job::Run;
@@ -66,11 +66,7 @@ impl Accuracy {
             (1e-5..f64::INFINITY).contains(&error),
             "the error must be a number from 1e-5 up, not {error}"
         );
-        require!(
-            confidence > 0.0 && confidence < 1.0,
-            "the confidence must lie between 0 and 1, not {confidence}"
-        );
-        Ok(())
+        check_fraction("the confidence", confidence)
     }
 }
 

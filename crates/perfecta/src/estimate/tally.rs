@@ -1,6 +1,21 @@
 //! Counting the values of variables, and of pairs of them, over a stream of rows.
 
+use crate::error::{Result, require};
+use crate::limits::MAX_TABLE_ENTRIES;
 use crate::model::{Block, Model};
+
+/// The size of each variable's table, and then of each pair's.
+fn sizes<'a>(model: &'a Model, pairs: &'a [[usize; 2]]) -> impl Iterator<Item = usize> {
+    let size = |v: usize| model.values(v).len();
+    (0..model.labels().len()).map(size).chain(pairs.iter().map(move |&[u, v]| size(u) * size(v)))
+}
+
+/// The cells of all those tables, which must be within the limit.
+pub(super) fn cell_count(model: &Model, pairs: &[[usize; 2]]) -> Result<usize> {
+    let cells = sizes(model, pairs).sum();
+    require!(cells <= MAX_TABLE_ENTRIES, "{cells} probabilities are past the limit of {MAX_TABLE_ENTRIES}");
+    Ok(cells)
+}
 
 /// A table of counts for each variable and then for each pair, whose first variable picks the row.
 pub(super) struct Counts<'a> {
@@ -11,21 +26,14 @@ pub(super) struct Counts<'a> {
 
 impl<'a> Counts<'a> {
     pub fn new(model: &'a Model, pairs: &'a [[usize; 2]]) -> Self {
-        let empty = Self { model, pairs, cells: Vec::new() };
-        Self { cells: vec![0; empty.sizes().sum()], ..empty }
-    }
-
-    fn sizes(&self) -> impl Iterator<Item = usize> + use<'a> {
-        let (model, size) = (self.model, |model: &Model, v: usize| model.values(v).len());
-        let singles = (0..model.labels().len()).map(move |v| size(model, v));
-        singles.chain(self.pairs.iter().map(move |&[u, v]| size(model, u) * size(model, v)))
+        Self { model, pairs, cells: vec![0; sizes(model, pairs).sum()] }
     }
 
     pub fn add(&mut self, block: &Block) {
-        let (variables, mut start) = (block.variables(), 0);
-        for (index, size) in self.sizes().enumerate() {
+        let mut start = 0;
+        for (index, size) in sizes(self.model, self.pairs).enumerate() {
             let table = &mut self.cells[start..start + size];
-            match index.checked_sub(variables).map(|pair| self.pairs[pair]) {
+            match index.checked_sub(block.variables()).map(|pair| self.pairs[pair]) {
                 None => count(table, block.column(index).iter().map(|&a| a.into())),
                 Some([u, v]) => {
                     let across = self.model.values(v).len() as u32;
@@ -39,7 +47,8 @@ impl<'a> Counts<'a> {
 
     pub fn tables(&self) -> impl Iterator<Item = &[u64]> {
         let mut rest = &self.cells[..];
-        self.sizes().map(move |size| rest.split_off(..size).expect("the cells of all tables"))
+        sizes(self.model, self.pairs)
+            .map(move |size| rest.split_off(..size).expect("the cells of all tables"))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{EdgeList, Graph, Labels};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, check_count, require};
 
 /// A graph with its labels, its edge weights and, for a lattice, its side lengths. Clones are cheap, and
 /// share whatever has been learnt about the graph.
@@ -144,8 +144,7 @@ impl LabelledGraph {
 
     /// The same graph, with all that has been learnt about it, and these weights in the order of [`Graph::edges`].
     pub fn with_weights(self, weights: Vec<f64>) -> Result<Self> {
-        let edges = self.graph.edge_count();
-        require!(weights.len() == edges, "{} weights were given for {edges} edges", weights.len());
+        check_count(weights.len(), "weights", self.graph.edge_count(), "edges")?;
         for weight in &weights {
             require!(weight.is_finite(), "an edge weight must be a finite number, not {weight}");
         }
@@ -163,8 +162,7 @@ impl LabelledGraph {
 
     /// The same graph with other labels.
     pub fn with_labels(self, labels: Labels) -> Result<Self> {
-        let vertices = self.graph.vertex_count();
-        require!(labels.len() == vertices, "{} labels were given for {vertices} vertices", labels.len());
+        check_count(labels.len(), "labels", self.graph.vertex_count(), "vertices")?;
         Ok(Self { labels, ..self })
     }
 

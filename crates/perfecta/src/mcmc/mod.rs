@@ -14,7 +14,7 @@ use crate::certificate::{Allowance, Influences, dobrushin, ln_rarest, steps_for_
 use crate::chain::{SWEEP, chain_name, feasible_state};
 use crate::choice::Answer;
 use crate::control::Control;
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, check_fraction, require};
 use crate::method::Offer;
 use crate::method::planning_budget;
 use crate::model::{Model, Reduced, Rows, System};
@@ -71,10 +71,7 @@ impl Mcmc {
         require!(!by_steps || chain != SWEEP, "the sweep chain runs in whole sweeps, not in steps");
         require!(self.thin != Some(0), "the thinning must be at least 1");
         if let Length::Distance(distance) = self.length {
-            require!(
-                distance > 0.0 && distance < 1.0,
-                "the total variation distance must lie between 0 and 1, not {distance}"
-            );
+            check_fraction("the total variation distance", distance)?;
         }
         require!(
             !model.system().has_hidden(),

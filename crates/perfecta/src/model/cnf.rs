@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::parity::{Parity, reduce_rows};
 use super::{Factor, FactorGraph, Hidden, Model, Table};
-use crate::error::{Result, require};
+use crate::error::{Result, check_weight, require};
 use crate::graph::Labels;
 use crate::limits::{check_graph_size, check_memory};
 use crate::sat::{Clauses, Literal};
@@ -110,12 +110,8 @@ impl Cnf {
 
     /// Multiplies the weight of each solution by one of two numbers, as the variable is false or true.
     pub fn add_weights(&mut self, variable: usize, when_false: f64, when_true: f64) -> Result<()> {
-        for weight in [when_false, when_true] {
-            require!(
-                weight.is_finite() && weight >= 0.0,
-                "a weight must be finite and not negative, not {weight}"
-            );
-        }
+        check_weight("a weight", when_false)?;
+        check_weight("a weight", when_true)?;
         self.weights.push((self.index(variable)?, [when_false, when_true]));
         Ok(())
     }

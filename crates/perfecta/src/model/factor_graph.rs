@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     Factor, Interned, Ising, Model, Site, Spins, System, Table, check_terms, check_values, numbered_values,
 };
-use crate::error::{Result, require};
+use crate::error::{Result, check_count, check_weight, require};
 use crate::graph::{Graph, LabelledGraph, Labels};
 use crate::limits::{MAX_TABLE_ENTRIES, check_graph_size};
 use crate::real::Weight;
@@ -56,12 +56,7 @@ impl FactorGraph {
 
     fn from_interned(labels: Labels, values: Interned<Arc<[i32]>>) -> Result<Self> {
         check_graph_size(labels.len() as u128, 0)?;
-        require!(
-            values.len() == labels.len(),
-            "{} labels were given for {} variables",
-            labels.len(),
-            values.len()
-        );
+        check_count(labels.len(), "labels", values.len(), "variables")?;
         Ok(Self { labels, values, names: None, factors: Vec::new(), entries: 0 })
     }
 
@@ -97,12 +92,7 @@ impl FactorGraph {
             "a table has {} entries, but its variables have {size} states",
             entries.len()
         );
-        for entry in entries {
-            require!(
-                entry.is_finite() && *entry >= 0.0,
-                "a table entry must be finite and not negative, not {entry}"
-            );
-        }
+        entries.iter().try_for_each(|&entry| check_weight("a table entry", entry))?;
         self.entries += size;
         check_terms(size)?;
         let table = Table::Dense(entries.iter().map(|&entry| Weight::plain(entry)).collect());

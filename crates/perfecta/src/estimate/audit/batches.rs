@@ -3,7 +3,7 @@
 use super::coding::name_coding;
 use super::weighted::Rejection;
 use crate::control::Control;
-use crate::error::{Result, require};
+use crate::error::{Result, check_count, require};
 use crate::limits::check_memory;
 use crate::model::{Model, Observable, Observer, Rows, Values};
 use crate::random::Bits;
@@ -70,8 +70,7 @@ impl<'a> Intake<'a> {
         require!(*self.kinds.get_or_insert(kinds) == kinds, "only some of the rows have weights or log_q");
         let lengths = [counts.map(<[_]>::len), weights.map(<[_]>::len), log_q.map(<[_]>::len)];
         for (length, what) in lengths.into_iter().zip(["counts", "weights", "log-probabilities"]) {
-            let length = length.unwrap_or(rows.len());
-            require!(length == rows.len(), "{length} {what} were given for {} rows", rows.len());
+            check_count(length.unwrap_or(rows.len()), what, rows.len(), "rows")?;
         }
         let count = |row: usize| counts.map_or(1, |counts| counts[row]);
         self.rows = (0..rows.len()).map(count).fold(self.rows, u64::saturating_add);

@@ -20,9 +20,9 @@ pub use divergence::{Divergence, Figure};
 pub use plot::{Histogram, Plot};
 use serde::Serialize;
 
+use super::tally::cell_count;
 use super::{Estimator, Marginals};
-use crate::error::{Error, Result, require};
-use crate::limits::MAX_TABLE_ENTRIES;
+use crate::error::{Error, Result, check_fraction, require};
 use crate::model::{Model, Observable, Rows};
 use crate::random::{Bits, Key, Purpose};
 use overlap::Overlaps;
@@ -121,15 +121,8 @@ impl Estimator {
         mut progress: impl FnMut(f64),
     ) -> Result<Audit, E> {
         let false_alarm = settings.false_alarm;
-        require!(
-            false_alarm > 0.0 && false_alarm < 1.0,
-            "the false-alarm rate must lie between 0 and 1, not {false_alarm}"
-        );
-        let cells: usize = (0..model.labels().len()).map(|v| model.values(v).len()).sum();
-        require!(
-            cells <= MAX_TABLE_ENTRIES,
-            "{cells} probabilities are past the limit of {MAX_TABLE_ENTRIES}"
-        );
+        check_fraction("the false-alarm rate", false_alarm)?;
+        let cells = cell_count(model, &[])?;
         let edges = Marginals::edges(model)?;
         let tabled = tabled_edges(model, &edges);
         let observer = model.observer(&[Observable::Energy, Observable::Magnetization]);

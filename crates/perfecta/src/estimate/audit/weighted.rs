@@ -3,7 +3,7 @@
 //! A row is kept with chance weight / largest weight. The largest is not known before the last row, so each row
 //! gets the *priority* weight / U, and stays for as long as that is at least the largest weight so far.
 
-use crate::error::{Result, require};
+use crate::error::{Result, check_weight, require};
 use crate::limits::reserve_rows;
 use crate::model::{Rows, Values};
 use crate::random::Bits;
@@ -24,10 +24,7 @@ impl Rejection {
     }
 
     pub fn add(&mut self, row: impl Iterator<Item = i32>, weight: f64) -> Result<()> {
-        require!(
-            weight.is_finite() && weight >= 0.0,
-            "a weight must be finite and not negative, not {weight}"
-        );
+        check_weight("a weight", weight)?;
         self.largest = self.largest.max(weight);
         let priority = weight / self.bits.unit();
         if weight == 0.0 || priority < self.largest {

@@ -7,9 +7,10 @@ mod report;
 pub use pair::Pair;
 use serde::Serialize;
 
+use super::tally::{Counts, Moments, cell_count};
 use super::{Accuracy, Estimator, after_exact_methods};
 use crate::error::{Error, Result, require};
-use crate::limits::{MAX_TABLE_ENTRIES, check_memory};
+use crate::limits::check_memory;
 use crate::model::{EnergyTerms, Model, Observable, Rows};
 
 /// The probability of each value of each variable.
@@ -80,16 +81,12 @@ impl Estimator {
         mut progress: impl FnMut(f64),
     ) -> Result<Marginals> {
         accuracy.check()?;
-        let (count, size) = (model.labels().len(), |v: usize| model.values(v).len());
+        let count = model.labels().len();
         for &[u, v] in pairs {
             require!(u.max(v) < count, "there is no variable {} among {count}", u.max(v));
             require!(u != v, "variable {} is paired with itself", model.labels().get(u));
         }
-        let cells: usize = (0..count).map(size).chain(pairs.iter().map(|&[u, v]| size(u) * size(v))).sum();
-        require!(
-            cells <= MAX_TABLE_ENTRIES,
-            "{cells} probabilities are past the limit of {MAX_TABLE_ENTRIES}"
-        );
+        let cells = cell_count(model, pairs)?;
         check_memory(LAW_BYTES * (count + pairs.len()) + PROBABILITY_BYTES * cells, || {
             format!("a report of {cells} probabilities")
         })?;
@@ -178,8 +175,8 @@ impl Estimator {
         self.afford(rows as f64, seconds, Some("error"))?;
 
         let observer = model.observer(&[Observable::Energy]);
-        let mut counts = super::tally::Counts::new(model, pairs);
-        let mut energies = super::tally::Moments::default();
+        let mut counts = Counts::new(model, pairs);
+        let mut energies = Moments::default();
         let measure =
             |rows: Rows| Ok((model.columns().encode(&rows, 0..rows.len())?, observer.observe(&rows)?));
         self.run(plan, [0, 0])?.stream(0..rows, &self.control, measure, |(block, numbers)| {

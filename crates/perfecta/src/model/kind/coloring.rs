@@ -1,7 +1,7 @@
 //! Proper colourings.
 
 use super::{GRAPH, Kind, Q};
-use crate::error::{Result, require};
+use crate::error::{Result, check_count, require};
 use crate::graph::LabelledGraph;
 use crate::model::{Argument, Bond, Fallback, Form, Interned, Model, Site, Value, numbered_values};
 use crate::real::Weight;
@@ -31,12 +31,7 @@ impl Model {
     /// Uniform proper colourings in which each vertex takes a colour from its list, or any if it has none.
     pub fn list_coloring(graph: &LabelledGraph, q: usize, lists: &[Option<Vec<usize>>]) -> Result<Self> {
         let labels = graph.labels();
-        require!(
-            lists.len() == labels.len(),
-            "{} lists were given for {} vertices",
-            lists.len(),
-            labels.len()
-        );
+        check_count(lists.len(), "lists", labels.len(), "vertices")?;
         for (v, list) in lists.iter().enumerate() {
             for &color in list.iter().flatten() {
                 require!(
