@@ -15,6 +15,7 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::random::{Bits, Key, Purpose};
+use crate::real::bisect;
 use crate::real::lanczos::Lanczos;
 
 /// Past this many rows, even finding out what a factorisation would cost can take too long.
@@ -203,16 +204,14 @@ impl SparsePattern {
 
 /// The greatest eigenvalue of `sign` times a tridiagonal matrix, or 0 if that is more, by bisection on the pivots.
 fn greatest(tridiagonal: &[(f64, f64)], sign: f64) -> f64 {
-    let mut low = 0.0;
-    let mut high = tridiagonal.iter().fold(0f64, |most, (a, b)| most.max(a.abs()).max(*b)) * 3.0;
-    for _ in 0..30 {
-        let middle = (low + high) / 2.0;
+    let high = tridiagonal.iter().fold(0f64, |most, (a, b)| most.max(a.abs()).max(*b)) * 3.0;
+    let is_reached = |level: f64| {
         let next = |pivot: f64, &(a, b): &(f64, f64)| {
-            Some(middle - sign * a - b * b / pivot).filter(|&next| next > 0.0)
+            Some(level - sign * a - b * b / pivot).filter(|&next| next > 0.0)
         };
-        if tridiagonal.iter().try_fold(1.0, next).is_some() { high = middle } else { low = middle }
-    }
-    high
+        tridiagonal.iter().try_fold(1.0, next).is_none()
+    };
+    bisect([0.0, high], 30, is_reached)[1]
 }
 
 #[cfg(test)]

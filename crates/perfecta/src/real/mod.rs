@@ -57,5 +57,14 @@ pub trait Bounds: Clone + Send + Sync + Sized + 'static {
     }
 }
 
+/// Narrows a bracket around the point where a monotone test changes. It holds at the first end and not at the second.
+pub(crate) fn bisect(mut ends: [f64; 2], halvings: usize, holds: impl Fn(f64) -> bool) -> [f64; 2] {
+    for _ in 0..halvings {
+        let middle = (ends[0] + ends[1]) / 2.0;
+        ends[usize::from(!holds(middle))] = middle;
+    }
+    ends
+}
+
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use faer::{Mat, c64};
 
 use crate::analysis::linalg::sparse::{add_multiple, dot};
 use crate::error::Result;
+use crate::real::bisect;
 use crate::real::lanczos::Lanczos;
 
 /// Sets its second argument to the image of its first.
@@ -84,10 +85,5 @@ pub(crate) fn tridiagonal_radius(rows: &[(f64, f64)], skipped: usize) -> f64 {
         });
         pivots.filter(|&pivot| pivot < 0.0).count()
     };
-    let (mut low, mut high) = (0.0, 1.0);
-    for _ in 0..54 {
-        let middle = (low + high) / 2.0;
-        if above(1.0, middle) <= skipped && above(-1.0, middle) == 0 { high = middle } else { low = middle }
-    }
-    low
+    bisect([0.0, 1.0], 54, |level| above(1.0, level) > skipped || above(-1.0, level) > 0)[0]
 }

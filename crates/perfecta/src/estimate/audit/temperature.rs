@@ -7,6 +7,7 @@ use super::Check;
 use super::two_sample::Means;
 use crate::chain::conditional_logs;
 use crate::model::{Block, System};
+use crate::real::bisect;
 
 /// The most values whose conditional weights are fitted.
 const MOST_VALUES: usize = 1 << 22;
@@ -69,12 +70,8 @@ impl<'a> Thermometer<'a> {
         let choices = Alternatives::of(self.system, &self.states);
         // The search is on a scale that takes 0 to 0 and infinity to 1.
         let factor = |point: f64| point / (1.0 - point);
-        let mut bounds = [0.0, 1.0];
-        for _ in 0..HALVINGS {
-            let middle = (bounds[0] + bounds[1]) / 2.0;
-            bounds[usize::from(choices.slope(factor(middle)) < 0.0)] = middle;
-        }
-        Some(factor(bounds[0])).filter(|&factor| factor < LARGEST_FACTOR)
+        let [_, below] = bisect([1.0, 0.0], HALVINGS, |point| choices.slope(factor(point)) < 0.0);
+        Some(factor(below)).filter(|&factor| factor < LARGEST_FACTOR)
     }
 }
 

@@ -34,18 +34,8 @@ fn interval(rows: u64, attempts: u64, surprise: f64) -> [f64; 2] {
     let ln_likelihood =
         |ln: f64| rows as f64 * ln + if failures > 0.0 { failures * (-ln.exp()).ln_1p() } else { 0.0 };
     let estimate = (rows as f64 / attempts as f64).ln();
-    [estimate - 1.0 - surprise, 0.0].map(|mut refuted| {
-        let mut possible = estimate;
-        for _ in 0..64 {
-            let middle = (refuted + possible) / 2.0;
-            if ln_likelihood(estimate) - ln_likelihood(middle) > surprise {
-                refuted = middle
-            } else {
-                possible = middle
-            }
-        }
-        refuted
-    })
+    let is_refuted = |ln: f64| ln_likelihood(estimate) - ln_likelihood(ln) > surprise;
+    [estimate - 1.0 - surprise, 0.0].map(|refuted| real::bisect([refuted, estimate], 64, is_refuted)[0])
 }
 
 impl Estimator {

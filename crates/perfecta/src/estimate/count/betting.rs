@@ -15,16 +15,10 @@ pub(super) fn lower_bound(logs: &[f64], stake: f64, risk: f64) -> f64 {
     let (kept, staked) = ((1.0 - stake).ln(), stake.ln());
     let is_refuted =
         |mean: f64| logs.iter().map(|log| ln_sum(kept, staked + log - mean)).sum::<f64>() >= -risk.ln();
-    let mut high = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let high = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let below = (0..60).map(|doublings| high - 2f64.powi(doublings));
-    let Some(mut low) = below.take_while(|mean| mean.is_finite()).find(|&mean| is_refuted(mean)) else {
-        return f64::NEG_INFINITY;
-    };
-    for _ in 0..30 {
-        let middle = (low + high) / 2.0;
-        (low, high) = if is_refuted(middle) { (middle, high) } else { (low, middle) };
-    }
-    low
+    let refuted = below.take_while(|mean| mean.is_finite()).find(|&mean| is_refuted(mean));
+    refuted.map_or(f64::NEG_INFINITY, |low| crate::real::bisect([low, high], 30, is_refuted)[0])
 }
 
 #[cfg(test)]
