@@ -26,8 +26,7 @@ use crate::choice::{Answer, Chooser};
 use crate::control::Control;
 use crate::error::{Advice, Error, Refusal, Result, check_fraction, require};
 use crate::inference::Sums;
-use crate::job::Plan;
-use crate::job::Run;
+use crate::job::{Plan, Run};
 use crate::method::{Options, SumOffer, SumProblem};
 use crate::model::{Model, System};
 use crate::plan::allowed_budget;
@@ -90,16 +89,13 @@ impl Estimator {
         let methods = options.methods()?;
         let mut candidates: Vec<_> = methods.iter().map(|method| method.start(system)).collect();
         let mut chooser = Chooser::new(methods.len());
-        chooser.run(
-            |best: Option<&SumOffer>| allowed_budget(system, options, best.map(|offer| offer.cost)),
-            |turn| {
-                control.check()?;
-                let ceiling = turn.best.map_or(f64::INFINITY, |offer| offer.cost);
-                let problem =
-                    SumProblem { system, marginals, options, budget: turn.budget, ceiling, control };
-                candidates[turn.candidate].consider_sums(&problem)
-            },
-        )?;
+        let allowed = |best: Option<&SumOffer>| allowed_budget(system, options, best.map(|offer| offer.cost));
+        chooser.run(allowed, |turn| {
+            control.check()?;
+            let ceiling = turn.best.map_or(f64::INFINITY, |offer| offer.cost);
+            let problem = SumProblem { system, marginals, options, budget: turn.budget, ceiling, control };
+            candidates[turn.candidate].consider_sums(&problem)
+        })?;
         let reason = chooser.answers().iter().filter_map(Answer::failure).collect::<Vec<_>>().join("; ");
         if let (Some(winner), Some(offer)) = (chooser.winner(), chooser.into_best()) {
             return Ok(Ok((methods[winner].name(), (offer.compute)(control, progress)?)));

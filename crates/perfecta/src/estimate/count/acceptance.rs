@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Count;
 use crate::choice::Answer;
+use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::estimate::{Accuracy, Estimator};
 use crate::job::Plan;
@@ -67,20 +68,10 @@ impl Estimator {
             return Ok(None);
         }
         self.afford(rows as f64, seconds, Some("error"))?;
-        let attempts = self.attempts(
-            &sampler,
-            Key::new(self.seed_for([u64::MAX; 2]), system.fingerprint()),
-            rows,
-            progress,
-        )?;
-        Ok(Some(Count {
-            confidence: accuracy.confidence,
-            exact: false,
-            method: Method::ENVELOPE.name(),
-            rows: Some(rows),
-            seed: Some(self.seed),
-            ..Count::exact(interval(rows, attempts, surprise).map(|ln| sampler.ln_bound() + ln), None, None)
-        }))
+        let key = Key::new(self.seed_for([u64::MAX; 2]), system.fingerprint());
+        let attempts = self.attempts(&sampler, key, rows, progress)?;
+        let ln_z = interval(rows, attempts, surprise).map(|ln| sampler.ln_bound() + ln);
+        Ok(Some(Count::estimated(Method::ENVELOPE.name(), ln_z, accuracy.confidence, rows, self.seed)))
     }
 
     /// The attempts that so many rows take.
@@ -95,24 +86,15 @@ impl Estimator {
         let blocks = rows.div_ceil(block_rows);
         let mut attempts = 0;
         let mut done = 0.0;
-        self.control.in_order(
-            0..blocks,
-            rows as f64 * sampler.row_cost(),
-            usize::MAX,
-            |block, control| {
-                sampler.attempts(
-                    key.block(block),
-                    block_rows.min(rows - block * block_rows) as usize,
-                    control,
-                )
-            },
-            |more| {
-                attempts += more;
-                done += 1.0;
-                progress(done / blocks as f64);
-                Ok::<(), Error>(())
-            },
-        )?;
+        let task = |block: u64, control: &Control| {
+            sampler.attempts(key.block(block), block_rows.min(rows - block * block_rows) as usize, control)
+        };
+        self.control.in_order(0..blocks, rows as f64 * sampler.row_cost(), usize::MAX, task, |more| {
+            attempts += more;
+            done += 1.0;
+            progress(done / blocks as f64);
+            Ok::<(), Error>(())
+        })?;
         Ok(attempts)
     }
 }

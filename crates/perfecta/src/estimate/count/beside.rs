@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Count;
 use super::cooling::Cooling;
-use super::{Count, rounding};
 use crate::error::{Error, Result};
 use crate::estimate::{Accuracy, Estimator};
 use crate::model::Model;
@@ -30,7 +30,7 @@ impl Estimator {
         let mut hasty = self.clone();
         hasty.options.effort *= EXACT_EFFORT;
         if let Ok((method, sums)) = hasty.exactly(&system, None, progress)? {
-            return Ok(Some(Count { method, ..Count::exact(sums.ln_z, None, sums.width) }));
+            return Ok(Some(Count::of_sums(method, &sums)));
         }
         let bare = Arc::new(system.restrict(&Vec::from_iter(0..system.len() as u32)));
         let variables = bare.len() as f64;
@@ -42,7 +42,7 @@ impl Estimator {
             Err(Error::OutOfReach(_)) => return Ok(None),
             outcome => outcome?,
         };
-        let constants = system.constants().iter().map(|constant| constant.ln());
-        Ok(Some(constants.fold(count, |count, ln| count.times([ln - rounding(ln, 1), ln + rounding(ln, 1)]))))
+        let constants = system.constants().iter().map(|constant| [constant.ln(); 2]);
+        Ok(Some(constants.fold(count, Count::times_rounded)))
     }
 }

@@ -98,11 +98,9 @@ fn as_exponents(system: &System) -> Option<System> {
         _ => Weight::exp(weight.ln().into()),
     };
     let all = |weights: &[Weight]| weights.iter().map(one).collect::<Box<[Weight]>>();
-    let factor = |factor: &Factor| match &factor.table {
-        Table::Dense(entries) if !entries.iter().any(Weight::is_zero) => {
-            Some(Factor { scope: factor.scope.clone(), table: Table::Dense(all(entries)) })
-        }
-        _ => None,
+    let factor = |factor: &Factor| {
+        let dense = || Table::Dense(all(factor.entries()));
+        factor.is_positive().then(|| Factor { scope: factor.scope.clone(), table: dense() })
     };
     let factors: Vec<Factor> = system.factors().iter().map(factor).collect::<Option<_>>()?;
     system.bonds().items().iter().all(Bond::is_positive).then(|| {

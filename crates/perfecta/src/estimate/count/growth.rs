@@ -19,20 +19,17 @@ const STEP_VARIANCE: f64 = 1.0;
 pub(super) struct Growth<'a> {
     system: &'a System,
     scan: Arc<Scan>,
-    places: Vec<u32>,
 }
 
 impl<'a> Growth<'a> {
     pub fn new(system: &'a System) -> Result<Self> {
-        let (scan, mut places) = (system.interactions()?.scan(), vec![0; system.len()]);
-        scan.order.iter().zip(0..).for_each(|(&v, place)| places[v as usize] = place);
-        Ok(Self { system, scan, places })
+        Ok(Self { system, scan: system.interactions()?.scan() })
     }
 
     /// Adds to each row's sum the logarithm of the total weight of the values of the variable at a place.
     fn add_variable(&self, place: usize, value: impl Fn(usize, usize) -> u16, sums: &mut [f64]) {
         let (system, v) = (self.system, self.scan.order[place] as usize);
-        let place_of = |u: usize| self.places[u] as usize;
+        let place_of = |u: usize| self.scan.places[u] as usize;
         let site: Vec<f64> = (0..system.size(v) as u16).map(|a| system.sites()[v].ln(a)).collect();
         let links: Vec<_> = system.links(v).filter(|link| place_of(link.neighbor) < place).collect();
         let is_complete = |factor: &&Factor| factor.scope.iter().all(|&u| place_of(u as usize) <= place);
@@ -64,9 +61,9 @@ impl<'a> Growth<'a> {
     /// For each row, the logarithm of the total weight of the variables at some places.
     fn weights(&self, places: std::ops::Range<usize>, rows: &Rows) -> Vec<f64> {
         let mut sums = vec![0.0; rows.len()];
-        places.for_each(|place| {
-            self.add_variable(place, |row, column| rows.get(row, column) as u16, &mut sums)
-        });
+        for place in places {
+            self.add_variable(place, |row, column| rows.get(row, column) as u16, &mut sums);
+        }
         sums
     }
 }
@@ -88,7 +85,7 @@ impl Path for Growth<'_> {
 
     fn model(&self, place: f64) -> Result<Model> {
         let (system, count) = (self.system, place as u32);
-        let edges = system.graph().edges().map(|(u, v)| (self.places[u], self.places[v])).zip(0..);
+        let edges = system.graph().edges().map(|(u, v)| (self.scan.places[u], self.scan.places[v])).zip(0..);
         // A table's rows belong to the end with the smaller number, so its ends may have to change places.
         let mut edges: Vec<_> = edges
             .filter(|((u, v), _)| *u.max(v) < count)
@@ -108,7 +105,7 @@ impl Path for Growth<'_> {
             bond => bond.clone(),
         });
         let factors = system.factors().iter().filter_map(|factor| {
-            let scope: Box<[u32]> = factor.scope.iter().map(|&v| self.places[v as usize]).collect();
+            let scope: Box<[u32]> = factor.scope.iter().map(|&v| self.scan.places[v as usize]).collect();
             scope.iter().all(|&place| place < count).then(|| Factor { scope, table: factor.table.clone() })
         });
         let graph = Arc::new(Graph::from_pairs(count as usize, edges.iter().map(|edge| edge.0)));

@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use super::{Accuracy, Estimator, after_exact_methods, percent};
 use crate::error::{Error, Result};
+use crate::inference::Sums;
 use crate::model::{Model, System};
 use cooling::Cooling;
 use growth::Growth;
@@ -50,19 +51,34 @@ pub struct Count {
 }
 
 impl Count {
-    fn exact([low, high]: [f64; 2], count: Option<String>, width: Option<usize>) -> Self {
+    fn exact([low, high]: [f64; 2]) -> Self {
         Self {
             ln_z: (low + high) / 2.0,
             ln_z_low: low,
             ln_z_high: high,
             confidence: 1.0,
             exact: true,
-            count,
+            count: None,
             method: "elimination",
-            width,
+            width: None,
             rows: None,
             seed: None,
         }
+    }
+
+    /// What a method has summed exactly.
+    fn of_sums(method: &'static str, sums: &Sums) -> Self {
+        Self { method, width: sums.width, ..Self::exact(sums.ln_z) }
+    }
+
+    /// An interval for ln Z from so many rows of a seed.
+    fn estimated(method: &'static str, ln_z: [f64; 2], confidence: f64, rows: u64, seed: u64) -> Self {
+        Self { confidence, exact: false, method, rows: Some(rows), seed: Some(seed), ..Self::exact(ln_z) }
+    }
+
+    /// The count times a factor whose logarithm lies between two bounds, each of which has been rounded.
+    fn times_rounded(self, [low, high]: [f64; 2]) -> Self {
+        self.times([low - rounding(low, 1), high + rounding(high, 1)])
     }
 
     /// The count times a number whose logarithm lies between two bounds.
@@ -78,7 +94,9 @@ impl Estimator {
         accuracy.check()?;
         match model.reduced().and_then(|reduced| self.count_system(&reduced.system, accuracy, &mut progress))
         {
-            Err(Error::Infeasible(_)) => Ok(Count::exact([f64::NEG_INFINITY; 2], Some("0".into()), None)),
+            Err(Error::Infeasible(_)) => {
+                Ok(Count { count: Some("0".into()), ..Count::exact([f64::NEG_INFINITY; 2]) })
+            }
             outcome => outcome,
         }
     }
@@ -91,8 +109,8 @@ impl Estimator {
     ) -> Result<Count> {
         let reason = match self.exactly(system, None, progress)? {
             Ok((method, sums)) => {
-                let count = sums.count.map(|count| count.to_string());
-                return Ok(Count { method, ..Count::exact(sums.ln_z, count, sums.width) });
+                let count = sums.count.as_ref().map(ToString::to_string);
+                return Ok(Count { count, ..Count::of_sums(method, &sums) });
             }
             Err(reason) => reason,
         };
@@ -111,14 +129,12 @@ impl Estimator {
         }
         hard.sort_unstable();
         let count = if hard.is_empty() {
-            Count::exact([0.0; 2], None, None)
+            Count::exact([0.0; 2])
         } else {
             let estimate = self.estimate(&Arc::new(system.restrict(&hard)), accuracy, progress);
             estimate.map_err(|error| after_exact_methods(error, &reason))?
         };
-        Ok(known.into_iter().fold(count, |count, [low, high]| {
-            count.times([low - rounding(low, 1), high + rounding(high, 1)])
-        }))
+        Ok(known.into_iter().fold(count, Count::times_rounded))
     }
 
     /// Estimates the partition function of a system without constants, by the envelope or along a path.
@@ -162,12 +178,8 @@ impl fmt::Display for Count {
         let log10 = self.ln_z / std::f64::consts::LN_10;
         writeln!(out, "ln Z = {:.digits$} (log10 Z = {log10:.digits$})", self.ln_z)?;
         let Some(rows) = self.rows else {
-            return writeln!(
-                out,
-                "Exact, by {}: rounding moves ln Z by less than {:.0e}.",
-                self.method,
-                1.5 * doubt
-            );
+            let most = 1.5 * doubt;
+            return writeln!(out, "Exact, by {}: rounding moves ln Z by less than {most:.0e}.", self.method);
         };
         let scale = 10f64.powi(digits as i32);
         writeln!(

@@ -105,14 +105,8 @@ impl Estimator {
         if !(ln[1] - ln[0]).is_finite() {
             return Err(Error::out_of_reach("too few rows of one model extend to the next on the path"));
         }
-        Ok(Count {
-            confidence: accuracy.confidence,
-            exact: false,
-            method: path.name(),
-            rows: Some(pilot_rows + per_group * logs[0].len() as u64),
-            seed: Some(self.seed),
-            ..Count::exact(ln, None, None)
-        })
+        let rows = pilot_rows + per_group * logs[0].len() as u64;
+        Ok(Count::estimated(path.name(), ln, accuracy.confidence, rows, self.seed))
     }
 
     /// Chooses the models of the path, from rows that play no other part. Also returns the number of those.
@@ -153,10 +147,9 @@ impl Estimator {
             let rows = price * foreseen * foreseen;
             self.afford(rows, rows * seconds / stages.len() as f64, Some("error"))?;
             if stages.len() as f64 > self.options.effort * MOST_STAGES {
-                return Err(Error::out_of_reach(format!(
-                    "the path has over {} models; a larger effort allows more",
-                    stages.len()
-                )));
+                let reason =
+                    format!("the path has over {} models; a larger effort allows more", stages.len());
+                return Err(Error::out_of_reach(reason));
             }
             progress(share);
         }

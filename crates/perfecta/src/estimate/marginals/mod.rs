@@ -143,10 +143,9 @@ impl Estimator {
                 let indices = 0..model.values(v as usize).len() as u16;
                 laws[v as usize] = indices.map(|index| f64::from(index == fixed)).collect();
             }
-            laws.iter_mut()
-                .filter(|law| law.is_empty())
-                .zip(beliefs.singles)
-                .for_each(|(law, found)| *law = found);
+            for (law, found) in laws.iter_mut().filter(|law| law.is_empty()).zip(beliefs.singles) {
+                *law = found;
+            }
             let mut joint = beliefs.pairs.into_iter();
             for pair @ &[u, v] in pairs {
                 let product = || laws[u].iter().flat_map(|a| laws[v].iter().map(move |b| a * b)).collect();
@@ -188,6 +187,7 @@ impl Estimator {
         let shares = |table: &[u64]| table.iter().map(|&count| count as f64 / rows as f64).collect();
         let laws = counts.tables().map(shares).collect();
         let range = EnergyTerms::new(model).range();
+        let energy_error = bars::by_variance(energies.variance(), range, rows as f64, ENERGY_RISK * risk);
 
         let most_rows = rows as f64 * LN_Z_ROWS.max(LN_Z_SECONDS / seconds);
         let count = self.count_within(model, most_rows, 1.0 - LN_Z_RISK * risk, progress)?;
@@ -195,12 +195,7 @@ impl Estimator {
             ln_z: count.as_ref().map(|count| count.ln_z),
             ln_z_error: count.as_ref().map(super::Count::error),
             energy: Some(energies.mean),
-            energy_error: Some(bars::by_variance(
-                energies.variance(),
-                range,
-                rows as f64,
-                ENERGY_RISK * risk,
-            )),
+            energy_error: Some(energy_error),
             confidence: accuracy.confidence,
             rows: Some(rows),
             seed: Some(self.seed),
@@ -226,6 +221,7 @@ impl Marginals {
             model.clamps().into_iter().for_each(|(v, _)| errors[v].fill(0.0));
             errors
         };
+        let report = |(&pair, law): (&[usize; 2], Vec<f64>)| Pair::new(columns, pair, &law, entropy);
         let names_of = |v| columns.names(v).map(|names| names.iter().map(Into::into).collect());
         Self {
             labels: model.labels().iter().map(Into::into).collect(),
@@ -241,11 +237,7 @@ impl Marginals {
             confidence: 1.0,
             rows: None,
             seed: None,
-            pairs: pairs
-                .iter()
-                .zip(joints)
-                .map(|(&pair, law)| Pair::new(columns, pair, &law, entropy))
-                .collect(),
+            pairs: pairs.iter().zip(joints).map(report).collect(),
         }
     }
 }
