@@ -84,18 +84,15 @@ pub(super) fn serial(
 ) -> (Check, Vec<(usize, f64)>) {
     let (mut family, mut curves) = (Family::new("dependence", false_alarm), Vec::new());
     for fours in [0, 1].map(|first| overlaps.fours(first)).into_iter().filter(|fours| !fours.is_empty()) {
-        family.add_weighted(
-            OVERLAP_WEIGHT,
-            ln_p_of_signs(fours.iter().map(|[within, across]| within - across)),
-            || {
-                let [within, across] = [0, 1].map(|side| {
-                    100.0 * fours.iter().map(|four| four[side]).sum::<f64>() / fours.len() as f64
-                });
-                format!(
-                    "consecutive rows share {within:.3}% of their values, and rows further apart {across:.3}%"
-                )
-            },
-        );
+        let percent =
+            |side: usize| 100.0 * fours.iter().map(|four| four[side]).sum::<f64>() / fours.len() as f64;
+        let ln_p = ln_p_of_signs(fours.iter().map(|[within, across]| within - across));
+        family.add_weighted(OVERLAP_WEIGHT, ln_p, || {
+            let [within, across] = [0, 1].map(percent);
+            format!(
+                "consecutive rows share {within:.3}% of their values, and rows further apart {across:.3}%"
+            )
+        });
     }
     let mut standard_error = 0f64;
     for (name, numbers) in series {

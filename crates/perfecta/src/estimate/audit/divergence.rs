@@ -116,13 +116,12 @@ impl fmt::Display for Figure {
 impl fmt::Display for Divergence {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "From the sampler's log-probabilities, with approximate 99% intervals:")?;
-        match self.reverse_kl {
-            None => writeln!(out, "      reverse KL         unknown, since ln Z is out of reach")?,
-            Some(kl) if kl.estimate.is_infinite() => {
-                writeln!(out, "      reverse KL         infinite, since a row is infeasible")?
-            }
-            Some(kl) => writeln!(out, "      reverse KL         {kl} nats")?,
-        }
+        let reverse_kl = match self.reverse_kl {
+            None => "unknown, since ln Z is out of reach".into(),
+            Some(kl) if kl.estimate.is_infinite() => "infinite, since a row is infeasible".into(),
+            Some(kl) => format!("{kl} nats"),
+        };
+        writeln!(out, "      reverse KL         {reverse_kl}")?;
         writeln!(out, "      effective size     {:.0} of {} rows", self.ess, self.rows)?;
         self.mass.map_or(Ok(()), |mass| writeln!(out, "      mass reached       {mass:.3}"))?;
         if self.reverse_kl.is_some_and(|kl| kl.high < -ROUNDING) {

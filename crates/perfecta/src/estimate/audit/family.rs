@@ -57,11 +57,6 @@ impl Family {
         });
     }
 
-    /// Whether the check fails on the tests so far, were there no more.
-    pub fn fails(&self) -> bool {
-        self.p_value() <= self.false_alarm
-    }
-
     /// Bonferroni's bound, over the tests and over the checks.
     fn p_value(&self) -> f64 {
         (self.ln_p.min(0.0).exp() * self.tests.max(1) as f64 * FAMILIES).min(1.0)
@@ -80,13 +75,8 @@ impl Family {
     /// The check, given the size of bias that it could miss and the words for what that measures.
     pub fn finish(self, unseen: f64, unit: &'static str) -> Check {
         let unseen = Some(unseen).filter(|size| size.is_finite() && *size > 0.0 && self.tests > 0);
-        Check {
-            name: self.name,
-            passed: !self.fails(),
-            p_value: self.p_value(),
-            finding: self.finding,
-            unseen,
-            unit,
-        }
+        let Self { name, false_alarm, .. } = self;
+        let p_value = self.p_value();
+        Check { name, passed: p_value > false_alarm, p_value, finding: self.finding, unseen, unit }
     }
 }

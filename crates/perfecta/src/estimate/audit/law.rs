@@ -40,40 +40,44 @@ pub(super) fn distribution(name: &'static str, samples: [&[f64]; 2], false_alarm
     (family.finish(unseen, "in the mean"), means)
 }
 
-/// The events that a family has compared, for its power and for the plot.
-#[derive(Default)]
-pub(super) struct Compared {
+/// A family of tests of events, with what its power and the plot need to know of them.
+struct Events {
+    family: Family,
     /// The shares of each event in the audited and in the exact rows.
-    pub shares: Vec<[f64; 2]>,
+    shares: Vec<[f64; 2]>,
     widest: f64,
 }
 
-impl Compared {
-    fn add(&mut self, family: &mut Family, event: Event, name: impl FnOnce() -> String) {
-        family.add_event(event, name);
+impl Events {
+    fn new(name: &'static str, false_alarm: f64) -> Self {
+        Self { family: Family::new(name, false_alarm), shares: Vec::new(), widest: 0.0 }
+    }
+
+    fn add(&mut self, event: Event, name: impl FnOnce() -> String) {
+        self.family.add_event(event, name);
         self.shares.push(event.shares());
         self.widest = self.widest.max(event.standard_error());
     }
 
-    fn finish(self, family: Family) -> (Check, Vec<[f64; 2]>) {
-        let unseen = (family.detectable() * self.widest).min(1.0);
-        (family.finish(unseen, "in one probability"), self.shares)
+    fn finish(self) -> (Check, Vec<[f64; 2]>) {
+        let unseen = (self.family.detectable() * self.widest).min(1.0);
+        (self.family.finish(unseen, "in one probability"), self.shares)
     }
 }
 
 /// Compares the chance of each value of each variable.
 pub(super) fn marginals(model: &Model, sides: [&Summary; 2], false_alarm: f64) -> (Check, Vec<[f64; 2]>) {
-    let (mut family, mut compared) = (Family::new("marginals", false_alarm), Compared::default());
+    let mut events = Events::new("marginals", false_alarm);
     let tables = sides[0].counts.tables().zip(sides[1].counts.tables());
     for (v, (own, exact)) in tables.take(model.labels().len()).enumerate() {
         // Of two values, the second tells all.
         for index in usize::from(own.len() <= 2)..own.len() {
             let event = Event { hits: [own[index], exact[index]], trials: sides.map(Summary::rows) };
             let name = || format!("variable {} is {}", model.labels().get(v), model.values(v)[index]);
-            compared.add(&mut family, event, name);
+            events.add(event, name);
         }
     }
-    compared.finish(family)
+    events.finish()
 }
 
 /// Compares how often the ends of the edges agree, together and one by one, and each pair of values on some.
@@ -83,25 +87,23 @@ pub(super) fn correlations(
     sides: [&Summary; 2],
     false_alarm: f64,
 ) -> (Check, Vec<[f64; 2]>) {
-    let (mut family, mut compared) = (Family::new("edge correlations", false_alarm), Compared::default());
+    let mut events = Events::new("edge correlations", false_alarm);
     let (trials, label) = (sides.map(Summary::rows), |v: usize| model.labels().get(v));
     if !edges.is_empty() {
         let means = Means::of(sides.map(|side| &side.agreement[..]));
-        family.add_means(&means, || "the share of edges whose ends agree".into());
+        events.family.add_means(&means, || "the share of edges whose ends agree".into());
     }
     for (edge, &[u, v]) in edges.iter().enumerate() {
         let event = Event { hits: sides.map(|side| side.edge_hits[edge]), trials };
-        compared.add(&mut family, event, || format!("variables {} and {} agree", label(u), label(v)));
+        events.add(event, || format!("variables {} and {} agree", label(u), label(v)));
     }
     let tables = sides[0].counts.tables().zip(sides[1].counts.tables()).skip(model.labels().len());
     for (&[u, v], (own, exact)) in tabled.iter().zip(tables) {
         let cells = model.values(u).iter().flat_map(|a| model.values(v).iter().map(move |b| (a, b)));
         for (index, (a, b)) in cells.enumerate() {
             let event = Event { hits: [own[index], exact[index]], trials };
-            compared.add(&mut family, event, || {
-                format!("variables {} and {} are {a} and {b}", label(u), label(v))
-            });
+            events.add(event, || format!("variables {} and {} are {a} and {b}", label(u), label(v)));
         }
     }
-    compared.finish(family)
+    events.finish()
 }

@@ -32,7 +32,8 @@ use temperature::Thermometer;
 /// The most exact rows, of which a few numbers each are kept.
 const MOST_EXACT_ROWS: u64 = 20_000_000;
 /// Every pair of values is counted on an edge that has at most so many, while all edges together have so many.
-const TABLED_CELLS: (usize, usize) = (256, 4_000_000);
+const MOST_EDGE_CELLS: usize = 256;
+const MOST_TABLED_CELLS: usize = 4_000_000;
 
 /// Takes a batch of samples, with what is known of each row.
 pub type Take<'a> = dyn FnMut(&Rows, Annotations) -> Result<()> + 'a;
@@ -179,17 +180,8 @@ impl Estimator {
         );
         let logs = &intake.log_ratios;
         let divergence = (!logs.is_empty()).then(|| self.divergence(model, logs, progress)).transpose()?;
-        Ok(Audit {
-            passed,
-            false_alarm,
-            rows,
-            weighted_rows,
-            exact_rows,
-            seed: self.seed,
-            checks,
-            divergence,
-            plot,
-        })
+        let seed = self.seed;
+        Ok(Audit { passed, false_alarm, rows, weighted_rows, exact_rows, seed, checks, divergence, plot })
     }
 
     fn divergence(&self, model: &Model, log_ratios: &[f64], progress: impl FnMut(f64)) -> Result<Divergence> {
@@ -247,13 +239,12 @@ impl Estimator {
 fn tabled_edges(model: &Model, edges: &[[usize; 2]]) -> Vec<[usize; 2]> {
     let cells = |&[u, v]: &[usize; 2]| model.values(u).len() * model.values(v).len();
     let mut total = 0;
-    let small = edges.iter().copied().filter(|edge| (5..=TABLED_CELLS.0).contains(&cells(edge)));
-    small
-        .take_while(|edge| {
-            total += cells(edge);
-            total <= TABLED_CELLS.1
-        })
-        .collect()
+    let fits = |edge: &[usize; 2]| {
+        total += cells(edge);
+        total <= MOST_TABLED_CELLS
+    };
+    let small = edges.iter().copied().filter(|edge| (5..=MOST_EDGE_CELLS).contains(&cells(edge)));
+    small.take_while(fits).collect()
 }
 
 impl fmt::Display for Audit {
@@ -269,19 +260,15 @@ impl fmt::Display for Audit {
         }
         writeln!(out, "Independent exact rows fail this audit with chance at most {false_alarm}.")?;
         for Check { name, passed, p_value, finding, unseen, unit } in &self.checks {
-            match (passed, unseen) {
-                (false, _) => {
-                    writeln!(out, "FAIL  {name:17}  {finding} (p < {:.0e})", (1.5 * p_value).max(1e-300))?
-                }
-                (true, None) => writeln!(out, "pass  {name:17}  nothing varies that could be compared")?,
+            let words = match (passed, unseen) {
+                (false, _) => format!("{finding} (p < {:.0e})", (1.5 * p_value).max(1e-300)),
+                (true, None) => "nothing varies that could be compared".into(),
                 (true, Some(size)) => {
                     let digits = (2.0 - size.log10()).clamp(0.0, 12.0) as usize;
-                    writeln!(
-                        out,
-                        "pass  {name:17}  a bias below about {size:.digits$} {unit} could go unseen"
-                    )?;
+                    format!("a bias below about {size:.digits$} {unit} could go unseen")
                 }
-            }
+            };
+            writeln!(out, "{}  {name:17}  {words}", if *passed { "pass" } else { "FAIL" })?;
         }
         self.divergence.as_ref().map_or(Ok(()), |divergence| divergence.fmt(out))
     }
