@@ -35,14 +35,9 @@ impl std::str::FromStr for Observable {
 
     fn from_str(text: &str) -> Result<Self> {
         let name = text.trim().to_ascii_lowercase().replace('_', "-").replace("isation", "ization");
-        let known = [Self::LogWeight, Self::LogProbability, Self::Energy, Self::Magnetization]
-            .into_iter()
-            .find(|known| known.name() == name);
-        known.ok_or_else(|| {
-            Error::Invalid(format!(
-                "{text:?} is not one of log-weight, log-probability, energy, magnetization"
-            ))
-        })
+        let all = [Self::LogWeight, Self::LogProbability, Self::Energy, Self::Magnetization];
+        let unknown = || Error::Invalid(format!("{text:?} is not one of {}", all.map(Self::name).join(", ")));
+        all.into_iter().find(|known| known.name() == name).ok_or_else(unknown)
     }
 }
 
@@ -80,18 +75,13 @@ impl Model {
             Observable::Energy => Some(LogTables::new(&self.untempered)),
             Observable::Magnetization => None,
         };
-        let mut observer = Observer {
-            columns: self.columns.clone(),
-            clamps: &self.clamps,
-            observables: Vec::new(),
-            ln_z: None,
-        };
+        let mut distinct = Vec::new();
         for &observable in observables {
-            if observer.observables().all(|earlier| earlier != observable) {
-                observer.observables.push((observable, tables(observable)));
+            if distinct.iter().all(|&(earlier, _)| earlier != observable) {
+                distinct.push((observable, tables(observable)));
             }
         }
-        observer
+        Observer { columns: self.columns.clone(), clamps: &self.clamps, observables: distinct, ln_z: None }
     }
 
     /// The logarithm of each row's weight.
@@ -137,11 +127,10 @@ impl Observer<'_> {
         let height = ((1 << 22) / rows.columns()).clamp(1, 256);
         for top in (0..rows.len()).step_by(height) {
             let block = self.columns.encode(rows, top..rows.len().min(top + height))?;
-            let columns = self
-                .observables
-                .iter()
-                .map(|(what, tables)| self.column(*what, tables.as_ref(), &block))
-                .collect::<Result<Vec<_>>>()?;
+            let column = |(what, tables): &(Observable, Option<LogTables>)| {
+                self.column(*what, tables.as_ref(), &block)
+            };
+            let columns = self.observables.iter().map(column).collect::<Result<Vec<_>>>()?;
             table.extend((0..block.rows()).flat_map(|row| columns.iter().map(move |column| column[row])));
         }
         Ok(table)
@@ -151,13 +140,7 @@ impl Observer<'_> {
         let Some(tables) = tables else { return Ok(self.magnetization(block)) };
         let mut sums = tables.sums(block)?;
         for &(v, clamp) in self.clamps {
-            add(
-                &mut sums,
-                block
-                    .column(v as usize)
-                    .iter()
-                    .map(|&value| if value == clamp { 0.0 } else { f64::NEG_INFINITY }),
-            );
+            sums.constrain(block.column(v as usize).iter().map(|&value| value == clamp));
         }
         let convert = |sum: f64| match (observable, self.ln_z) {
             (Observable::Energy, _) => 0.0 - sum,
@@ -181,7 +164,7 @@ impl Observer<'_> {
         let mut sums = RowSums::new(0.0, block.rows());
         for v in 0..block.variables() {
             let values = self.columns.values(v);
-            add(&mut sums, block.column(v).iter().map(|&index| f64::from(values[index as usize])));
+            sums.add(block.column(v).iter().map(|&index| f64::from(values[index as usize])));
         }
         sums.finish().map(|sum| sum / variables).collect()
     }
@@ -199,20 +182,24 @@ impl RowSums {
         Self { rounded: vec![start; rows], errors: vec![0.0; rows] }
     }
 
-    fn finish(self) -> impl Iterator<Item = f64> {
-        self.rounded
-            .into_iter()
-            .zip(self.errors)
-            .map(|(sum, error)| if sum.is_finite() { sum + error } else { sum })
+    /// Knuth's two-sum.
+    fn add(&mut self, terms: impl Iterator<Item = f64>) {
+        for ((sum, error), term) in self.rounded.iter_mut().zip(&mut self.errors).zip(terms) {
+            let after = *sum + term;
+            let taken = after - *sum;
+            *error += (*sum - (after - taken)) + (term - taken);
+            *sum = after;
+        }
     }
-}
 
-/// Knuth's two-sum.
-fn add(sums: &mut RowSums, terms: impl Iterator<Item = f64>) {
-    for ((sum, error), term) in sums.rounded.iter_mut().zip(&mut sums.errors).zip(terms) {
-        let (before, after) = (*sum, *sum + term);
-        let taken = after - before;
-        (*sum, *error) = (after, *error + ((before - (after - taken)) + (term - taken)));
+    /// Takes each row that is not allowed to minus infinity.
+    fn constrain(&mut self, allowed: impl Iterator<Item = bool>) {
+        self.add(allowed.map(|is_allowed| if is_allowed { 0.0 } else { f64::NEG_INFINITY }));
+    }
+
+    fn finish(self) -> impl Iterator<Item = f64> {
+        let sums = self.rounded.into_iter().zip(self.errors);
+        sums.map(|(sum, error)| if sum.is_finite() { sum + error } else { sum })
     }
 }
 
@@ -237,27 +224,25 @@ impl<'a> LogTables<'a> {
 
     fn sums(&self, block: &Block) -> Result<RowSums> {
         let system = self.system;
-        let mut sums = RowSums::new(
-            system.constants().iter().fold(0.0, |sum, constant| sum + constant.ln()),
-            block.rows(),
-        );
+        let constant = system.constants().iter().fold(0.0, |sum, constant| sum + constant.ln());
+        let mut sums = RowSums::new(constant, block.rows());
         for (v, (site, logs)) in system.sites().iter().zip(self.sites.iter()).enumerate() {
             let values = block.column(v).iter();
             match site {
                 Site::Flat(_) => {}
-                Site::List { .. } => add(&mut sums, values.map(|&value| site.ln(value))),
-                Site::Weighted(_) => add(&mut sums, values.map(|&value| logs[value as usize])),
+                Site::List { .. } => sums.add(values.map(|&value| site.ln(value))),
+                Site::Weighted(_) => sums.add(values.map(|&value| logs[value as usize])),
             }
         }
         for ((u, v), (bond, logs)) in system.graph().edges().zip(system.bonds().iter().zip(self.bonds.iter()))
         {
             let pairs = block.column(u).iter().zip(block.column(v)).map(|(&a, &b)| (a as usize, b as usize));
             match bond {
-                Bond::Equal(_) => add(&mut sums, pairs.map(|(a, b)| if a == b { logs[0] } else { 0.0 })),
+                Bond::Equal(_) => sums.add(pairs.map(|(a, b)| if a == b { logs[0] } else { 0.0 })),
                 Bond::Product { spins, .. } => {
-                    add(&mut sums, pairs.map(|(a, b)| logs[0] * f64::from(spins[a] * spins[b])))
+                    sums.add(pairs.map(|(a, b)| logs[0] * f64::from(spins[a] * spins[b])))
                 }
-                Bond::Table { columns, .. } => add(&mut sums, pairs.map(|(a, b)| logs[a * columns + b])),
+                Bond::Table { columns, .. } => sums.add(pairs.map(|(a, b)| logs[a * columns + b])),
             }
         }
         for factor in system.factors() {
@@ -265,16 +250,11 @@ impl<'a> LogTables<'a> {
                 let extends =
                     |row| hidden.extends_soon(factor.scope.iter().map(|&v| block.column(v as usize)[row]));
                 let extends = (0..block.rows()).map(extends).collect::<Result<Vec<bool>>>()?;
-                add(
-                    &mut sums,
-                    extends.into_iter().map(|extends| if extends { 0.0 } else { f64::NEG_INFINITY }),
-                );
-                continue;
+                sums.constrain(extends.into_iter());
+            } else {
+                let weight = |row| factor.weight(|v| system.size(v), |v| block.column(v)[row]);
+                sums.add((0..block.rows()).map(|row| weight(row).ln()));
             }
-            add(
-                &mut sums,
-                (0..block.rows()).map(|row| factor.weight(|v| system.size(v), |v| block.column(v)[row]).ln()),
-            );
         }
         Ok(sums)
     }
