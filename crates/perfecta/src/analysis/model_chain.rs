@@ -91,17 +91,12 @@ impl Model {
     /// The user's values of all variables, from the indices of the free ones.
     fn shown(&self, reduced: &Reduced, state: &[u16]) -> Vec<i32> {
         let mut values = vec![0; self.labels().len()];
-        let free = state.iter().enumerate().map(|(v, &index)| (column(reduced, v), index));
+        let free = state.iter().enumerate().map(|(v, &index)| (reduced.column(v), index));
         for (v, index) in free.chain(reduced.fixed.iter().map(|&(v, index)| (v as usize, index))) {
             values[v] = self.values(v)[index as usize];
         }
         values
     }
-}
-
-/// The model's number of a free variable.
-pub(super) fn column(reduced: &Reduced, v: usize) -> usize {
-    reduced.variables.as_ref().map_or(v, |variables| variables[v] as usize)
 }
 
 /// Refuses a move that would be rounded away, and with it perhaps the only path between two states.

@@ -184,10 +184,7 @@ fn start_state(
             "variable {label} can only be {only}, but the start gives it another value"
         );
     }
-    let state = reduced
-        .variables
-        .as_ref()
-        .map_or_else(|| all.clone(), |free| free.iter().map(|&v| all[v as usize]).collect());
+    let state: Vec<u16> = (0..reduced.system.len()).map(|v| all[reduced.column(v)]).collect();
     let is_tolerated =
         matches!(chain, "metropolis" | "glauber") && !matches!(mcmc.length, Length::Distance(_));
     require!(

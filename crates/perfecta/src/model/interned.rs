@@ -1,6 +1,7 @@
 //! Long sequences of few distinct items.
 
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3;
 
 /// A sequence that stores each repeated item once, so that a uniform lattice costs nothing per site or edge.
 ///
@@ -106,11 +107,8 @@ impl<T> Interned<T> {
 
     /// The sequence with a function applied to each item.
     pub fn map<U>(&self, function: impl FnMut(&T) -> U) -> Interned<U> {
-        Interned {
-            items: self.items.iter().map(function).collect(),
-            id_of: self.id_of.clone(),
-            len: self.len,
-        }
+        let items = self.items.iter().map(function).collect();
+        Interned { items, id_of: self.id_of.clone(), len: self.len }
     }
 
     /// Like [`Interned::map`], but gives up at the first item that the function does.
@@ -127,11 +125,7 @@ impl<T> Interned<T> {
         Self::keyed(positions.into_iter().map(|position| self.id(position)), |&id| self.items[id].clone())
     }
 
-    pub(super) fn hash_into(
-        &self,
-        hasher: &mut xxhash_rust::xxh3::Xxh3,
-        item: impl Fn(&T, &mut xxhash_rust::xxh3::Xxh3),
-    ) {
+    pub(super) fn hash_into(&self, hasher: &mut Xxh3, item: impl Fn(&T, &mut Xxh3)) {
         hasher.update(&(self.items.len() as u64).to_le_bytes());
         self.items.iter().for_each(|id| item(id, hasher));
         self.id_of.iter().for_each(|id| hasher.update(&id.to_le_bytes()));
@@ -147,13 +141,17 @@ impl<T> std::ops::Index<usize> for Interned<T> {
     }
 }
 
+impl Interned<f64> {
+    /// The numbers, with one item for those that have the same bits.
+    pub(super) fn of_numbers(numbers: &[f64]) -> Self {
+        Self::keyed(numbers.iter().map(|number| number.to_bits()), |&bits| f64::from_bits(bits))
+    }
+}
+
 impl<T> Interned<Option<T>> {
     /// The items, if all are there.
     pub(crate) fn transpose(self) -> Option<Interned<T>> {
-        Some(Interned {
-            items: self.items.into_iter().collect::<Option<_>>()?,
-            id_of: self.id_of,
-            len: self.len,
-        })
+        let items = self.items.into_iter().collect::<Option<_>>()?;
+        Some(Interned { items, id_of: self.id_of, len: self.len })
     }
 }

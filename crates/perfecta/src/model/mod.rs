@@ -94,17 +94,12 @@ impl PerVertex {
                 Ok(Interned::uniform(*value, labels.len()))
             }
             Self::Each(values) => {
-                require!(
-                    values.len() == labels.len(),
-                    "the {name} has {} values, but {} are needed",
-                    values.len(),
-                    labels.len()
-                );
+                let (given, needed) = (values.len(), labels.len());
+                require!(given == needed, "the {name} has {given} values, but {needed} are needed");
                 for (v, &value) in values.iter().enumerate() {
                     require!(is_valid(value), "the {name} of {} must be {what}, not {value}", labels.get(v));
                 }
-                let numbers =
-                    Interned::keyed(values.iter().map(|value| value.to_bits()), |&bits| f64::from_bits(bits));
+                let numbers = Interned::of_numbers(values);
                 check_terms(2 * numbers.items().len())?;
                 Ok(numbers)
             }
@@ -120,14 +115,8 @@ fn check_terms(count: usize) -> Result<()> {
 impl Model {
     fn new(name: &'static str, labels: Labels, values: Interned<Arc<[i32]>>, system: System) -> Result<Self> {
         require!(!labels.is_empty(), "a model needs at least one variable");
-        let columns = Columns {
-            labels,
-            shape: None,
-            tiling: None,
-            values: Arc::new(values),
-            names: None,
-            is_nominal: false,
-        };
+        let values = Arc::new(values);
+        let columns = Columns { labels, shape: None, tiling: None, values, names: None, is_nominal: false };
         let system = Arc::new(system);
         Ok(Self { name, columns, lattice: None, untempered: system.clone(), system, clamps: Vec::new() })
     }
@@ -141,12 +130,8 @@ impl Model {
         bonds: Interned<Bond>,
     ) -> Result<Self> {
         let values = Interned::uniform(values, sites.len());
-        let mut model = Self::new(
-            name,
-            graph.labels().clone(),
-            values,
-            System::pairwise(graph.graph().clone(), sites, bonds),
-        )?;
+        let system = System::pairwise(graph.graph().clone(), sites, bonds);
+        let mut model = Self::new(name, graph.labels().clone(), values, system)?;
         model.columns.shape = graph.shape().map(<[usize]>::to_vec);
         Ok(model)
     }
@@ -236,17 +221,14 @@ impl Model {
 
     /// The model conditioned on `(column, value)` pairs.
     pub fn given(&self, clamps: impl IntoIterator<Item = (usize, i64)>) -> Result<Self> {
+        let count = self.labels().len();
         let mut model = self.clone();
         for (variable, value) in clamps {
             require!(
                 self.lattice.is_none(),
                 "all sites of an infinite lattice are alike, so none can be given"
             );
-            require!(
-                variable < self.labels().len(),
-                "there is no variable {variable} among {}",
-                self.labels().len()
-            );
+            require!(variable < count, "there is no variable {variable} among {count}");
             model.clamps.push((variable as u32, self.columns.index_of(variable, value)?));
         }
         model.clamps.sort_unstable();
@@ -284,13 +266,8 @@ impl std::fmt::Display for Model {
         if let Some(lattice) = self.lattice {
             return write!(out, "{}: {lattice}", self.name);
         }
-        write!(
-            out,
-            "{}: {} variables, {} edges",
-            self.name,
-            self.labels().len(),
-            self.system.graph().edge_count()
-        )?;
+        let edges = self.system.graph().edge_count();
+        write!(out, "{}: {} variables, {edges} edges", self.name, self.labels().len())?;
         for (count, what) in [(self.system.factors().len(), "larger factors"), (self.clamps.len(), "given")] {
             if count > 0 {
                 write!(out, ", {count} {what}")?;

@@ -21,6 +21,13 @@ pub struct Reduced {
     pub variables: Option<Vec<u32>>,
 }
 
+impl Reduced {
+    /// The original number of a free variable.
+    pub(crate) fn column(&self, v: usize) -> usize {
+        self.variables.as_ref().map_or(v, |variables| variables[v] as usize)
+    }
+}
+
 /// Fixes the clamped variables and whatever follows from them. Fails with a variable that is left no value.
 pub(super) fn reduce(system: &Arc<System>, clamps: &[(u32, u16)]) -> Result<Reduced, usize> {
     let is_open = |site: &Site| site.support_size() > 1;

@@ -12,7 +12,6 @@ pub use report::Coupling;
 
 use crate::analysis::mixing::curve::MAX_WORST_START_STATES;
 use crate::analysis::mixing::{MixingOptions, check_tolerance};
-use crate::analysis::model_chain::column;
 use crate::analysis::path_coupling::ProvedDistance;
 use crate::chain::SWEEP;
 use crate::control::Control;
@@ -135,7 +134,7 @@ impl Model {
             coupling_time: Some(sorted[runs - 1 - (options.tv * runs as f64) as usize])
                 .filter(|&time| time < u64::MAX),
             contraction: worst.map(|worst| worst.0),
-            contraction_at: worst.map(|worst| self.labels().get(column(&reduced, worst.1)).into()),
+            contraction_at: worst.map(|worst| self.labels().get(reduced.column(worst.1)).into()),
             bound: theorem.or(computed),
             distance,
             notes,

@@ -1,9 +1,8 @@
 //! The two states that a coupling starts from.
 
-use crate::analysis::model_chain::column;
 use crate::chain::conditional;
 use crate::control::Control;
-use crate::error::{Result, require};
+use crate::error::{Error, Result, require};
 use crate::model::{Model, Reduced, System};
 
 /// Two states that are far apart: one greedily takes the first possible value, the other the last that differs.
@@ -36,20 +35,11 @@ pub(super) fn given(model: &Model, reduced: &Reduced, values: &[i64]) -> Result<
         values.len()
     );
     let indices = (0..count).map(|v| model.columns().index_of(v, values[v])).collect::<Result<Vec<_>>>()?;
-    let state: Vec<u16> = (0..reduced.system.len()).map(|v| indices[column(reduced, v)]).collect();
-    let clamped = reduced
-        .fixed
-        .iter()
-        .filter(|&&(v, index)| indices[v as usize] != index)
-        .map(|fixed| fixed.0 as usize);
+    let state: Vec<u16> = (0..reduced.system.len()).map(|v| indices[reduced.column(v)]).collect();
+    let clamped = reduced.fixed.iter().filter(|&&(v, index)| indices[v as usize] != index);
     let barred = (0..state.len()).filter(|&v| reduced.system.sites()[v].weight(state[v]).is_zero());
-    if let Some(v) = clamped.chain(barred.map(|v| column(reduced, v))).next() {
-        require!(
-            false,
-            "a start gives variable {} the value {}, which it can never take",
-            model.labels().get(v),
-            values[v]
-        );
-    }
-    Ok(state)
+    let mut faults = clamped.map(|&(v, _)| v as usize).chain(barred.map(|v| reduced.column(v)));
+    let Some(v) = faults.next() else { return Ok(state) };
+    let (label, value) = (model.labels().get(v), values[v]);
+    Err(Error::Invalid(format!("a start gives variable {label} the value {value}, which it can never take")))
 }

@@ -43,12 +43,8 @@ impl Model {
         let line_graph = line_graph.0.clone().with_labels(graph.edge_labels()?)?;
         let mut system = Arc::unwrap_or_clone(Self::hard_core(&line_graph, fugacity)?.system);
         system.matching = Some(base.edges().map(|(u, v)| [u as u32, v as u32]).collect());
-        Self::new(
-            "matching",
-            line_graph.labels().clone(),
-            Interned::uniform([0, 1].into(), system.len()),
-            system,
-        )
+        let values = Interned::uniform([0, 1].into(), system.len());
+        Self::new("matching", line_graph.labels().clone(), values, system)
     }
 
     /// Uniform orientations in which an edge leaves every vertex. There is a variable per edge, in the order of

@@ -79,7 +79,7 @@ impl Scale {
             None => Interned::uniform(1.0, graph.graph().edge_count()),
             Some(weights) => {
                 check_memory(3 * size_of_val(weights), || format!("a model with {} weights", weights.len()))?;
-                Interned::keyed(weights.iter().map(|weight| weight.to_bits()), |&bits| f64::from_bits(bits))
+                Interned::of_numbers(weights)
             }
         };
         for weight in weights.items() {
