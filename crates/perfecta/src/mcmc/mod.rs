@@ -12,11 +12,9 @@ use walk::{Independent, Trajectory, Walker};
 
 use crate::certificate::{Allowance, Influences, dobrushin, ln_rarest, steps_for_distance};
 use crate::chain::{SWEEP, chain_name, feasible_state};
-use crate::choice::Answer;
 use crate::control::Control;
 use crate::error::{Error, Result, check_fraction, require};
-use crate::method::Offer;
-use crate::method::planning_budget;
+use crate::method::{Offer, planning_budget};
 use crate::model::{Model, Reduced, Rows, System};
 use crate::plan::{LONGEST_ROW, Partition};
 use crate::real::ln;
@@ -97,7 +95,7 @@ impl Mcmc {
             moves < most && gap.is_none_or(|gap| gap < most),
             "a chain can run for fewer than {most} sweeps or steps at a time"
         );
-        let mut notes = reach::notes(system, chain, &start, control)?;
+        let mut notes = Vec::from_iter(reach::warning(system, chain, &start, control)?);
         let cost = walker.cost(gap.unwrap_or(moves), rows);
         let unit = if chain == SWEEP { "sweep" } else { "step" };
         let mut estimate = None;
@@ -117,21 +115,18 @@ impl Mcmc {
             };
             let outcome = subject.distance(control)?;
             estimate = outcome.as_ref().ok().copied();
-            let words = outcome.map_or_else(
-                |reason| format!("no estimate of the distance: {reason}"),
-                |found| found.describe(unit),
-            );
-            format!("with no guarantee ({words})")
+            match outcome {
+                Ok(found) => format!("with no guarantee ({})", found.describe(unit)),
+                Err(reason) => format!("with no guarantee (no estimate of the distance: {reason})"),
+            }
         };
         // A chain that cannot reach every state has been warned of, and more moves would not help it. One that
         // makes no move was meant to show its start.
         if notes.is_empty() && moves > 0 {
             notes.extend(estimate.and_then(|found| found.note(unit)));
         }
-        let summary = format!(
-            "after {moves} {unit}{} of the {chain} chain, {guarantee}",
-            if moves == 1 { "" } else { "s" }
-        );
+        let plural = if moves == 1 { "" } else { "s" };
+        let summary = format!("after {moves} {unit}{plural} of the {chain} chain, {guarantee}");
         let own = walker.clone();
         let mut offer = match gap {
             None => Offer::new(cost, walker.lanes(), summary, move |_| {
@@ -144,10 +139,7 @@ impl Mcmc {
                 })
             }
         };
-        offer = offer
-            .detail("chain", chain)
-            .detail(if chain == SWEEP { "sweeps" } else { "steps" }, moves)
-            .detail("thin", self.thin);
+        offer = offer.detail("chain", chain).detail(&format!("{unit}s"), moves).detail("thin", self.thin);
         if let (Length::Distance(distance), Some(certificate)) = (self.length, certificate) {
             offer = offer.detail("tv", distance).detail("certificate", certificate);
         } else {
@@ -170,10 +162,8 @@ fn start_state(
     control: &Control,
 ) -> Result<Vec<u16>> {
     let Some(start) = &mcmc.start else {
-        let missing = || {
-            Error::out_of_reach("a short search found no feasible state to start from; give a start state")
-        };
-        return feasible_state(&reduced.system, control)?.ok_or_else(missing);
+        let refusal = "a short search found no feasible state to start from; give a start state";
+        return feasible_state(&reduced.system, control)?.ok_or_else(|| Error::out_of_reach(refusal));
     };
     require!(start.len() == 1, "the start must be one row, not {}", start.len());
     let all: Vec<u16> = model.columns().encode(start, 0..1)?.row(0).collect();
@@ -202,40 +192,42 @@ fn certified(
     walker: &Walker,
     control: &Control,
 ) -> Result<(u64, &'static str)> {
-    let by_sweeps = || {
-        let influences = match Influences::new(system) {
-            Ok(influences) if influences.totals().0 < 1.0 => influences,
-            Ok(_) => return Ok(Err("the influences do not contract".into())),
-            Err(reason) => return Ok(Err(reason.into())),
-        };
-        let budget = planning_budget(system);
-        let mut allowance =
-            Allowance { budget, sweep_cost: 100.0 * walker.cost(1, 1), most_sweeps: f64::INFINITY, control };
-        // The bound is stated for the relative error, after a first sweep that a given start does not need.
-        Ok(
-            match dobrushin(
-                &influences,
-                &system.graph().scan(),
-                ln(distance) + ln_rarest(system),
-                &mut allowance,
-            )? {
-                Answer::Yes(sweeps) => Ok((sweeps - 1.0, "dobrushin")),
-                _ => Err("the influences do not contract".to_string()),
-            },
-        )
-    };
     let refusal = |reason| {
         Error::out_of_reach(format!(
             "no certificate gives the {chain} chain a distance of {distance}: {reason}; run it for a given number of sweeps, or draw exact samples"
         ))
     };
-    let (moves, name) =
-        if chain == SWEEP { by_sweeps() } else { steps_for_distance(chain, system, distance, control) }?
-            .map_err(refusal)?;
+    let found = match chain {
+        SWEEP => sweeps_for_distance(system, distance, walker, control)?,
+        _ => steps_for_distance(chain, system, distance, control)?,
+    };
+    let (moves, name) = found.map_err(refusal)?;
     if moves * walker.cost(1, 1) > LONGEST_ROW {
         return Err(refusal(format!("the certified {moves:.1e} steps are out of reach")));
     }
     Ok((moves.ceil() as u64, name))
+}
+
+/// Like [`steps_for_distance`], for sweeps.
+fn sweeps_for_distance(
+    system: &Arc<System>,
+    distance: f64,
+    walker: &Walker,
+    control: &Control,
+) -> Result<Result<(f64, &'static str), String>> {
+    const NO_CONTRACTION: &str = "the influences do not contract";
+    let influences = match Influences::new(system) {
+        Ok(influences) if influences.totals().0 < 1.0 => influences,
+        Ok(_) => return Ok(Err(NO_CONTRACTION.into())),
+        Err(reason) => return Ok(Err(reason.into())),
+    };
+    let budget = planning_budget(system);
+    let mut allowance =
+        Allowance { budget, sweep_cost: 100.0 * walker.cost(1, 1), most_sweeps: f64::INFINITY, control };
+    // The bound is stated for the relative error, after a first sweep that a given start does not need.
+    let ln_tolerance = ln(distance) + ln_rarest(system);
+    let sweeps = dobrushin(&influences, &system.graph().scan(), ln_tolerance, &mut allowance)?;
+    Ok(sweeps.yes().map(|sweeps| (sweeps - 1.0, "dobrushin")).ok_or_else(|| NO_CONTRACTION.into()))
 }
 
 #[cfg(test)]

@@ -14,20 +14,20 @@ use crate::real::Interval;
 const MOST_CELLS: usize = 100_000;
 
 /// Nothing if the chain is known to be irreducible, and otherwise what is known.
-pub(super) fn notes(
+pub(super) fn warning(
     system: &Arc<System>,
     name: &str,
     start: &[u16],
     control: &Control,
-) -> Result<Vec<String>> {
+) -> Result<Option<String>> {
     let unconstrained = system.bonds().items().iter().all(|bond| bond.is_positive())
         && system.factors().iter().all(|factor| factor.is_positive());
     let roomy = system.is_coloring()
         && (0..system.len()).all(|v| system.sites()[v].support_size() >= system.graph().degree(v) + 2);
     if unconstrained || roomy || system.log_odds().is_some() {
-        return Ok(Vec::new());
+        return Ok(None);
     }
-    let unknown = vec![format!("the constraints may keep the {name} chain from reaching every state")];
+    let unknown = Some(format!("the constraints may keep the {name} chain from reaching every state"));
     // A sweep can make any one of Glauber's moves, and is made of them.
     let Some(chain) = chain(if name == SWEEP { "glauber" } else { name }, system)? else {
         return Ok(unknown);
@@ -52,13 +52,10 @@ pub(super) fn notes(
     } else {
         format!("reaches only {} states", reached.len())
     };
-    Ok(match feasible_states(system, most, control)? {
-        Some(states) if states.iter().all(|state| reached.contains(state)) => Vec::new(),
-        Some(_) => vec![format!(
-            "the {name} chain is not irreducible: it {fault}, so its rows do not sample this model"
-        )],
-        None => vec![format!(
-            "the {name} chain {fault}, so its rows sample this model only if no other state is feasible"
-        )],
-    })
+    let words = match feasible_states(system, most, control)? {
+        Some(states) if states.iter().all(|state| reached.contains(state)) => return Ok(None),
+        Some(_) => format!("is not irreducible: it {fault}, so its rows do not sample this model"),
+        None => format!("{fault}, so its rows sample this model only if no other state is feasible"),
+    };
+    Ok(Some(format!("the {name} chain {words}")))
 }

@@ -51,19 +51,15 @@ impl Walker {
         control: &Control,
         mut show: impl FnMut(Block),
     ) -> Result<()> {
-        let as_block = |state: &[u16]| {
-            let mut block = Block::new(state.len(), 1);
-            block.set_row(0, state.iter().copied());
-            block
-        };
         match self {
             Self::Sweeps(kernel) => {
-                let (mut lanes, mut indices) = (kernel.begin(Start::Rows(&as_block(start))), 0..);
+                let start = Block::of_row(start.to_vec());
+                let mut lanes = kernel.begin(Start::Rows(&start));
+                let mut indices = 0..;
                 for leg in legs {
-                    indices
-                        .by_ref()
-                        .take(leg as usize)
-                        .try_for_each(|index| lanes.sweep(Sweep::new(key, index, control)).map(drop))?;
+                    for index in indices.by_ref().take(leg as usize) {
+                        lanes.sweep(Sweep::new(key, index, control))?;
+                    }
                     show(lanes.rows(rows, key, control));
                 }
             }
@@ -75,7 +71,7 @@ impl Walker {
                         control.check()?;
                         chain.run(&mut state, slice.min(leg - done), &mut coins)?;
                     }
-                    show(as_block(&state));
+                    show(Block::of_row(state.clone()));
                 }
             }
         }
