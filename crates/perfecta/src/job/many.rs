@@ -44,15 +44,12 @@ pub fn run_many<T: Send>(
     };
     let mut results: Vec<Option<T>> = requests.iter().map(|_| None).collect();
     let mut done = 0;
-    List { len: requests.len(), request: &request, name: &name, seed }.run(
-        control,
-        work,
-        |place, result| {
-            results[place] = Some(result);
-            done += 1;
-            progress(done as f64 / requests.len() as f64);
-        },
-    )?;
+    let list = List { len: requests.len(), request: &request, name: &name, seed };
+    list.run(control, work, |place, result| {
+        results[place] = Some(result);
+        done += 1;
+        progress(done as f64 / requests.len() as f64);
+    })?;
     Ok(results.into_iter().flatten().collect())
 }
 

@@ -61,12 +61,11 @@ impl fmt::Display for Plan {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Partition { fixed, parts, refused } = &self.partition;
         writeln!(out, "{}", self.model())?;
-        match refused {
-            Some(_) => writeln!(out, "{}: out of reach", self.count_rows(self.rows()))?,
-            None => {
-                writeln!(out, "{}: {} on one core", self.count_rows(self.rows()), duration(self.seconds()))?
-            }
-        }
+        let time = match refused {
+            Some(_) => "out of reach".into(),
+            None => format!("{} on one core", duration(self.seconds())),
+        };
+        writeln!(out, "{}: {time}", self.count_rows(self.rows()))?;
         if let Some(only) = &self.request.only {
             writeln!(out, "Of each row, {} variables are kept", only.len())?;
         }
@@ -74,12 +73,8 @@ impl fmt::Display for Plan {
             writeln!(out, "{} variables have one possible value", fixed.len())?;
         }
         for report in parts.iter().take(PARTS_SHOWN).map(|part| &part.report).chain(refused) {
-            writeln!(
-                out,
-                "\nA part of {} variables: {}",
-                report.variables,
-                report.method.unwrap_or("out of reach")
-            )?;
+            let method = report.method.unwrap_or("out of reach");
+            writeln!(out, "\nA part of {} variables: {method}", report.variables)?;
             report.write_table(out, self.spelling)?;
         }
         let rest = parts.get(PARTS_SHOWN..).unwrap_or_default();

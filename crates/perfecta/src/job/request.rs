@@ -35,16 +35,8 @@ impl Request {
     /// One whole, exact row by the cheapest method.
     pub fn new(model: &Model) -> Self {
         let model = model.clone();
-        Self {
-            model,
-            rows: 1,
-            options: Options::default(),
-            only: None,
-            window: None,
-            offset: None,
-            mcmc: None,
-            item: None,
-        }
+        let options = Options::default();
+        Self { model, rows: 1, options, only: None, window: None, offset: None, mcmc: None, item: None }
     }
 
     /// This many independent rows.

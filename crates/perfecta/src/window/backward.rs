@@ -54,8 +54,8 @@ pub(super) struct Backward<'a, S: Sweeps> {
     values: FxHashMap<(S::Site, u32), Option<bool>>,
     stack: Vec<Frame<S>>,
     horizon: u32,
-    /// The most sweeps and the most updates that may be used.
-    limits: (u32, u64),
+    most_sweeps: u32,
+    most_updates: u64,
     /// The updates so far.
     pub updates: u64,
     control: &'a Control,
@@ -65,18 +65,17 @@ impl<'a, S: Sweeps> Backward<'a, S> {
     pub fn new(sweeps: S, most_sweeps: u32, most_updates: u64, control: &'a Control) -> Self {
         let values = FxHashMap::default();
         let stack = Vec::new();
-        let limits = (most_sweeps, most_updates);
-        Self { sweeps, values, stack, horizon: 4, limits, updates: 0, control }
+        Self { sweeps, values, stack, horizon: 4, most_sweeps, most_updates, updates: 0, control }
     }
 
     /// The value of a site at time 0, or `None` if it lies past the limits.
     pub fn value(&mut self, site: S::Site) -> Result<Option<bool>> {
         loop {
             let value = self.evaluate(site)?;
-            if value.is_some() || self.updates > self.limits.1 || self.horizon >= self.limits.0 {
+            if value.is_some() || self.updates > self.most_updates || self.horizon >= self.most_sweeps {
                 return Ok(value);
             }
-            self.horizon = self.horizon.saturating_mul(2).min(self.limits.0);
+            self.horizon = self.horizon.saturating_mul(2).min(self.most_sweeps);
             self.values.retain(|_, value| value.is_some());
         }
     }
@@ -91,7 +90,7 @@ impl<'a, S: Sweeps> Backward<'a, S> {
             self.open(site, 1)?;
         }
         while let Some(Frame { site, sweep, visit, slot, complete }) = self.stack.last_mut() {
-            if self.updates > self.limits.1 {
+            if self.updates > self.most_updates {
                 return Ok(None);
             }
             let mut value = self.sweeps.verdict(visit);

@@ -40,10 +40,8 @@ impl<'a> Patch<'a> {
     pub fn demands(noise: &Noise, region: Region, horizon: u32) -> (f64, f64) {
         let inner = Self::around(noise, region, horizon);
         let update = 0.1 * f64::from(noise.degree() + 3);
-        (
-            6.0 * inner.padded(&noise.lattice, 1).volume(),
-            f64::from(horizon) * (update * inner.volume() + 300.0),
-        )
+        let bytes = 6.0 * inner.padded(&noise.lattice, 1).volume();
+        (bytes, f64::from(horizon) * (update * inner.volume() + 300.0))
     }
 
     /// Runs sweeps `horizon` down to 1 around a region.

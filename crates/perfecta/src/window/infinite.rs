@@ -129,13 +129,8 @@ impl Infinite {
                         .padded(&self.noise.lattice, horizon.isqrt().into())
                         .within(&self.region);
                     let fits = self.bytes(nearby, horizon) <= self.memory as f64;
-                    self.fill(
-                        &mut values,
-                        if fits { nearby } else { Region::at(point) },
-                        horizon,
-                        key,
-                        control,
-                    )?;
+                    let part = if fits { nearby } else { Region::at(point) };
+                    self.fill(&mut values, part, horizon, key, control)?;
                 }
                 point[LAST] += 1;
             }

@@ -71,9 +71,8 @@ impl<F: Fn(Key, &Control) -> Result<Vec<Option<bool>>> + Send + Sync + 'static> 
 
 impl<F: Fn(Key, &Control) -> Result<Vec<Option<bool>>> + Send + Sync> Sampler for OneRow<F> {
     fn draw(&self, key: Key, _: usize, _: &mut Tally, control: &Control) -> Result<Block> {
-        Ok(Block::of_row(
-            self.0(key, control)?.into_iter().map(|value| u16::from(value == Some(true))).collect(),
-        ))
+        let values = self.0(key, control)?;
+        Ok(Block::of_row(values.into_iter().map(|value| u16::from(value == Some(true))).collect()))
     }
 }
 

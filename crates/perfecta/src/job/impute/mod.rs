@@ -122,36 +122,28 @@ impl<'a> Imputation<'a> {
                 let task =
                     |index, control: &Control| self.complete(tasks[index as usize], &tables, seed, control);
                 let mut next = groups.iter();
-                control.in_order(
-                    0..tasks.len() as u64,
-                    ROW_COST * groups.len() as f64,
-                    usize::MAX,
-                    task,
-                    |drawn| {
-                        for (drawn, group) in drawn.into_iter().zip(&mut next) {
-                            let Some(drawn) = drawn else {
-                                planned.push(group);
-                                continue;
-                            };
-                            output.put_drawn(group, &drawn);
-                            advance(group);
-                        }
-                        Ok::<(), Error>(())
-                    },
-                )?;
+                let cost = ROW_COST * groups.len() as f64;
+                control.in_order(0..tasks.len() as u64, cost, usize::MAX, task, |drawn| {
+                    for (drawn, group) in drawn.into_iter().zip(&mut next) {
+                        let Some(drawn) = drawn else {
+                            planned.push(group);
+                            continue;
+                        };
+                        output.put_drawn(group, &drawn);
+                        advance(group);
+                    }
+                    Ok::<(), Error>(())
+                })?;
             }
         }
         planned.sort_unstable_by_key(|group| group.rows[0]);
         let request = |place: usize| self.request(planned[place]);
         let name = |place: usize| (self.name)(planned[place].rows[0]);
-        List { len: planned.len(), request: &request, name: &name, seed }.run(
-            control,
-            Run::draws,
-            |place, draws| {
-                output.put_run(planned[place], draws);
-                advance(planned[place]);
-            },
-        )?;
+        let list = List { len: planned.len(), request: &request, name: &name, seed };
+        list.run(control, Run::draws, |place, draws| {
+            output.put_run(planned[place], draws);
+            advance(planned[place]);
+        })?;
         Ok(output.finish(seed))
     }
 
