@@ -97,9 +97,8 @@ impl Promise {
             Mixing::Gap(gap) => (e_folds / gap).ceil(),
         };
         if steps > MAX_STEPS {
-            return Err(Error::out_of_reach(format!(
-                "the bounds call for {steps:.1e} steps a sample, which is out of reach"
-            )));
+            let reason = format!("the bounds call for {steps:.1e} steps a sample, which is out of reach");
+            return Err(Error::out_of_reach(reason));
         }
         Ok(steps as u64)
     }

@@ -16,7 +16,8 @@ use crate::random::Key;
 use crate::real::{Bounds, Exact};
 
 /// A chain that is promised to have at most this many states is checked before it runs, if its table fits these bytes.
-const SMALL: (u32, u64) = (1 << 14, 1 << 25);
+const FEW_STATES: u32 = 1 << 14;
+const SMALL_TABLE: u64 = 1 << 25;
 /// That check follows the chain's law too, if it takes no more multiplications than this.
 const QUICK_PUSH: f64 = 3e7;
 /// About how many steps a thread is given at a time.
@@ -55,26 +56,20 @@ pub fn sample_with<C: Chain>(
     control: &Control,
 ) -> Result<Draws<C::State>, C::Error> {
     check_rows(count)?;
-
     require!(
         options.chain.is_none() && options.method.is_none_or(|method| method == Method::LAZY),
         "a chain of your own runs by the lazy sampler, and takes no other method or chain"
     );
     promise.check()?;
-    let (epsilon, failure) = (promise.epsilon(options.epsilon)?, Mutex::new(None));
-    let (steps, start, memory) = (promise.steps(&epsilon)?, chain.start()?, options.memory);
+    let epsilon = promise.epsilon(options.epsilon)?;
+    let steps = promise.steps(&epsilon)?;
+    let start = chain.start()?;
     let weight = chain.weight(&start)?;
     require!(weight > Rational::ZERO, "the start must have a positive weight, not {weight}");
-    let walk = CustomWalk {
-        chain,
-        promise,
-        start,
-        steps,
-        memory,
-        ready: None,
-        late: OnceLock::new(),
-        failure: &failure,
-    };
+    let failure = Mutex::new(None);
+    let late = OnceLock::new();
+    let memory = options.memory;
+    let walk = CustomWalk { chain, promise, start, steps, memory, ready: None, late, failure: &failure };
     let draws = run(walk, epsilon, count, seed, control);
     let own = failure.into_inner().expect("no code panics under this lock");
     draws.map_err(|error| own.unwrap_or_else(|| error.into()))
@@ -91,8 +86,8 @@ fn run<C: Chain>(
         let refusal = "an epsilon above 2^-64 needs brute force, and the chain's states do not fit in memory; \
                        leave epsilon at its default";
         walk.ready = Some(walk.explore(walk.memory, control)?.ok_or(Error::out_of_reach(refusal))?);
-    } else if walk.promise.most_states() <= SMALL.0.into() {
-        walk.ready = walk.explore(walk.memory.min(SMALL.1), control)?;
+    } else if walk.promise.most_states() <= FEW_STATES.into() {
+        walk.ready = walk.explore(walk.memory.min(SMALL_TABLE), control)?;
     }
     let (part, steps) = (walk.part_receipt(&epsilon), walk.steps);
     let is_quick = |table: &StateTable<_>| table.move_count() as f64 * steps as f64 <= QUICK_PUSH;
@@ -188,9 +183,10 @@ impl<C: Chain> CustomWalk<'_, C> {
                 None => self.moves(&state)?.choose(random).clone(),
             };
         }
-        self.ready
-            .as_ref()
-            .map_or_else(|| self.weight(&state).map(drop), |table| Self::number(table, &state).map(drop))?;
+        match &self.ready {
+            Some(table) => _ = Self::number(table, &state)?,
+            None => _ = self.weight(&state)?,
+        }
         Ok(state)
     }
 
@@ -202,17 +198,17 @@ impl<C: Chain> CustomWalk<'_, C> {
         };
         let log2 = |ln: f64| (ln * std::f64::consts::LOG2_E * 1e6).round() / 1e6;
         let details = json!({
-                    "chain": "custom",
-                    "certificate": "user",
-                    "bound": bound,
-                    "log2_least_probability": log2(-self.promise.ln_rarest()),
-                    "steps": self.steps,
-                    "epsilon": epsilon.to_f64(),
-                    "log2_epsilon": log2(epsilon.ln()),
-                    "stationarity_checked": self.ready.is_some(),
-                    "guarantee": "exactness rests on the user's bound: the samples are exact if the chain is stationary for the \
-                        weights, and its bounds on mixing and on the least probability are true; about 2 epsilon of them need \
-                        brute force, and the run fails if that does not fit in memory",
+            "chain": "custom",
+            "certificate": "user",
+            "bound": bound,
+            "log2_least_probability": log2(-self.promise.ln_rarest()),
+            "steps": self.steps,
+            "epsilon": epsilon.to_f64(),
+            "log2_epsilon": log2(epsilon.ln()),
+            "stationarity_checked": self.ready.is_some(),
+            "guarantee": "exactness rests on the user's bound: the samples are exact if the chain is stationary for the \
+                weights, and its bounds on mixing and on the least probability are true; about 2 epsilon of them need \
+                brute force, and the run fails if that does not fit in memory",
         });
         let details = details.as_object().cloned().unwrap_or_default();
         PartReceipt { method: Method::LAZY.name().into(), variables: None, details }
