@@ -1,6 +1,6 @@
 //! A chain given by its transition matrix.
 
-use crate::analysis::linalg::sparse::Sparse;
+use crate::analysis::linalg::Sparse;
 use crate::error::{Result, require};
 use crate::graph::Labels;
 

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::linalg::row_batch::RowBatch;
-use crate::analysis::linalg::sparse::Sparse;
+use crate::analysis::linalg::{RowBatch, Sparse};
 use crate::analysis::matrix::TransitionMatrix;
 use crate::analysis::mixing::curve::MAX_WORST_START_STATES;
 use crate::analysis::mixing::{Mixing, MixingOptions};

@@ -6,9 +6,8 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::sparse::SymbolicSparseColMatRef;
 use faer::sparse::linalg::amd;
 
-use crate::analysis::linalg::gth::{self, Halt};
-use crate::analysis::linalg::sparse::Sparse;
-use crate::analysis::linalg::wide::Wide;
+use super::gth::{self, Halt};
+use super::{Extended, Sparse, dot};
 use crate::control::Control;
 
 /// The most multiplications of one elimination: those of 10,000 dense states.
@@ -140,8 +139,7 @@ impl Factorization {
             let first = front.turns[0] as usize;
             for (i, own) in front.turns.iter().map(|&own| own as usize).enumerate() {
                 let earlier = front.lower(i);
-                totals[own] -=
-                    crate::analysis::linalg::sparse::dot(earlier, &totals[first..first + earlier.len()]);
+                totals[own] -= dot(earlier, &totals[first..first + earlier.len()]);
                 if i < front.pivots {
                     totals[own] /= front.upper(i).0;
                 }
@@ -157,7 +155,7 @@ impl Factorization {
     }
 
     /// The expected number of visits to each state before the chain leaves, from the law `start`.
-    pub fn expected_visits(&self, start: &[f64]) -> Vec<Wide> {
+    pub fn expected_visits(&self, start: &[f64]) -> Vec<Extended> {
         let mut entering = self.by_turn(start);
         for front in &self.fronts {
             for i in 0..front.pivots {
@@ -165,7 +163,7 @@ impl Factorization {
                 front.upper(i).1.for_each(|(later, chance)| entering[later] -= mass * chance);
             }
         }
-        let mut visits: Vec<Wide> = entering.into_iter().map(Wide::from).collect();
+        let mut visits: Vec<Extended> = entering.into_iter().map(Extended::from).collect();
         for front in self.fronts.iter().rev() {
             for (i, own) in front.turns.iter().map(|&own| own as usize).enumerate().rev() {
                 if i < front.pivots {
@@ -177,7 +175,7 @@ impl Factorization {
                 }
             }
         }
-        self.turn.iter().map(|turn| turn.map_or(Wide::ZERO, |own| visits[own as usize])).collect()
+        self.turn.iter().map(|turn| turn.map_or(Extended::ZERO, |own| visits[own as usize])).collect()
     }
 
     fn by_turn(&self, by_state: &[f64]) -> Vec<f64> {

@@ -2,7 +2,7 @@
 
 use faer::{Mat, c64};
 
-use crate::analysis::linalg::sparse::{add_multiple, dot};
+use super::{add_multiple, dot};
 use crate::error::Result;
 use crate::real::bisect;
 use crate::real::lanczos::Lanczos;

@@ -1,8 +1,14 @@
 //! Sparse and dense linear algebra for matrices of chances.
 
-pub(super) mod factorization;
-pub(super) mod gth;
+mod extended;
+mod factorization;
+mod gth;
 pub(super) mod krylov;
-pub(super) mod row_batch;
-pub(super) mod sparse;
-pub(super) mod wide;
+mod row_batch;
+mod sparse;
+
+pub(super) use extended::Extended;
+pub(super) use factorization::Factorization;
+pub(super) use gth::Halt;
+pub(super) use row_batch::{RowBatch, largest};
+pub(super) use sparse::{Sparse, add_multiple, dot, probe};

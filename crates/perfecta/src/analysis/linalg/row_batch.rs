@@ -3,7 +3,7 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
-use crate::analysis::linalg::sparse::{Sparse, add_multiple};
+use super::{Sparse, add_multiple};
 use crate::control::Control;
 use crate::error::Result;
 use crate::simd::dispatch;

@@ -2,11 +2,9 @@
 
 use serde::Serialize;
 
-use crate::analysis::linalg::factorization::Factorization;
-use crate::analysis::linalg::gth::Halt;
-use crate::analysis::linalg::sparse::{Sparse, add_multiple};
-use crate::analysis::mixing::classes::Classes;
-use crate::analysis::mixing::stationary::ITERATION_BUDGET;
+use super::classes::Classes;
+use super::stationary::ITERATION_BUDGET;
+use crate::analysis::linalg::{Factorization, Halt, Sparse, add_multiple};
 use crate::control::Control;
 use crate::error::Result;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use crate::analysis::linalg::sparse::Sparse;
+use crate::analysis::linalg::Sparse;
 
 const UNSEEN: u32 = u32::MAX;
 

@@ -1,11 +1,11 @@
 //! Finding the spectral gap of one class, by the cheapest way that settles it.
 
-use crate::analysis::linalg::sparse::Sparse;
-use crate::analysis::mixing::gap::{GapEstimate, SETTLED};
-use crate::analysis::mixing::perron::transient_gap;
-use crate::analysis::mixing::resolvent::Nearest;
-use crate::analysis::mixing::spectrum::ScaledMatrix;
-use crate::analysis::mixing::stationary::Weights;
+use super::gap::{GapEstimate, SETTLED};
+use super::perron::transient_gap;
+use super::resolvent::Nearest;
+use super::spectrum::ScaledMatrix;
+use super::stationary::Weights;
+use crate::analysis::linalg::Sparse;
 use crate::control::Control;
 use crate::error::Result;
 

@@ -16,15 +16,16 @@ pub(super) mod worst_starts;
 
 use serde::Serialize;
 
+use crate::analysis::linalg::add_multiple;
 use crate::analysis::matrix::TransitionMatrix;
-use crate::analysis::mixing::absorption::{Absorption, absorption};
-use crate::analysis::mixing::classes::{Class, Classes};
-use crate::analysis::mixing::curve::{Curve, CurveLength, MAX_CURVE_STEPS, MAX_WORST_START_STATES};
-use crate::analysis::mixing::gap::GapEstimate;
-use crate::analysis::mixing::stationary::Weights;
 use crate::analysis::path_coupling::ProvedDistance;
 use crate::control::Control;
 use crate::error::{Error, Result, require};
+use absorption::{Absorption, absorption};
+use classes::{Class, Classes};
+use curve::{Curve, CurveLength, MAX_CURVE_STEPS, MAX_WORST_START_STATES};
+use gap::GapEstimate;
+use stationary::Weights;
 
 /// The most entries of a table with one per state and closed class.
 const MAX_TABLE: usize = 20_000_000;
@@ -252,10 +253,7 @@ impl Mixing {
             },
         };
         let mut law = vec![0.0; self.states];
-        self.stationary
-            .iter()
-            .zip(&chances)
-            .for_each(|(own, &chance)| crate::analysis::linalg::sparse::add_multiple(&mut law, chance, own));
+        self.stationary.iter().zip(&chances).for_each(|(own, &chance)| add_multiple(&mut law, chance, own));
         let periodic = closed().zip(&chances).any(|(class, &chance)| chance > 0.0 && class.period > 1);
         chances.iter().any(|&chance| chance > 0.0).then_some((law, periodic))
     }

@@ -4,10 +4,8 @@
 //! chance of leaving. Each round rescales the states by their expected times to leave, which keeps the eigenvalues
 //! and draws those chances together. The bounds hold however far the matrix is from normal.
 
-use crate::analysis::linalg::factorization::Factorization;
-use crate::analysis::linalg::row_batch::largest;
-use crate::analysis::linalg::sparse::Sparse;
-use crate::analysis::mixing::gap::GapEstimate;
+use super::gap::GapEstimate;
+use crate::analysis::linalg::{Factorization, Sparse, largest};
 use crate::control::Control;
 use crate::error::Result;
 

@@ -2,8 +2,8 @@
 
 use std::fmt::{Display, Formatter, Result};
 
+use super::Mixing;
 use crate::analysis::format::{count, number, some};
-use crate::analysis::mixing::Mixing;
 
 /// The most lines of one list.
 const SHOWN: usize = 24;

@@ -5,11 +5,10 @@
 
 use faer::c64;
 
-use crate::analysis::linalg::factorization::Factorization;
+use super::gap::GapEstimate;
+use super::stationary::Weights;
 use crate::analysis::linalg::krylov::{Operator, arnoldi};
-use crate::analysis::linalg::sparse::{Sparse, add_multiple, dot, probe};
-use crate::analysis::mixing::gap::GapEstimate;
-use crate::analysis::mixing::stationary::Weights;
+use crate::analysis::linalg::{Factorization, Sparse, add_multiple, dot, probe};
 use crate::control::Control;
 use crate::error::Result;
 

@@ -2,14 +2,13 @@
 
 use faer::Mat;
 
+use super::gap::{GapEstimate, NOISE, SETTLED};
+use super::resolvent::wedge;
+use super::stationary::{ITERATION_BUDGET, Weights};
 use crate::analysis::linalg::krylov::{
     arnoldi, begin_lanczos, lanczos_radius, normalize, tridiagonal_radius,
 };
-use crate::analysis::linalg::sparse::{Sparse, add_multiple, dot, probe};
-use crate::analysis::linalg::wide::Wide;
-use crate::analysis::mixing::gap::{GapEstimate, NOISE, SETTLED};
-use crate::analysis::mixing::resolvent::wedge;
-use crate::analysis::mixing::stationary::{ITERATION_BUDGET, Weights};
+use crate::analysis::linalg::{Extended, Sparse, add_multiple, dot, probe};
 use crate::control::Control;
 use crate::error::Result;
 
@@ -25,7 +24,7 @@ pub(crate) struct ScaledMatrix<'a> {
 
 impl<'a> ScaledMatrix<'a> {
     pub fn new(moves: &Sparse, weights: &Weights, closed: bool, control: &'a Control) -> Self {
-        let roots: Vec<Wide> = weights.shares.iter().map(|share| share.sqrt()).collect();
+        let roots: Vec<Extended> = weights.shares.iter().map(|share| share.sqrt()).collect();
         let plain: Vec<f64> = roots.iter().map(|root| root.to_f64()).collect();
         let scaled = if plain.iter().all(|&root| root > 1e-150) {
             moves.map(|x, y, p| p * (plain[x] / plain[y]))

@@ -1,7 +1,7 @@
 //! Long times, by repeated squaring and bisection.
 
-use crate::analysis::linalg::row_batch::{RowBatch, largest};
-use crate::analysis::mixing::curve::{Curve, CurveLength, STEP_BUDGET};
+use super::curve::{Curve, CurveLength, STEP_BUDGET};
+use crate::analysis::linalg::{RowBatch, largest};
 use crate::control::Control;
 use crate::error::Result;
 

@@ -1,9 +1,6 @@
 //! The stationary law of one class, and detailed balance.
 
-use crate::analysis::linalg::factorization::Factorization;
-use crate::analysis::linalg::gth::Halt;
-use crate::analysis::linalg::sparse::{Sparse, probe};
-use crate::analysis::linalg::wide::Wide;
+use crate::analysis::linalg::{Extended, Factorization, Halt, Sparse, probe};
 use crate::control::Control;
 use crate::error::{Error, Result};
 
@@ -16,14 +13,14 @@ const ROUNDED: f64 = 1e-12;
 
 /// Positive weights on the states of a class, which sum to 1.
 pub(crate) struct Weights {
-    pub shares: Vec<Wide>,
+    pub shares: Vec<Extended>,
     /// Whether they are in detailed balance.
     pub balanced: bool,
 }
 
 impl Weights {
-    fn new(weights: Vec<Wide>, balanced: bool) -> Self {
-        let total = weights.iter().fold(Wide::ZERO, |sum, &weight| sum + weight);
+    fn new(weights: Vec<Extended>, balanced: bool) -> Self {
+        let total = weights.iter().fold(Extended::ZERO, |sum, &weight| sum + weight);
         Self { shares: weights.into_iter().map(|weight| weight / total).collect(), balanced }
     }
 
@@ -41,7 +38,7 @@ impl Weights {
                     let mut start = vec![0.0; moves.len()];
                     moves.row(root).for_each(|(y, p)| start[y] = p);
                     let mut visits = factors.expected_visits(&start);
-                    visits[root] = Wide::ONE;
+                    visits[root] = Extended::ONE;
                     return Ok(Self::new(visits, balanced));
                 }
                 Ok(None) => return Ok(Self::new(iterated(moves, control)?, balanced)),
@@ -58,15 +55,15 @@ impl Weights {
     pub fn balancing(moves: &Sparse) -> Self {
         match detailed_balance(moves) {
             Some((weights, _)) => Self::new(weights, true),
-            None => Self::new(vec![Wide::ONE; moves.len()], false),
+            None => Self::new(vec![Extended::ONE; moves.len()], false),
         }
     }
 }
 
 /// The weights that detailed balance forces along a spanning tree, if the other moves nearly agree with them, and
 /// the largest relative mismatch beyond the rounding of those products.
-fn detailed_balance(moves: &Sparse) -> Option<(Vec<Wide>, f64)> {
-    let (mut weights, mut depth) = (vec![Wide::ONE; moves.len()], vec![0u32; moves.len()]);
+fn detailed_balance(moves: &Sparse) -> Option<(Vec<Extended>, f64)> {
+    let (mut weights, mut depth) = (vec![Extended::ONE; moves.len()], vec![0u32; moves.len()]);
     let (mut queue, mut mismatch) = (std::collections::VecDeque::from([0]), 0.0f64);
     depth[0] = 1;
     while let Some(x) = queue.pop_front() {
@@ -91,7 +88,7 @@ fn detailed_balance(moves: &Sparse) -> Option<(Vec<Wide>, f64)> {
 ///
 /// A law that has stopped changing proves nothing, since mass may still be seeping through a bottleneck. So a
 /// random function of the state is averaged alongside, and its expectation must become the same from all starts.
-fn iterated(moves: &Sparse, control: &Control) -> Result<Vec<Wide>> {
+fn iterated(moves: &Sparse, control: &Control) -> Result<Vec<Extended>> {
     let n = moves.len();
     let (mut law, mut function, mut image) = (vec![1.0 / n as f64; n], probe(n), vec![0.0; n]);
     let blend = |old: f64, new: f64| 0.25 * old + 0.75 * new;
@@ -106,7 +103,7 @@ fn iterated(moves: &Sparse, control: &Control) -> Result<Vec<Wide>> {
         let steady = law.iter().zip(&image).all(|(old, new)| (old - new).abs() <= 1e-11 * old + 1e-300);
         law.iter_mut().zip(&image).for_each(|(old, &new)| *old = blend(*old, new));
         if steady && function.iter().all(|value| value.abs() < 1e-16) {
-            return Ok(law.into_iter().map(Wide::from).collect());
+            return Ok(law.into_iter().map(Extended::from).collect());
         }
     }
     Err(Error::out_of_reach(format!(

@@ -1,12 +1,9 @@
 //! Following the distance step by step, and by squaring once that is cheaper.
 
-use crate::analysis::linalg::row_batch::{RowBatch, largest};
-use crate::analysis::linalg::sparse::Sparse;
-use crate::analysis::mixing::curve::{
-    Curve, CurveLength, MAX_CURVE_STEPS, MAX_WORST_START_STATES, STEP_BUDGET,
-};
-use crate::analysis::mixing::squaring;
-use crate::analysis::mixing::worst_starts::{RANK, contenders};
+use super::curve::{Curve, CurveLength, MAX_CURVE_STEPS, MAX_WORST_START_STATES, STEP_BUDGET};
+use super::squaring;
+use super::worst_starts::{RANK, contenders};
+use crate::analysis::linalg::{RowBatch, Sparse, largest};
 use crate::control::Control;
 use crate::error::Result;
 

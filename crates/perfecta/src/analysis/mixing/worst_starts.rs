@@ -4,8 +4,7 @@
 //! `D = A B + E`. A step maps that to `A (B P) + E P`, and no row of `E P` has a larger absolute sum than that row
 //! of `E`. So stepping `B` alone gives every start's distance at all later times, to within a known margin.
 
-use crate::analysis::linalg::row_batch::{RowBatch, largest};
-use crate::analysis::linalg::sparse::{add_multiple, probe};
+use crate::analysis::linalg::{RowBatch, add_multiple, largest, probe};
 use crate::control::Control;
 use crate::error::Result;
 

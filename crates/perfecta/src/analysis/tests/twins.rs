@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use super::{assert_close, chain, study};
-use crate::analysis::linalg::row_batch::RowBatch;
+use crate::analysis::linalg::RowBatch;
 use crate::analysis::mixing::curve::{Curve, CurveLength};
 use crate::analysis::mixing::{squaring, worst_starts};
 use crate::analysis::{Mixing, MixingOptions, TransitionMatrix};

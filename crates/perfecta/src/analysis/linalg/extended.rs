@@ -1,10 +1,10 @@
-//! Non-negative numbers with a wide exponent. Stationary weights along a drift span thousands of decades.
+//! Non-negative numbers with an extended exponent. Stationary weights along a drift span thousands of decades.
 
 use std::ops::{Add, Div, Mul};
 
 /// `mantissa * 2^(STEP * exponent)`, with a mantissa that is zero or between `2^-STEP` and `2^STEP`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Wide {
+pub(crate) struct Extended {
     mantissa: f64,
     exponent: i32,
 }
@@ -13,7 +13,7 @@ const STEP: u64 = 256;
 const UP: f64 = f64::from_bits((1023 + STEP) << 52);
 const DOWN: f64 = 1.0 / UP;
 
-impl Wide {
+impl Extended {
     pub const ZERO: Self = Self { mantissa: 0.0, exponent: i32::MIN / 4 };
     pub const ONE: Self = Self { mantissa: 1.0, exponent: 0 };
 
@@ -44,14 +44,14 @@ impl Wide {
     }
 }
 
-impl From<f64> for Wide {
+impl From<f64> for Extended {
     #[inline]
     fn from(value: f64) -> Self {
         Self::new(value, 0)
     }
 }
 
-impl Add for Wide {
+impl Add for Extended {
     type Output = Self;
 
     #[inline]
@@ -62,7 +62,7 @@ impl Add for Wide {
     }
 }
 
-impl Mul for Wide {
+impl Mul for Extended {
     type Output = Self;
 
     #[inline]
@@ -71,7 +71,7 @@ impl Mul for Wide {
     }
 }
 
-impl Div for Wide {
+impl Div for Extended {
     type Output = Self;
 
     #[inline]
