@@ -62,13 +62,8 @@ pub(super) fn worst_contraction(rule: &CouplingRule, control: &Control) -> Resul
             return Ok(None);
         }
     }
-    let mut search = PairSearch {
-        rule,
-        symmetric,
-        states: [0, 1].map(|_| vec![0; system.len()]),
-        outcomes: Vec::new(),
-        control,
-    };
+    let states = [0, 1].map(|_| vec![0; system.len()]);
+    let mut search = PairSearch { rule, symmetric, states, outcomes: Vec::new(), control };
     let mut worst = None::<(f64, usize)>;
     for v in 0..system.len() {
         let (near, groups) = (neighbors(v).collect::<Vec<_>>(), groups(graph, v));

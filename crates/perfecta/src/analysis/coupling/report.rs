@@ -64,11 +64,8 @@ impl Display for Coupling {
         write!(out, "{} of {runs} coalesced within {} steps (seed {})", met.len(), self.steps, self.seed)?;
         if let (Some(first), Some(last)) = (met.first(), met.last()) {
             let mean = met.iter().map(|&time| time as f64).sum::<f64>() / met.len() as f64;
-            write!(
-                out,
-                "\ntheir times: least {first}, median {}, mean {mean:.1}, greatest {last}",
-                met[met.len() / 2]
-            )?;
+            let median = met[met.len() / 2];
+            write!(out, "\ntheir times: least {first}, median {median}, mean {mean:.1}, greatest {last}")?;
         }
         match (self.coupling_time, self.hamming.last()) {
             (Some(time), _) => {
@@ -77,19 +74,15 @@ impl Display for Coupling {
             (None, Some(&last)) => write!(out, "\nthe mean Hamming distance ended at {}", number(last))?,
             (None, None) => {}
         }
+        write!(out, "\nworst one-step contraction: ")?;
         if let (Some(contraction), Some(label)) = (self.contraction, &self.contraction_at) {
-            let (sign, change) = (if contraction > 1.0 { '+' } else { '-' }, (contraction - 1.0).abs());
+            let sign = if contraction > 1.0 { '+' } else { '-' };
+            let change = (contraction - 1.0).abs();
             let change = number(if change < 1e-14 { 0.0 } else { change });
             let verdict = if contraction < 1.0 - 1e-12 { "applies" } else { "does not apply" };
-            write!(
-                out,
-                "\nworst one-step contraction: 1 {sign} {change}, at variable {label:?}; path coupling {verdict}"
-            )?;
+            write!(out, "1 {sign} {change}, at variable {label:?}; path coupling {verdict}")?;
         } else {
-            write!(
-                out,
-                "\nworst one-step contraction: not computed (it needs a random-site chain and small neighbourhoods)"
-            )?;
+            write!(out, "not computed (it needs a random-site chain and small neighbourhoods)")?;
         }
         self.bound.iter().try_for_each(|bound| write!(out, "\n{bound}"))?;
         self.notes.iter().try_for_each(|note| write!(out, "\nnote: {note}"))

@@ -83,9 +83,8 @@ impl<'a> CouplingRule<'a> {
     /// About how many terms [`CouplingRule::outcomes`] reads.
     pub fn work(&self, v: usize) -> f64 {
         let terms = 4 + self.system.graph().degree(v) + 4 * self.system.factors_at(v).len();
-        (terms
-            * if self.is_metropolis { 1 } else { 2 + self.system.size(v) }
-            * if self.is_coloring { 1 } else { 3 }) as f64
+        let values = if self.is_metropolis { 1 } else { 2 + self.system.size(v) };
+        (terms * values * if self.is_coloring { 1 } else { 3 }) as f64
     }
 
     /// Sets `outcomes` to the joint law of the new values at `v`, given the first copy's proposal.
@@ -95,19 +94,16 @@ impl<'a> CouplingRule<'a> {
         if !self.is_metropolis {
             return self.heat_bath(states.map(|state| self.law(state, v)), outcomes);
         }
-        let proposed = [
-            proposal,
-            if self.kind == RuleKind::Swap { self.swapped(states, v, proposal) } else { proposal },
-        ];
+        let partner = if self.kind == RuleKind::Swap { self.swapped(states, v, proposal) } else { proposal };
+        let proposed = [proposal, partner];
         let chances = [0, 1].map(|copy| self.acceptance(states[copy], v, proposed[copy]));
         // One uniform number decides both acceptances.
         let mut low = 0.0;
         for high in [chances[0].min(chances[1]), chances[0].max(chances[1]), 1.0] {
             if high > low {
-                outcomes.push((
-                    [0, 1].map(|copy| if high <= chances[copy] { proposed[copy] } else { states[copy][v] }),
-                    high - low,
-                ));
+                let value =
+                    |copy: usize| if high <= chances[copy] { proposed[copy] } else { states[copy][v] };
+                outcomes.push(([0, 1].map(value), high - low));
             }
             low = high;
         }

@@ -58,12 +58,6 @@ pub(crate) fn arnoldi(operator: Operator<'_>, vector: &mut [f64], steps: usize) 
     Ok(order.into_iter().map(|i| (eigen.S()[i] * scale, residual(i))).collect())
 }
 
-/// Lanczos' process from a start of any length.
-pub(crate) fn begin_lanczos(mut start: Vec<f64>) -> Lanczos {
-    normalize(&mut start);
-    Lanczos::new(start, dot)
-}
-
 /// Goes on to a total of `steps` steps, and returns the largest modulus of an eigenvalue found so far. The operator
 /// is symmetric and has a norm of at most 1.
 pub(crate) fn lanczos_radius(lanczos: &mut Lanczos, operator: Operator<'_>, steps: usize) -> Result<f64> {

@@ -52,18 +52,12 @@ impl RowBatch {
     pub fn times_into(&self, matrix: &Self, product: &mut Self, control: &Control) -> Result<()> {
         let (left, right) = (self.view(), matrix.view());
         let columns = (4_000_000_000 / self.entries.len()).clamp(256, 1024);
-        product.fill(
-            self.height,
-            right.ncols(),
-            columns,
-            self.entries.len() * right.ncols() / 50,
-            control,
-            |first, part| {
-                let count = part.len() / self.height;
-                let part = MatMut::from_column_major_slice_mut(part, self.height, count);
-                matmul(part, Accum::Replace, left, right.subcols(first, count), 1.0, Par::Seq);
-            },
-        )
+        let cost = self.entries.len() * right.ncols() / 50;
+        product.fill(self.height, right.ncols(), columns, cost, control, |first, part| {
+            let count = part.len() / self.height;
+            let part = MatMut::from_column_major_slice_mut(part, self.height, count);
+            matmul(part, Accum::Replace, left, right.subcols(first, count), 1.0, Par::Seq);
+        })
     }
 
     /// Sets `product` to the rows times a sparse matrix, which is given transposed.
@@ -75,23 +69,17 @@ impl RowBatch {
             arrivals.times(&self.entries, &mut product.entries);
             return control.check();
         }
-        product.fill(
-            height,
-            arrivals.len(),
-            256,
-            height * arrivals.entry_count() / 4,
-            control,
-            |first, part| {
-                dispatch!(control.simd, _ => {
-                    for (y, column) in (first..).zip(part.chunks_mut(height)) {
-                        column.fill(0.0);
-                        for (x, p) in arrivals.row(y) {
-                            add_multiple(column, p, &self.entries[x * height..][..height]);
-                        }
+        let cost = height * arrivals.entry_count() / 4;
+        product.fill(height, arrivals.len(), 256, cost, control, |first, part| {
+            dispatch!(control.simd, _ => {
+                for (y, column) in (first..).zip(part.chunks_mut(height)) {
+                    column.fill(0.0);
+                    for (x, p) in arrivals.row(y) {
+                        add_multiple(column, p, &self.entries[x * height..][..height]);
                     }
-                })
-            },
-        )
+                }
+            })
+        })
     }
 
     /// Takes a new shape, and lets threads write it in parts of `columns` columns.
@@ -100,7 +88,7 @@ impl RowBatch {
         height: usize,
         width: usize,
         columns: usize,
-        nanoseconds: usize,
+        cost: usize,
         control: &Control,
         write: impl Fn(usize, &mut [f64]) + Sync,
     ) -> Result<()> {
@@ -113,7 +101,7 @@ impl RowBatch {
             write(index as usize * columns, &mut parts[index as usize].lock().expect("one task per part"));
             Ok(())
         };
-        control.in_order(0..parts.len() as u64, nanoseconds as f64, usize::MAX, task, Ok)
+        control.in_order(0..parts.len() as u64, cost as f64, usize::MAX, task, Ok)
     }
 
     fn sums(&self) -> Vec<f64> {

@@ -52,7 +52,7 @@ impl Default for MixingOptions {
 }
 
 /// The structure and the speed of a chain. Whatever was left out or is in doubt is named in `notes`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Mixing {
     /// The number of states.
     pub states: usize,
@@ -105,12 +105,10 @@ impl TransitionMatrix {
     pub fn mixing(&self, options: &MixingOptions, control: &Control) -> Result<Mixing> {
         [options.tv].into_iter().chain(options.floor).try_for_each(check_tolerance)?;
         let find = |label: &String| {
-            self.labels().position(label).ok_or_else(|| {
-                Error::Invalid(format!(
-                    "no state has the label {label:?}; the first is {:?}",
-                    self.labels().get(0)
-                ))
-            })
+            let first = self.labels().get(0);
+            let unknown =
+                || Error::Invalid(format!("no state has the label {label:?}; the first is {first:?}"));
+            self.labels().position(label).ok_or_else(unknown)
         };
         let start = options.start.as_ref().map(find).transpose()?;
         let (n, classes) = (self.states(), Classes::of(&self.moves));
@@ -126,40 +124,29 @@ impl TransitionMatrix {
                 if class.closed { Weights::stationary(&moves, control)? } else { Weights::balancing(&moves) };
             if class.closed {
                 reversible &= weights.balanced;
-                class
-                    .states
-                    .iter()
-                    .zip(&weights.shares)
-                    .for_each(|(&x, share)| shares[x as usize] = share.to_f64());
+                for (&x, share) in class.states.iter().zip(&weights.shares) {
+                    shares[x as usize] = share.to_f64();
+                }
             }
             if converges {
                 // The matrix is block triangular, so its eigenvalues are those of its classes.
                 gap = gap.min(GapEstimate::of(&moves, &weights, class.closed, control)?);
             }
         }
+        let return_time = |share: &f64| Some(1.0 / share).filter(|time| time.is_finite());
         let mut report = Mixing {
             states: n,
             labels: self.labels().iter().map(String::from).collect(),
             irreducible: classes.list.len() == 1,
             period,
             reversible,
-            classes: Vec::new(),
-            stationary: Vec::new(),
-            return_times: shares
-                .iter()
-                .map(|share| Some(1.0 / share).filter(|time| time.is_finite()))
-                .collect(),
-            absorption: Vec::new(),
+            return_times: shares.iter().map(return_time).collect(),
             spectral_gap: gap.value,
             spectral_gap_error: gap.error,
             tv: options.tv,
             start: options.start.clone(),
-            mixing_time: None,
-            distance: Vec::new(),
-            distance_later: Vec::new(),
-            chain: None,
-            bound: None,
             notes: self.notes().to_vec(),
+            ..Mixing::default()
         };
         report.notes.extend(gap.caveat());
         if closed * n > MAX_TABLE {

@@ -58,11 +58,8 @@ impl Display for Mixing {
             write!(out, "\nstationary law{name} (and expected return times){order}:{NEXT_LINE}{lines}")?;
         }
         if closed.len() > SHOWN / 3 {
-            write!(
-                out,
-                "\nand {}",
-                count(closed.len() - SHOWN / 3, "more closed class", "more closed classes")
-            )?;
+            let more = count(closed.len() - SHOWN / 3, "more closed class", "more closed classes");
+            write!(out, "\nand {more}")?;
         }
         if !self.absorption.is_empty() {
             let lines = self.absorption.iter().map(|fate| {

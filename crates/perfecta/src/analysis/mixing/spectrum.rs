@@ -5,12 +5,11 @@ use faer::Mat;
 use super::gap::{GapEstimate, NOISE, SETTLED};
 use super::resolvent::wedge;
 use super::stationary::{ITERATION_BUDGET, Weights};
-use crate::analysis::linalg::krylov::{
-    arnoldi, begin_lanczos, lanczos_radius, normalize, tridiagonal_radius,
-};
+use crate::analysis::linalg::krylov::{arnoldi, lanczos_radius, normalize, tridiagonal_radius};
 use crate::analysis::linalg::{Extended, Sparse, add_multiple, dot, probe};
 use crate::control::Control;
 use crate::error::Result;
+use crate::real::lanczos::Lanczos;
 
 /// The matrix in coordinates scaled by the square roots of the weights. There a reversible chain is symmetric, and
 /// no closed class has a norm above 1, which keeps a drift from making its eigenvalues ill-conditioned.
@@ -87,7 +86,10 @@ impl<'a> ScaledMatrix<'a> {
 
     /// The error is taken to be the change over the second half of the steps.
     fn lanczos(&self, most: usize) -> Result<GapEstimate> {
-        let (mut process, mut steps) = (begin_lanczos(self.start()), 16);
+        let mut start = self.start();
+        normalize(&mut start);
+        let mut process = Lanczos::new(start, dot);
+        let mut steps = 16;
         let mut radius = lanczos_radius(&mut process, &mut |from, to| self.apply(from, to), steps)?;
         loop {
             steps *= 2;

@@ -138,10 +138,7 @@ pub(crate) fn extend(
         points.insert(before + steps, distance);
         curve.mixing_time = Some(before + steps + 1);
     }
-    curve.later = points
-        .range(curve.distance.len() as u64..)
-        .filter(|point| *point.0 <= time)
-        .map(|(&t, &d)| (t, d))
-        .collect();
+    curve.later =
+        points.into_iter().filter(|&(t, _)| (curve.distance.len() as u64..=time).contains(&t)).collect();
     Ok(())
 }
