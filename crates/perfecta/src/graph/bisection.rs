@@ -26,7 +26,7 @@ struct Incidence<'a> {
 }
 
 /// The best cut between the first `size` vertices of an order and the rest.
-struct Sweep {
+struct StraightCut {
     order: Vec<usize>,
     size: usize,
     edges: usize,
@@ -105,10 +105,10 @@ impl Incidence<'_> {
         [between(1), between(-1), main, cross]
     }
 
-    fn sweep(&self, keys: &[i64]) -> Sweep {
+    fn sweep(&self, keys: &[i64]) -> StraightCut {
         let mut order: Vec<usize> = (0..self.len()).collect();
         order.sort_by_key(|&vertex| keys[vertex]);
-        let mut best = Sweep { order: Vec::new(), size: 0, edges: 0, sparsity: f64::INFINITY };
+        let mut best = StraightCut { order: Vec::new(), size: 0, edges: 0, sparsity: f64::INFINITY };
         let mut is_cut = vec![false; self.tails.len() / 2];
         let mut edges = 0;
         let least = self.len().div_ceil(3);
@@ -119,14 +119,14 @@ impl Incidence<'_> {
             }
             let sparsity = edges as f64 / (size * (self.len() - size)) as f64;
             if size >= least && sparsity < best.sparsity {
-                best = Sweep { size, edges, sparsity, ..best };
+                best = StraightCut { size, edges, sparsity, ..best };
             }
         }
-        Sweep { order, ..best }
+        StraightCut { order, ..best }
     }
 
     /// The least cut between the first and the last third of a sweep's order, if it has fewer edges than the sweep's own.
-    fn smaller_cut(&self, sweep: &Sweep) -> Option<Vec<bool>> {
+    fn smaller_cut(&self, sweep: &StraightCut) -> Option<Vec<bool>> {
         let third = self.len().div_ceil(3);
         let sources = &sweep.order[..third];
         let is_source = self.marked(sources);

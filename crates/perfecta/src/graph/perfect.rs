@@ -10,7 +10,7 @@ pub(crate) fn has_perfect_matching(edges: &[[u32; 2]]) -> bool {
     let vertices = edges.as_flattened().iter().max().map_or(0, |&last| last as usize + 1);
     let mut neighbors = darts_by_vertex(vertices, edges);
     neighbors.iter_mut().flatten().for_each(|dart| *dart = edges.as_flattened()[*dart as usize ^ 1]);
-    let mut tree = Tree {
+    let mut tree = AlternatingTree {
         mates: vec![NONE; vertices],
         parents: vec![NONE; vertices],
         bases: (0..vertices as u32).collect(),
@@ -26,7 +26,7 @@ pub(crate) fn has_perfect_matching(edges: &[[u32; 2]]) -> bool {
 }
 
 /// A matching, and the alternating tree that is grown from one unmatched vertex.
-struct Tree {
+struct AlternatingTree {
     mates: Vec<usize>,
     /// The unmatched edge by which a path goes on toward the root.
     parents: Vec<usize>,
@@ -39,7 +39,7 @@ struct Tree {
     clock: usize,
 }
 
-impl Tree {
+impl AlternatingTree {
     fn augment(&mut self, start: usize, neighbors: &[Vec<u32>]) -> bool {
         self.reach(start);
         let Some(mut end) = self.grow(neighbors) else { return false };

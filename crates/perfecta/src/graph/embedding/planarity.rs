@@ -8,7 +8,7 @@ use super::{Embedding, darts_by_vertex};
 impl Embedding {
     /// Draws a connected simple graph in the plane, if that can be done. It takes nearly linear time.
     pub fn planar(vertices: usize, edges: &[[u32; 2]]) -> Option<Self> {
-        let mut search = Search::new(vertices, edges);
+        let mut search = Orientation::new(vertices, edges);
         let sides = Sides::find(&search)?;
         search.sort_outgoing(|edge, nesting| if sides[edge] { -nesting } else { nesting });
         Some(search.embed(&sides))
@@ -16,7 +16,7 @@ impl Embedding {
 }
 
 /// The graph, as a depth-first search from vertex 0 directs it.
-struct Search<'a> {
+struct Orientation<'a> {
     /// The vertex that each dart leaves.
     tails: &'a [u32],
     /// The dart along which each edge points.
@@ -37,7 +37,7 @@ enum Step {
     Leave(usize),
 }
 
-impl<'a> Search<'a> {
+impl<'a> Orientation<'a> {
     fn new(vertices: usize, edges: &'a [[u32; 2]]) -> Self {
         let mut search = Self {
             tails: edges.as_flattened(),
@@ -155,17 +155,17 @@ impl<'a> Search<'a> {
 
 /// Back edges that lie on one side, each referring to the next lower one.
 #[derive(Clone, Copy)]
-struct Chain {
+struct BackEdges {
     lowest: usize,
     highest: usize,
 }
 
 /// A chain on the left and one on the right, which must stay on different sides.
-type Conflict = [Option<Chain>; 2];
+type Conflict = [Option<BackEdges>; 2];
 
 /// The side of each edge, relative to that of the edge that it refers to.
 struct Sides<'a> {
-    search: &'a Search<'a>,
+    search: &'a Orientation<'a>,
     references: Vec<Option<usize>>,
     is_opposite: Vec<bool>,
     /// The conflicts among the back edges that the search has met and not yet passed the target of.
@@ -178,7 +178,7 @@ struct Sides<'a> {
 
 impl<'a> Sides<'a> {
     /// Whether each edge lies on the left, unless the graph is not planar.
-    fn find(search: &'a Search) -> Option<Vec<bool>> {
+    fn find(search: &'a Orientation) -> Option<Vec<bool>> {
         let edges = search.darts.len();
         let mut sides = Self {
             search,
@@ -211,7 +211,7 @@ impl<'a> Sides<'a> {
         if search.is_in_tree(edge) {
             self.drop_returns_to(source);
         } else {
-            self.stack.push([None, Some(Chain { lowest: edge, highest: edge })]);
+            self.stack.push([None, Some(BackEdges { lowest: edge, highest: edge })]);
         }
         if search.low(edge) >= search.heights[source] {
             return Some(());
@@ -242,7 +242,7 @@ impl<'a> Sides<'a> {
             }
         }
         let ends_higher =
-            |chain: &Option<Chain>| chain.is_some_and(|own| search.low(own.highest) > search.low(edge));
+            |chain: &Option<BackEdges>| chain.is_some_and(|own| search.low(own.highest) > search.low(edge));
         while let Some(mut conflict) = self.stack.pop_if(|top| top.iter().any(ends_higher)) {
             if ends_higher(&conflict[1]) {
                 conflict.swap(0, 1);
@@ -257,7 +257,7 @@ impl<'a> Sides<'a> {
         Some(())
     }
 
-    fn append(&mut self, chain: &mut Option<Chain>, lower: Option<Chain>) {
+    fn append(&mut self, chain: &mut Option<BackEdges>, lower: Option<BackEdges>) {
         if let (Some(chain), Some(lower)) = (&mut *chain, lower) {
             self.references[chain.lowest] = Some(lower.highest);
             chain.lowest = lower.lowest;
@@ -274,10 +274,11 @@ impl<'a> Sides<'a> {
         }
         let Some(top) = self.stack.last_mut() else { return };
         for side in 0..2 {
-            let Some(Chain { lowest, highest }) = top[side] else { continue };
+            let Some(BackEdges { lowest, highest }) = top[side] else { continue };
             let mut edges = std::iter::successors(Some(highest), |&edge| self.references[edge]);
-            top[side] =
-                edges.find(|&edge| search.target(edge) != vertex).map(|highest| Chain { lowest, highest });
+            top[side] = edges
+                .find(|&edge| search.target(edge) != vertex)
+                .map(|highest| BackEdges { lowest, highest });
             if top[side].is_none() {
                 self.references[lowest] = top[1 - side].map(|other| other.lowest);
                 self.is_opposite[lowest] = true;
