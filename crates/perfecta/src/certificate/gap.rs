@@ -51,12 +51,8 @@ impl Gap {
         let by_gap = ln((rarest + start) / 2.0 - ln_epsilon) - self.ln_gap;
         // Below this level, the gap wears the density down faster than the log-Sobolev inequality does.
         let by_entropy = self.log_sobolev.map_or(f64::INFINITY, |constant| {
-            ln(self.steps_by_entropy(
-                constant,
-                rarest,
-                (2.0 * exp(self.ln_gap) / constant).min(500.0),
-                ln_epsilon,
-            ))
+            let level = (2.0 * exp(self.ln_gap) / constant).min(500.0);
+            ln(self.steps_by_entropy(constant, rarest, level, ln_epsilon))
         });
         by_gap.min(by_entropy) + 1e-12
     }

@@ -38,10 +38,10 @@ impl Influences {
         let bonds = system.bonds().items();
         let table = if system.is_coloring() {
             let colors = system.sites().map(Site::support_size);
-            (0..system.len())
-                .all(|v| colors[v] > system.graph().degree(v))
-                .then_some(InfluenceTable::Coloring(colors))
-                .ok_or(CORNERED)?
+            if (0..system.len()).any(|v| colors[v] <= system.graph().degree(v)) {
+                return Err(CORNERED);
+            }
+            InfluenceTable::Coloring(colors)
         } else if let Some(views) = system.log_odds() {
             let contractions: Vec<f64> =
                 views.iter().map(|view| tanh_quarter((view.given[0] - view.given[1]).abs())).collect();
@@ -96,6 +96,11 @@ fn tanh_quarter(x: f64) -> f64 {
     if x < 100.0 { 1.0 - 2.0 / (exp(x / 2.0) + 1.0) } else { 1.0 }
 }
 
+/// `ln(e^a + e^b)`.
+pub(super) fn ln_sum(a: f64, b: f64) -> f64 {
+    a.max(b) + ln(1.0 + exp(-(a - b).abs()))
+}
+
 fn logistic(x: f64) -> f64 {
     1.0 / (1.0 + exp(-x))
 }
@@ -105,11 +110,8 @@ impl Influence {
     /// have slopes of at most 2 in each logarithm.
     fn padded(self, scale: f64, terms: usize) -> Self {
         let pad = (1.0 + scale) * (terms + 1024) as f64 * 4.0 * f64::EPSILON;
-        Self {
-            variation: self.variation + pad,
-            birkhoff: self.birkhoff + pad,
-            insertion: self.insertion + pad,
-        }
+        let Self { variation, birkhoff, insertion } = self;
+        Self { variation: variation + pad, birkhoff: birkhoff + pad, insertion: insertion + pad }
     }
 }
 
@@ -136,18 +138,11 @@ fn binary(system: &System, v: usize, views: &[LogOdds], contractions: &[f64]) ->
         let [low, high] = [0, 1].map(|end| totals[full][end] - range(views[link.view], full == 0)[end]);
         let worst = (-(zero + one) / 2.0).max(low).min(high);
         // The logarithm of the sum of v's weights, when u holds `other` and the rest gives log-odds x.
-        let sum = |other: u16, x: f64| {
-            let a = link.ln(0, other);
-            let b = link.ln(1, other) + x;
-            a.max(b) + ln(1.0 + exp(-(a - b).abs()))
-        };
+        let sum = |other: u16, x: f64| ln_sum(link.ln(0, other), link.ln(1, other) + x);
         let change = |x: f64| (sum(1, x) - sum(0, x)).abs();
         let variation = (logistic(worst + zero) - logistic(worst + one)).abs();
-        let influence = Influence {
-            variation,
-            birkhoff: contractions[link.view],
-            insertion: change(low).max(change(high)),
-        };
+        let insertion = change(low).max(change(high));
+        let influence = Influence { variation, birkhoff: contractions[link.view], insertion };
         influence.padded(scale + hard as f64 * infinity, system.graph().degree(v))
     };
     system.links(v).map(|link| [influence(link, 0), influence(link, 1)]).collect()

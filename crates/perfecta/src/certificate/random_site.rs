@@ -40,10 +40,8 @@ pub(super) fn glauber(
         let (least, most) =
             ratios.fold((f64::MAX, 0f64), |(least, most), ratio| (ratio.min(least), ratio.max(most)));
         if most * rounding < best.map_or(1.0, |best| best.0) {
-            best = Some((
-                most * rounding,
-                vector.iter().sum::<f64>() / vector.iter().copied().fold(f64::MAX, f64::min),
-            ));
+            let diameter = vector.iter().sum::<f64>() / vector.iter().copied().fold(f64::MAX, f64::min);
+            best = Some((most * rounding, diameter));
         }
         if least >= 1.0 || most - least < 0.01 * (1.0 - most) {
             break;
@@ -51,8 +49,8 @@ pub(super) fn glauber(
         // Keeping part of the old vector stops a bipartite graph from oscillating, and keeps every entry positive.
         vector.iter_mut().zip(image).for_each(|(own, image)| *own = 0.25 * *own + 0.75 * image / most);
     }
-    let gap = |(ratio, diameter): (f64, f64)| {
-        Answer::Yes(Gap::by_coupling((1.0 - ratio) / variables as f64, diameter))
+    let Some((ratio, diameter)) = best else {
+        return Ok(Answer::No("the influences do not contract".into()));
     };
-    Ok(best.map_or_else(|| Answer::No("the influences do not contract".into()), gap))
+    Ok(Answer::Yes(Gap::by_coupling((1.0 - ratio) / variables as f64, diameter)))
 }

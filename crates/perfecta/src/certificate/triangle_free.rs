@@ -17,9 +17,8 @@ impl Graph {
         let mut seen_from = vec![usize::MAX; self.vertex_count()];
         (0..self.vertex_count()).any(|v| {
             self.neighbors(v).iter().for_each(|&u| seen_from[u as usize] = v);
-            self.neighbors(v)
-                .iter()
-                .any(|&u| self.neighbors(u as usize).iter().any(|&w| seen_from[w as usize] == v))
+            let is_seen = |&w: &u32| seen_from[w as usize] == v;
+            self.neighbors(v).iter().any(|&u| self.neighbors(u as usize).iter().any(is_seen))
         })
     }
 }

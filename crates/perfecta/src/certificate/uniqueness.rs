@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use super::influence::ln_sum;
 use super::{CertificateRequest, Gap};
 use crate::choice::Answer;
 use crate::error::Result;
@@ -25,11 +26,6 @@ struct TwoSpin {
     lambda: f64,
     /// Covers the rounding of any sum of these that is formed.
     error: f64,
-}
-
-/// `ln(e^a + e^b)`.
-fn ln_sum(a: f64, b: f64) -> f64 {
-    a.max(b) + ln(1.0 + exp(-(a - b).abs()))
 }
 
 /// The logarithm of a power, with `0^0 = 1`.
@@ -58,12 +54,8 @@ impl TwoSpin {
         let logs = [beta, gamma, mixed, site[0], site[1]];
         let scale = 1.0 + logs.iter().filter(|log| log.is_finite()).map(|log| log.abs()).sum::<f64>();
         let error = 1e-12 * scale * (1 + system.graph().max_degree()) as f64;
-        (gamma.is_finite() && lambda.is_finite() && beta + gamma < 0.0).then_some(Self {
-            beta,
-            gamma,
-            lambda,
-            error,
-        })
+        let applies = gamma.is_finite() && lambda.is_finite() && beta + gamma < 0.0;
+        applies.then_some(Self { beta, gamma, lambda, error })
     }
 
     /// At least the influence along one edge from a child whose log-odds are within `doubt` of `y`. The logarithm of
@@ -101,10 +93,8 @@ impl TwoSpin {
             let worst = ((self.gamma - self.beta) / 2.0)
                 .max(lambda + power(self.beta, children))
                 .min(lambda - children * self.gamma);
-            (
-                self.slope(degree - 1, lambda).sqrt().max(contraction),
-                self.influence(worst, self.error).max(most),
-            )
+            let slope = self.slope(degree - 1, lambda);
+            (slope.sqrt().max(contraction), self.influence(worst, self.error).max(most))
         })
     }
 }
@@ -132,14 +122,13 @@ impl Uniqueness {
 impl std::fmt::Display for Uniqueness {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { degree, gap } = *self;
+        let slope = 1.0 - gap;
         match gap {
             1e-3.. => write!(out, "the model is up-to-{degree} unique with gap {gap:.3}"),
             _ if gap > 0.0 => write!(out, "the model is up-to-{degree} unique with gap {gap:.1e}"),
-            _ => write!(
-                out,
-                "the model is not up-to-{degree} unique: its tree recursion has slope {:.3}",
-                1.0 - gap
-            ),
+            _ => {
+                write!(out, "the model is not up-to-{degree} unique: its tree recursion has slope {slope:.3}")
+            }
         }
     }
 }

@@ -32,11 +32,8 @@ impl CertificateRequest<'_> {
             return Ok(known.clone());
         }
         let proof = self.measure_width()?;
-        Ok(if matches!(proof, Answer::Needs { .. }) {
-            proof
-        } else {
-            self.width.get_or_init(|| proof).clone()
-        })
+        let is_final = !matches!(proof, Answer::Needs { .. });
+        Ok(if is_final { self.width.get_or_init(|| proof).clone() } else { proof })
     }
 
     fn measure_width(&self) -> Result<Answer<Width>> {

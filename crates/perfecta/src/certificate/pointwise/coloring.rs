@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::upward::{ROUGH_EXP, ROUGH_LN, exp_m1, ln_1p, rough_exp_m1, rough_ln_1p, rounding};
 use crate::chain::Ramp;
-use crate::control::share;
+use crate::control::share::{self, PIECE};
 use crate::graph::Graph;
 use crate::kernel::layout::{LANES, Layout, read, update_stage};
 use crate::model::Interned;
@@ -42,10 +42,7 @@ impl Recolorings {
         let entries = graph.vertex_count() + LANES;
         let mut own = vec![0; entries];
         let mut holders = vec![0; entries];
-        let pieces = scan
-            .order
-            .chunks(share::PIECE)
-            .zip(own.chunks_mut(share::PIECE).zip(holders.chunks_mut(share::PIECE)));
+        let pieces = scan.order.chunks(PIECE).zip(own.chunks_mut(PIECE).zip(holders.chunks_mut(PIECE)));
         share::each(pieces, |(vertices, (own, holders))| {
             for (v, (own, holders)) in vertices.iter().map(|&v| v as usize).zip(own.iter_mut().zip(holders)) {
                 let earlier =
