@@ -149,10 +149,9 @@ impl Listed<'_> {
         }
         // A sweep can make any one move alone. As long as those survive, so do the classes.
         for (update, x) in updates.iter().flat_map(|update| (0..count).map(move |x| (update, x))) {
-            update
-                .row(x)
-                .filter(|entry| entry.0 != x)
-                .try_for_each(|(y, _)| check_range(product.entries[x * count + y]))?;
+            for (y, _) in update.row(x).filter(|entry| entry.0 != x) {
+                check_range(product.entries[x * count + y])?;
+            }
         }
         let mut moves = Sparse::with_capacity(0);
         product.entries.chunks(count).for_each(|row| moves.push_row(row.iter().copied().enumerate(), 0.0));

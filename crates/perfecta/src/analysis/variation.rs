@@ -1,5 +1,6 @@
 //! Total variation distance, and the coupling that attains it.
 
+use super::matrix::ROUNDING;
 use crate::error::{Result, require};
 
 /// The largest difference between the chances that two laws give to one event.
@@ -47,11 +48,8 @@ fn checked(laws: [&[f64]; 2]) -> Result<[Vec<f64>; 2]> {
         for (x, &p) in laws[which].iter().enumerate() {
             require!(p >= 0.0, "the {name} law has {p} at position {x}, which is not a probability");
         }
-        require!(
-            (sums[which] - 1.0).abs() <= crate::analysis::matrix::ROUNDING,
-            "the {name} law sums to {}, not 1",
-            sums[which]
-        );
+        let sum = sums[which];
+        require!((sum - 1.0).abs() <= ROUNDING, "the {name} law sums to {sum}, not 1");
     }
     Ok([0, 1].map(|which| laws[which].iter().map(|p| p / sums[which]).collect()))
 }

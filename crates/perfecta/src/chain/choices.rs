@@ -23,11 +23,8 @@ impl<const N: usize> Choices<N> {
         let product = counts.iter().try_fold(1u64, |product, &count| product.checked_mul(count));
         let product = product.expect("the limits on a model keep the product small").max(1);
         let is_narrow = product <= 1 << 27;
-        Self {
-            counts,
-            is_narrow,
-            surplus: if is_narrow { 1 << 32 } else { product.wrapping_neg() } % product,
-        }
+        let surplus = if is_narrow { 1 << 32 } else { product.wrapping_neg() } % product;
+        Self { counts, is_narrow, surplus }
     }
 
     #[inline(always)]

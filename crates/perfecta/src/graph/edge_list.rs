@@ -98,10 +98,9 @@ impl EdgeList {
 
     /// Replaces every vertex `v` by `column(v)`, which must be one-to-one.
     pub fn renumber(&mut self, column: impl Fn(u32) -> u32) {
-        self.listed
-            .iter_mut()
-            .chain(&mut self.loops)
-            .for_each(|listing| listing.ends = listing.ends.map(&column));
+        for listing in self.listed.iter_mut().chain(&mut self.loops) {
+            listing.ends = listing.ends.map(&column);
+        }
     }
 
     /// Merges repeated edges and builds the graph. `describe` words the error that a weighted model will meet

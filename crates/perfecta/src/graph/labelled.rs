@@ -169,11 +169,8 @@ impl LabelledGraph {
     /// The same graph, known to be a lattice with these side lengths in row-major order.
     pub fn with_shape(self, shape: Vec<usize>) -> Result<Self> {
         let cells = shape.iter().try_fold(1usize, |cells, &side| cells.checked_mul(side));
-        require!(
-            cells == Some(self.labels.len()),
-            "the shape {shape:?} does not hold {} vertices",
-            self.labels.len()
-        );
+        let vertices = self.labels.len();
+        require!(cells == Some(vertices), "the shape {shape:?} does not hold {vertices} vertices");
         Ok(Self { shape: Some(shape), ..self })
     }
 }

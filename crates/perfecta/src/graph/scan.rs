@@ -37,18 +37,17 @@ impl Scan {
             }
             classes.push(start..end);
         }
-        share::each(
-            places.chunks_mut(PIECE).zip(stretches).enumerate(),
-            |(piece, (places, mut stretches))| {
-                let mut filled = vec![0; stretches.len()];
-                for (place, v) in places.iter_mut().zip((piece * PIECE) as u32..) {
-                    let ((start, stretch), filled) =
-                        (&mut stretches[*place as usize], &mut filled[*place as usize]);
-                    (stretch[*filled], *place) = (v, (*start + *filled) as u32);
-                    *filled += 1;
-                }
-            },
-        );
+        let pieces = places.chunks_mut(PIECE).zip(stretches).enumerate();
+        share::each(pieces, |(piece, (places, mut stretches))| {
+            let mut filled = vec![0; stretches.len()];
+            for (place, v) in places.iter_mut().zip((piece * PIECE) as u32..) {
+                let class = *place as usize;
+                let (start, stretch) = &mut stretches[class];
+                stretch[filled[class]] = v;
+                *place = (*start + filled[class]) as u32;
+                filled[class] += 1;
+            }
+        });
         if !graph.is_regular() {
             let mut rest = &mut order[..];
             let members = classes.iter().flat_map(|class| rest.split_off_mut(..class.len()));

@@ -113,11 +113,8 @@ impl Request {
             Some(lattice) => {
                 let [by_window, by_only] = ["window", "only"].map(|name| spelling.option(name));
                 require!(only.is_none(), "{lattice} is sampled by {by_window}, and not by {by_only}");
-                require!(
-                    window.is_some(),
-                    "{lattice} needs a {by_window} with {} sides",
-                    lattice.dimension()
-                );
+                let sides = lattice.dimension();
+                require!(window.is_some(), "{lattice} needs a {by_window} with {sides} sides");
             }
             None => {
                 require!(

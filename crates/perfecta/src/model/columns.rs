@@ -77,23 +77,20 @@ impl Columns {
                 [first, _, _, _, _, .., last] => format!("{first} to {last}"),
                 _ => values.iter().map(i32::to_string).collect::<Vec<_>>().join(", "),
             };
-            Error::Invalid(format!(
-                "variable {} has no value {value}; its values are {known}",
-                self.labels.get(variable)
-            ))
+            let label = self.labels.get(variable);
+            Error::Invalid(format!("variable {label} has no value {value}; its values are {known}"))
         })
     }
 
     /// Some of the columns, in this order.
     pub(crate) fn select(&self, columns: &[usize]) -> Result<Self> {
+        let names = || columns.iter().map(|&column| self.names(column).cloned()).collect();
         Ok(Self {
             labels: Labels::named(columns.iter().map(|&column| self.labels.get(column).into()).collect())?,
             shape: None,
             tiling: None,
             values: Arc::new(self.values.select(columns.iter().copied())),
-            names: self
-                .has_names()
-                .then(|| columns.iter().map(|&column| self.names(column).cloned()).collect()),
+            names: self.has_names().then(names),
             is_nominal: self.is_nominal,
         })
     }

@@ -115,16 +115,12 @@ impl Columns {
     /// The value indices of some of the rows. Fails on a value that its variable does not have.
     pub(crate) fn encode(&self, rows: &Rows, range: Range<usize>) -> Result<Block> {
         let variables = self.labels.len();
+        let (count, width) = (rows.len(), rows.columns());
         require!(
-            rows.columns() == variables,
-            "the rows have {} columns, but the model has {variables} variables",
-            rows.columns()
+            width == variables,
+            "the rows have {width} columns, but the model has {variables} variables"
         );
-        require!(
-            !range.is_empty() && range.end <= rows.len(),
-            "rows {range:?} are not some of the {} given",
-            rows.len()
-        );
+        require!(!range.is_empty() && range.end <= count, "rows {range:?} are not some of the {count} given");
         let mut block = Block::new(variables, range.len());
         for v in 0..variables {
             for (cell, row) in block.column_mut(v).iter_mut().zip(range.clone()) {

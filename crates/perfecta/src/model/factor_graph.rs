@@ -40,12 +40,9 @@ impl FactorGraph {
     /// whole numbers, those are its values. Otherwise its values count from 0, and its [columns](super::Columns::names)
     /// keep the names.
     pub fn with_states(labels: Labels, states: &[Labels]) -> Result<Self> {
-        let as_numbers = |names: &Labels| -> Option<Vec<i32>> {
-            names
-                .iter()
-                .map(|name| name.parse().ok().filter(|value: &i32| value.to_string() == name))
-                .collect()
-        };
+        let as_number = |name: &str| name.parse().ok().filter(|value: &i32| value.to_string() == name);
+        let as_numbers =
+            |names: &Labels| -> Option<Vec<i32>> { names.iter().map(|name| as_number(&name)).collect() };
         let values =
             states.iter().map(|names| as_numbers(names).unwrap_or_else(|| (0..names.len() as i32).collect()));
         let names: Arc<[_]> =
@@ -76,22 +73,16 @@ impl FactorGraph {
     }
 
     fn check_variable(&self, v: usize) -> Result<()> {
-        require!(
-            v < self.labels.len(),
-            "a factor holds a variable beyond the {} declared",
-            self.labels.len()
-        );
+        let declared = self.labels.len();
+        require!(v < declared, "a factor holds a variable beyond the {declared} declared");
         Ok(())
     }
 
     /// Multiplies the weight by a table, in which the last variable of the scope changes fastest.
     pub fn add_table(&mut self, scope: &[usize], entries: &[f64]) -> Result<()> {
         let size = self.table_size(scope)?;
-        require!(
-            entries.len() == size,
-            "a table has {} entries, but its variables have {size} states",
-            entries.len()
-        );
+        let given = entries.len();
+        require!(given == size, "a table has {given} entries, but its variables have {size} states");
         entries.iter().try_for_each(|&entry| check_weight("a table entry", entry))?;
         self.entries += size;
         check_terms(size)?;
@@ -107,11 +98,8 @@ impl FactorGraph {
         literals.dedup();
         for &(v, _) in &literals {
             self.check_variable(v)?;
-            require!(
-                self.values[v].len() == 2,
-                "variable {} of a clause must have two values",
-                self.labels.get(v)
-            );
+            let size = self.values[v].len();
+            require!(size == 2, "variable {} of a clause must have two values", self.labels.get(v));
         }
         // A clause with a variable and its negation always holds.
         if literals.windows(2).all(|pair| pair[0].0 != pair[1].0) {

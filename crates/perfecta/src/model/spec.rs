@@ -167,11 +167,8 @@ impl Spec {
     fn place(&self, name: &str) -> Result<usize> {
         self.kind.place(name).ok_or_else(|| {
             let option = self.spelling.option(name);
-            Error::Invalid(format!(
-                "{} has no {option}; it takes {}",
-                self.kind.name,
-                self.kind.usage(self.spelling)
-            ))
+            let usage = self.kind.usage(self.spelling);
+            Error::Invalid(format!("{} has no {option}; it takes {usage}", self.kind.name))
         })
     }
 }

@@ -220,9 +220,9 @@ impl System {
             check_graph_fits(0, most_pairs, 2 * size_of::<(u32, u32)>())?;
             let mut pairs: Vec<_> = self.graph.edges().map(|(u, v)| (u as u32, v as u32)).collect();
             for Factor { scope, .. } in &self.factors {
-                pairs.extend(
-                    scope.iter().flat_map(|&u| scope.iter().filter(move |&&v| u < v).map(move |&v| (u, v))),
-                );
+                for &u in scope {
+                    pairs.extend(scope.iter().filter(|&&v| u < v).map(|&v| (u, v)));
+                }
             }
             pairs.sort_unstable();
             pairs.dedup();

@@ -298,10 +298,8 @@ impl Factor {
                     let size = size(v as usize);
                     let values =
                         fixed(v as usize).map_or(0..size, |value| value as usize..value as usize + 1);
-                    indices
-                        .iter()
-                        .flat_map(|index| values.clone().map(move |value| index * size + value))
-                        .collect()
+                    let extended = |index: usize| values.clone().map(move |value| index * size + value);
+                    indices.into_iter().flat_map(extended).collect()
                 });
                 if indices.iter().all(|&index| entries[index].is_one()) {
                     return None;

@@ -73,13 +73,11 @@ impl Exact {
 
     /// The logarithm of a non-negative number of any size, with an error below `2^-46 (1 + |ln|)`.
     pub fn ln(&self) -> f64 {
-        self.as_f64().map_or_else(
-            || {
-                let (leading, twos) = self.leading();
-                ln(leading) + twos as f64 * std::f64::consts::LN_2
-            },
-            ln,
-        )
+        if let Some(float) = self.as_f64() {
+            return ln(float);
+        }
+        let (leading, twos) = self.leading();
+        ln(leading) + twos as f64 * std::f64::consts::LN_2
     }
 
     /// A long number as a value of magnitude at most 1, rounded, times a power of two.

@@ -18,14 +18,8 @@ pub(crate) struct Lanczos {
 impl Lanczos {
     pub fn new(start: Vec<f64>, dot: fn(&[f64], &[f64]) -> f64) -> Self {
         let length = dot(&start, &start).sqrt();
-        Self {
-            previous: vec![0.0; start.len()],
-            image: vec![0.0; start.len()],
-            current: start,
-            dot,
-            length,
-            rows: Vec::new(),
-        }
+        let zeros = vec![0.0; start.len()];
+        Self { previous: zeros.clone(), image: zeros, current: start, dot, length, rows: Vec::new() }
     }
 
     /// Adds a row to the projection. `operator` sets its second argument to the image of its first.

@@ -29,11 +29,8 @@ pub(super) fn far_apart(system: &System, control: &Control) -> Result<[Vec<u16>;
 /// The indices of the free variables, from the user's values of all.
 pub(super) fn given(model: &Model, reduced: &Reduced, values: &[i64]) -> Result<Vec<u16>> {
     let count = model.labels().len();
-    require!(
-        values.len() == count,
-        "a start has {} values, but the model has {count} variables",
-        values.len()
-    );
+    let given = values.len();
+    require!(given == count, "a start has {given} values, but the model has {count} variables");
     let indices = (0..count).map(|v| model.columns().index_of(v, values[v])).collect::<Result<Vec<_>>>()?;
     let state: Vec<u16> = (0..reduced.system.len()).map(|v| indices[reduced.column(v)]).collect();
     let clamped = reduced.fixed.iter().filter(|&&(v, index)| indices[v as usize] != index);

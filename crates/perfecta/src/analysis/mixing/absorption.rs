@@ -42,10 +42,9 @@ pub(crate) fn absorption(
         rewards.push(vec![0.0; transient.len()]);
     }
     for (i, &x) in transient.iter().enumerate() {
-        moves
-            .row(x as usize)
-            .filter(|&(y, _)| place[y].is_none())
-            .for_each(|(y, p)| rewards[reward_of[y]][i] += p);
+        for (y, p) in moves.row(x as usize).filter(|&(y, _)| place[y].is_none()) {
+            rewards[reward_of[y]][i] += p;
+        }
     }
     let totals = match Factorization::new(&inner, None, control) {
         Ok(Some(factors)) => {

@@ -76,12 +76,8 @@ fn nearest(
 
 /// Puts a question about a changed system, with a small budget.
 fn ask<T>(problem: &Problem, changed: System, question: fn(&Problem) -> Option<T>) -> Option<T> {
-    question(&Problem {
-        system: &Arc::new(changed),
-        budget: first_budget(problem.system).max(2e7),
-        best: None,
-        ..*problem
-    })
+    let budget = first_budget(problem.system).max(2e7);
+    question(&Problem { system: &Arc::new(changed), budget, best: None, ..*problem })
 }
 
 fn has_sweeps(&Problem { system, budget, control, .. }: &Problem) -> Option<()> {

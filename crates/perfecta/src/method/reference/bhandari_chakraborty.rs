@@ -203,11 +203,8 @@ impl RowByRow for BhandariChakraborty {
         let (graph, q) = (problem.system.graph().clone(), problem.system.max_size() as u32);
         let (degree, vertices) = (graph.max_degree() as u32, graph.vertex_count());
         if q < degree + 2 {
-            return Err(Error::out_of_reach(format!(
-                "needs at least {} colours, and usually {}",
-                degree + 2,
-                3 * degree
-            )));
+            let reason = format!("needs at least {} colours, and usually {}", degree + 2, 3 * degree);
+            return Err(Error::out_of_reach(reason));
         }
         if vertices as u64 * (2 * u64::from(degree) + 64) > problem.memory {
             return Err(Error::out_of_reach("the lists do not fit in memory"));

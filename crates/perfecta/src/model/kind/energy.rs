@@ -82,12 +82,8 @@ impl Scale {
                 Interned::of_numbers(weights)
             }
         };
-        for weight in weights.items() {
-            require!(
-                self.is_finite(coupling * weight),
-                "every coupling must be {FINITE}, not {:e}",
-                coupling * weight
-            );
+        for term in weights.items().iter().map(|weight| coupling * weight) {
+            require!(self.is_finite(term), "every coupling must be {FINITE}, not {term:e}");
         }
         check_terms(weights.items().len())?;
         Ok(weights.map(|&weight| bond(&Exact::from(coupling) * &weight.into())))

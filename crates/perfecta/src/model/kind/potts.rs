@@ -3,7 +3,7 @@
 use super::energy::{BETA, COUPLING, Scale, field_site, network};
 use super::{Kind, NETWORK, Q};
 use crate::error::{Result, require};
-use crate::graph::LabelledGraph;
+use crate::graph::{LabelledGraph, Labels};
 use crate::limits::MAX_TABLE_ENTRIES;
 use crate::model::{
     Argument, Bond, Fallback, Form, Interned, Model, NumberTable, Site, Spec, check_terms, numbered_values,
@@ -41,11 +41,8 @@ fn build(spec: &Spec) -> Result<Model> {
 fn with_interaction(graph: &LabelledGraph, potts: &Potts, table: &NumberTable) -> Result<Model> {
     let NumberTable { columns, cells, .. } = table;
     let q = potts.q;
-    require!(
-        *columns == q && cells.len() == q * q,
-        "the interaction is {} x {columns}, but q is {q}",
-        cells.len() / columns
-    );
+    let rows = cells.len() / columns;
+    require!(rows == q && *columns == q, "the interaction is {rows} x {columns}, but q is {q}");
     for (index, &cell) in cells.iter().enumerate() {
         let (row, column) = (index / q, index % q);
         require!(
@@ -96,34 +93,28 @@ impl Model {
 
 fn lower(graph: &LabelledGraph, potts: &Potts, bonds: Interned<Bond>) -> Result<Model> {
     let q = potts.q;
-    let labels = graph.labels();
     let scale = Scale::new(potts.beta)?;
     let values = numbered_values(q)?;
     let sites = match &potts.field {
-        None => Interned::uniform(Site::Flat(q), labels.len()),
-        Some(field) => {
-            require!(
-                field.len() <= MAX_TABLE_ENTRIES,
-                "the field is past the limit of {MAX_TABLE_ENTRIES} numbers"
-            );
-            require!(
-                field.len() == labels.len() * q,
-                "the field has {} numbers, but {} x {q} are needed",
-                field.len(),
-                labels.len()
-            );
-            for (index, &value) in field.iter().enumerate() {
-                require!(
-                    scale.is_field(value),
-                    "the field of {} must be {}, not {value}",
-                    labels.get(index / q),
-                    scale.fields()
-                );
-            }
-            check_terms(field.len())?;
-            let rows = field.chunks(q).map(bytemuck::cast_slice::<f64, u64>);
-            Interned::keyed(rows, |row| field_site(bytemuck::cast_slice(row)))
-        }
+        None => Interned::uniform(Site::Flat(q), graph.labels().len()),
+        Some(field) => field_sites(field, q, graph.labels(), &scale)?,
     };
     Ok(Model::on_graph("potts", graph, values, sites, bonds)?.nominal().tempered(potts.beta))
+}
+
+fn field_sites(field: &[f64], q: usize, labels: &Labels, scale: &Scale) -> Result<Interned<Site>> {
+    let given = field.len();
+    require!(given <= MAX_TABLE_ENTRIES, "the field is past the limit of {MAX_TABLE_ENTRIES} numbers");
+    require!(
+        given == labels.len() * q,
+        "the field has {given} numbers, but {} x {q} are needed",
+        labels.len()
+    );
+    let what = scale.fields();
+    for (index, &value) in field.iter().enumerate() {
+        require!(scale.is_field(value), "the field of {} must be {what}, not {value}", labels.get(index / q));
+    }
+    check_terms(given)?;
+    let rows = field.chunks(q).map(bytemuck::cast_slice::<f64, u64>);
+    Ok(Interned::keyed(rows, |row| field_site(bytemuck::cast_slice(row))))
 }

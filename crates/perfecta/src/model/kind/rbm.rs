@@ -31,10 +31,8 @@ fn build(spec: &Spec) -> Result<Model> {
     let hidden = weights.columns;
     let visible = weights.cells.len() / hidden;
     if let Some(cell) = weights.cells.iter().position(|weight| !weight.is_finite()) {
-        return Err(spec.misfit(
-            "weights",
-            &format!("finite, which that of v{} and h{} is not", cell / hidden, cell % hidden),
-        ));
+        let what = format!("finite, which that of v{} and h{} is not", cell / hidden, cell % hidden);
+        return Err(spec.misfit("weights", &what));
     }
     let bonds = weights.cells.iter().enumerate().filter(|&(_, &weight)| weight != 0.0);
     let edges = bonds.map(|(cell, &weight)| (cell / hidden, visible + cell % hidden, weight));
@@ -49,10 +47,10 @@ fn bias(spec: &Spec, name: &str, units: usize) -> Result<Vec<f64>> {
     match spec.numbers(name)? {
         PerVertex::Uniform(bias) => Ok(vec![bias; units]),
         PerVertex::Each(biases) => {
+            let given = biases.len();
             require!(
-                biases.len() == units,
-                "the {name} has {} values, but the weights have {units} such units",
-                biases.len()
+                given == units,
+                "the {name} has {given} values, but the weights have {units} such units"
             );
             Ok(biases)
         }
