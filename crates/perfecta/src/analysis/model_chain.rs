@@ -113,7 +113,9 @@ struct Listed<'a> {
 
 impl Listed<'_> {
     fn moves(&self, transitions: impl Fn(&[u16], &mut dyn FnMut(Move, Interval))) -> Result<Sparse> {
-        let (mut moves, mut row, mut next) = (Sparse::with_capacity(0), Vec::new(), Vec::new());
+        let mut moves = Sparse::with_capacity(0);
+        let mut row = Vec::new();
+        let mut next = Vec::new();
         for (x, state) in self.states.iter().enumerate() {
             self.control.check()?;
             row.clear();
@@ -135,8 +137,8 @@ impl Listed<'_> {
     /// The product of the heat-bath updates. It is built transposed, so that a stack's columns are its rows.
     fn sweep(&self, system: &System) -> Result<Sparse> {
         let count = self.states.len();
-        let (mut product, mut spare) =
-            (RowBatch::from_matrix(faer::Mat::identity(count, count).as_ref()), RowBatch::default());
+        let mut product = RowBatch::from_matrix(faer::Mat::identity(count, count).as_ref());
+        let mut spare = RowBatch::default();
         let mut updates = Vec::new();
         for v in system.interactions()?.scan().order.iter().rev().map(|&v| v as usize) {
             let update = self.moves(|state, emit| {

@@ -107,8 +107,8 @@ impl Flip {
     ) {
         let most = self.tickets.iter().map(|&own| usize::from(u64::from(ticket) < own)).sum::<usize>();
         // Each member with its new colour. The two colours differ by this mask.
-        let (mut members, mask) =
-            ([(v, color); LARGEST + 2], color ^ std::mem::replace(&mut state[v as usize], MARK));
+        let mut members = [(v, color); LARGEST + 2];
+        let mask = color ^ std::mem::replace(&mut state[v as usize], MARK);
         let (mut size, mut done) = (1, 0);
         while done < size && size <= most {
             let (u, new) = members[done];
@@ -142,7 +142,9 @@ impl OverNeighbors for FlipSteps<'_> {
     fn run<'a>(self, neighbors: impl Fn(usize) -> &'a [u32]) {
         let Self(flip, state, steps, bits) = self;
         let choices = Choices::new([state.len() as u64, flip.longest_list as u64, flip.tickets[0]]);
-        let (has_lists, for_two, mut batch) = (flip.has_lists, flip.tickets[1] as u32, [[0; 3]; BATCH]);
+        let has_lists = flip.has_lists;
+        let for_two = flip.tickets[1] as u32;
+        let mut batch = [[0; 3]; BATCH];
         for count in batches(steps) {
             choices.fill(&mut batch[..count], bits);
             for &[vertex, place, ticket] in &batch[..count] {

@@ -13,7 +13,9 @@ const RUN: usize = 64;
 pub(crate) fn conditional(system: &System, v: usize, value: impl Fn(usize) -> Option<u16>) -> Vec<Weight> {
     let mut weights: Vec<Weight> =
         (0..system.size(v) as u16).map(|own| system.sites()[v].weight(own)).collect();
-    let (size, mut runs, mut terms) = (weights.len(), Vec::new(), 0);
+    let size = weights.len();
+    let mut runs = Vec::new();
+    let mut terms = 0;
     each_term(system, v, value, |own, term| {
         (weights[own], terms) = (&weights[own] * &term, terms + 1);
         if terms == RUN * size {

@@ -77,7 +77,8 @@ impl Particles {
 
     /// The chance of each kind of move, in a step that is not sat out.
     fn chances<N: Bounds>(&self, precision: usize) -> [N; 4] {
-        let (shares, whole) = (shares::<N>(&self.site, precision), |number| N::whole(number, precision));
+        let shares = shares::<N>(&self.site, precision);
+        let whole = |number| N::whole(number, precision);
         let (empty, full) = (&shares[0], &shares[1]);
         match self.is_lazy {
             false => [empty.clone(), full.clone(), full.div(&whole(4)), whole(0)],
@@ -116,8 +117,10 @@ impl OverNeighbors for ParticleSteps<'_, '_> {
         for count in batches(steps) {
             picks.fill(&mut batch[..count], &mut coins.bits);
             for &[v, cell] in &batch[..count] {
-                let (v, [below, above]) = (v as usize, picks.borders(cell));
-                let (own, (kind, holder)) = (state[v], kind(state, state[v], neighbors(v)));
+                let v = v as usize;
+                let [below, above] = picks.borders(cell);
+                let own = state[v];
+                let (kind, holder) = kind(state, state[v], neighbors(v));
                 let mut moves = above <= borders[kind][0];
                 if select_unpredictable(moves, usize::MAX, below) < borders[kind][1] {
                     let prefix = picks.prefix(cell, coins);

@@ -92,7 +92,9 @@ impl Chain for Star {
         let (graph, choices) = (&**self.system.graph(), Choices::new([TICKETS; MEMBERS]));
         for _ in 0..steps {
             let v = coins.bits.below(state.len() as u32) as usize;
-            let (leaves, mut free, mut inner) = (graph.neighbors(v), [self.lists[v]; MEMBERS], 0);
+            let leaves = graph.neighbors(v);
+            let mut free = [self.lists[v]; MEMBERS];
+            let mut inner = 0;
             // Leaves are blanked with a colour of their own, so that one which sees another can tell.
             state[v] = COLORS;
             leaves.iter().for_each(|&u| state[u as usize] = COLORS + 1);

@@ -84,7 +84,9 @@ impl<S: Clone + Eq + Hash> StateTable<S> {
         control: &Control,
     ) -> Result<Option<Self>> {
         let (mut states, mut numbers) = (vec![start.clone()], FxHashMap::from_iter([(start.clone(), 0)]));
-        let (mut moves, mut weights, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let mut moves = Vec::new();
+        let mut weights = Vec::new();
+        let mut bytes = 0;
         while moves.len() < states.len() {
             control.check()?;
             let (weight, Moves { targets, sums }) = describe(&states[moves.len()])?;

@@ -68,8 +68,9 @@ impl Scan {
 /// For each vertex the first class that holds none of its earlier neighbours. Then for each piece of the vertices,
 /// its number in each class that has begun by its end.
 fn greedy_classes(graph: &Graph) -> (Vec<u32>, Vec<Vec<usize>>) {
-    let (mut class_of, mut counts, mut sizes) =
-        (share::filled(u32::MAX, graph.vertex_count()), Vec::new(), Vec::new());
+    let mut class_of = share::filled(u32::MAX, graph.vertex_count());
+    let mut counts = Vec::new();
+    let mut sizes = Vec::new();
     let mut blocked_for = vec![usize::MAX; graph.max_degree() + 2];
     for v in 0..class_of.len() {
         let neighbors = graph.neighbors(v);

@@ -92,7 +92,9 @@ fn measure(
         return Ok(());
     }
     let run = Run::new(plan, 0, control)?;
-    let (setup, start, mut drawn) = (start.elapsed(), Instant::now(), 0);
+    let setup = start.elapsed();
+    let start = Instant::now();
+    let mut drawn = 0;
     loop {
         let count = |batch: usize| {
             drawn += batch;

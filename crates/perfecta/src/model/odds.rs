@@ -27,7 +27,8 @@ impl LogOdds {
         let Bond::Product { coupling, spins } = link.bond else {
             return Self::new(|own, other| link.ln(own, other));
         };
-        let (coupling, spin) = (coupling.to_f64(), |value: u16| f64::from(spins[value as usize]));
+        let coupling = coupling.to_f64();
+        let spin = |value: u16| f64::from(spins[value as usize]);
         Self::new(|own, other| coupling * (spin(own) * spin(other)))
     }
 

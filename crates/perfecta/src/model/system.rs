@@ -283,8 +283,8 @@ impl System {
     /// The system with every exponent multiplied by `beta`. Plain factors and constraints stay as they are.
     pub fn tempered(&self, beta: f64) -> Self {
         let beta = &Exact::from(beta);
-        let (sites, bonds) =
-            (self.sites.map(|site| site.tempered(beta)), self.bonds.map(|bond| bond.tempered(beta)));
+        let sites = self.sites.map(|site| site.tempered(beta));
+        let bonds = self.bonds.map(|bond| bond.tempered(beta));
         Self {
             factors: self.factors.iter().map(|factor| factor.tempered(beta)).collect(),
             constants: self.constants.iter().map(|constant| constant.tempered(beta)).collect(),

@@ -64,7 +64,8 @@ impl Model {
     /// Runs a coupling, and finds its exact worst contraction if the neighbourhoods are small enough.
     pub fn couple(&self, options: &CouplingOptions, seed: u64, control: &Control) -> Result<Coupling> {
         check_tolerance(options.tv)?;
-        let (chain, reduced) = (self.chain_or_default(options.chain.as_deref())?, self.reduced()?);
+        let chain = self.chain_or_default(options.chain.as_deref())?;
+        let reduced = self.reduced()?;
         let (system, n) = (&*reduced.system, reduced.system.len());
         let rule = CouplingRule::new(system, chain, options.coupling.as_deref())?;
         let scan = if chain == SWEEP { Some(system.interactions()?.scan()) } else { None };

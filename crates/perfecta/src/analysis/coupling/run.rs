@@ -42,7 +42,9 @@ pub(super) fn run(
 ) -> Result<(Trace, Option<u64>)> {
     let mut distance = x.iter().zip(&y).filter(|(a, b)| a != b).count() as u64;
     let mut trace = Trace { stride: 1, distances: vec![distance] };
-    let (mut time, mut updates, mut outcomes) = (0, 0u64, Vec::new());
+    let mut time = 0;
+    let mut updates = 0u64;
+    let mut outcomes = Vec::new();
     while distance > 0 && time < steps {
         for turn in 0..scan.map_or(1, <[u32]>::len) {
             let v = scan.map_or_else(|| bits.below(x.len() as u32), |scan| scan[turn]) as usize;
@@ -57,7 +59,7 @@ pub(super) fn run(
             distance = distance + u64::from(a != b) - u64::from(x[v] != y[v]);
             (x[v], y[v]) = (a, b);
             updates += 1;
-            if updates % 1024 == 0 {
+            if updates.is_multiple_of(1024) {
                 control.check()?;
             }
         }

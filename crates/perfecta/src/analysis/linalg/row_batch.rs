@@ -150,7 +150,8 @@ impl RowBatch {
 
 /// The sum of a function of some numbers, in several running sums so that it vectorises.
 fn total(numbers: &[f64], term: impl Fn(f64) -> f64) -> f64 {
-    let ((chunks, rest), mut sums) = (numbers.as_chunks::<8>(), [0.0; 8]);
+    let (chunks, rest) = numbers.as_chunks::<8>();
+    let mut sums = [0.0; 8];
     chunks.iter().for_each(|chunk| (0..8).for_each(|lane| sums[lane] += term(chunk[lane])));
     sums.iter().sum::<f64>() + rest.iter().map(|&number| term(number)).sum::<f64>()
 }

@@ -84,7 +84,9 @@ fn strong_components(moves: &Sparse) -> (Vec<u32>, Vec<u32>) {
     let n = moves.len();
     let (mut component, mut depth) = (vec![UNSEEN; n], vec![0; n]);
     let (mut order, mut low) = (vec![UNSEEN; n], vec![UNSEEN; n]);
-    let (mut open, mut path, mut seen) = (Vec::new(), Vec::new(), 0);
+    let mut open = Vec::new();
+    let mut path = Vec::new();
+    let mut seen = 0;
     for root in 0..n {
         path.extend((order[root] == UNSEEN).then(|| (root, moves.columns(root).iter())));
         while let Some((x, mut successors)) = path.pop() {

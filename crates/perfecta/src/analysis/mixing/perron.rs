@@ -12,7 +12,9 @@ use crate::error::Result;
 /// The gap, or `None` if the class cannot be eliminated.
 pub(crate) fn transient_gap(moves: &Sparse, control: &Control) -> Result<Option<GapEstimate>> {
     // The chances of leaving are `least` plus those that `scaled` holds.
-    let (mut scaled, mut least, mut gap) = (moves.clone(), 0.0, None);
+    let mut scaled = moves.clone();
+    let mut least = 0.0;
+    let mut gap = None;
     for _ in 0..(20_000_000 / moves.entry_count()).clamp(12, 1000) {
         let Some(factors) = Factorization::attempt(&scaled, None, control)? else { break };
         let times = factors.expected_total(&vec![1.0; moves.len()]);

@@ -72,7 +72,8 @@ impl<'a> ScaledMatrix<'a> {
     }
 
     pub fn iterate(&self, patient: bool) -> Result<GapEstimate> {
-        let (n, entry) = (self.scaled.len(), |x, y| self.scaled.get(x, y));
+        let n = self.scaled.len();
+        let entry = |x, y| self.scaled.get(x, y);
         // A drifting birth-and-death chain has its eigenvalues too crowded for iteration, and needs none.
         if self.symmetric && (0..n).all(|x| self.scaled.row(x).all(|(y, _)| x.abs_diff(y) <= 1)) {
             let link = |x: usize| x.checked_sub(1).map_or(0.0, |y| (entry(x, y) * entry(y, x)).sqrt());
@@ -107,7 +108,9 @@ impl<'a> ScaledMatrix<'a> {
     fn powers(&self, most: usize) -> Result<GapEstimate> {
         const WIDTH: usize = 40;
         let (mut vector, mut spare) = (self.start(), self.start());
-        let (mut power, mut radius, mut gap) = (1, 1.0, GapEstimate::from_radius(1.0, 1.0));
+        let mut power = 1;
+        let mut radius = 1.0;
+        let mut gap = GapEstimate::from_radius(1.0, 1.0);
         while WIDTH * power * 3 / 2 <= most && gap.error > 1e-3 * SETTLED * gap.value + 2.0 * NOISE {
             let mut raised = |from: &[f64], to: &mut [f64]| {
                 to.copy_from_slice(from);

@@ -79,7 +79,8 @@ impl Powers<'_> {
         level: usize,
         extent: CurveLength,
     ) -> Result<(u64, f64)> {
-        let ((mut rows, mut distances), mut steps) = (unmixed, 0);
+        let (mut rows, mut distances) = unmixed;
+        let mut steps = 0;
         for level in (0..level).rev() {
             // A start that has mixed stays mixed.
             let left: Vec<usize> = (0..rows.height).filter(|&i| !extent.is_mixed(distances[i])).collect();
@@ -116,7 +117,8 @@ pub(crate) fn extend(
     }
     // Evenly spaced points draw a better curve than powers of two: up to 128, as the budget allows.
     let level = top.saturating_sub(((STEP_BUDGET / product_cost).log2() as usize).clamp(1, 7));
-    let (mut time, mut current) = (1u64 << level, powers.deviations(level, starts)?);
+    let mut time = 1u64 << level;
+    let mut current = powers.deviations(level, starts)?;
     let mut unmixed = None;
     while time < 1 << top && !extent.is_done(time, largest(&current.1)) {
         let next = powers.advance(&current.0, level)?;

@@ -90,7 +90,9 @@ fn detailed_balance(moves: &Sparse) -> Option<(Vec<Extended>, f64)> {
 /// random function of the state is averaged alongside, and its expectation must become the same from all starts.
 fn iterated(moves: &Sparse, control: &Control) -> Result<Vec<Extended>> {
     let n = moves.len();
-    let (mut law, mut function, mut image) = (vec![1.0 / n as f64; n], probe(n), vec![0.0; n]);
+    let mut law = vec![1.0 / n as f64; n];
+    let mut function = probe(n);
+    let mut image = vec![0.0; n];
     let blend = |old: f64, new: f64| 0.25 * old + 0.75 * new;
     let steps = ITERATION_BUDGET / (2 * moves.entry_count());
     for _ in 0..steps {

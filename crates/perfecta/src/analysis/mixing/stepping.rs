@@ -27,7 +27,9 @@ impl Curve {
             if squarable { STEP_BUDGET.max(24.0 * (n as f64).powi(3)) } else { 4.0 * STEP_BUDGET };
         let lightest = starts.iter().map(|&x| target[x]).fold(1.0, f64::min);
         let mut curve = Self { distance: vec![1.0 - lightest], ..Self::default() };
-        let (mut rows, mut spare, mut last) = (RowBatch::default(), RowBatch::default(), MAX_CURVE_STEPS);
+        let mut rows = RowBatch::default();
+        let mut spare = RowBatch::default();
+        let mut last = MAX_CURVE_STEPS;
         let mut time = 0;
         while time < last && !extent.is_done(time, curve.distance[time as usize]) {
             if let Some(matrix) = &dense

@@ -88,7 +88,8 @@ pub(super) fn correlations(
     false_alarm: f64,
 ) -> (Check, Vec<[f64; 2]>) {
     let mut events = Events::new("edge correlations", false_alarm);
-    let (trials, label) = (sides.map(Summary::rows), |v: usize| model.labels().get(v));
+    let trials = sides.map(Summary::rows);
+    let label = |v: usize| model.labels().get(v);
     if !edges.is_empty() {
         let means = Means::of(sides.map(|side| &side.agreement[..]));
         events.family.add_means(&means, || "the share of edges whose ends agree".into());

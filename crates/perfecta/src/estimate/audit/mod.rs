@@ -208,8 +208,8 @@ impl Estimator {
     ) -> (Vec<Check>, Plot) {
         let feasible: Vec<f64> =
             sides[0].energy.iter().copied().filter(|energy| energy.is_finite()).collect();
-        let (energies, magnetizations) =
-            ([&feasible, &sides[1].energy[..]], sides.map(|side| &side.magnetization[..]));
+        let energies = [&feasible, &sides[1].energy[..]];
+        let magnetizations = sides.map(|side| &side.magnetization[..]);
         let mut checks = vec![law::feasibility(sides[0])];
         if !feasible.is_empty() {
             let (mut energy, means) = law::distribution("energy", energies, false_alarm);

@@ -23,7 +23,9 @@ impl Overlaps {
     /// Takes the next rows.
     pub fn add(&mut self, block: &Block) {
         let rows = block.rows();
-        let (mut within, mut across, mut line) = (vec![0u32; rows], vec![0u32; rows], Vec::new());
+        let mut within = vec![0u32; rows];
+        let mut across = vec![0u32; rows];
+        let mut line = Vec::new();
         for (v, history) in self.history.iter_mut().enumerate() {
             line.clear();
             line.extend_from_slice(history);

@@ -73,7 +73,8 @@ impl Estimator {
         accuracy: Accuracy,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Count> {
-        let ([low, high], risk) = (path.start().1, (1.0 - accuracy.confidence) / 2.0);
+        let [low, high] = path.start().1;
+        let risk = (1.0 - accuracy.confidence) / 2.0;
         let gap = (0.94 * accuracy.error - (high - low) / 2.0).min(WIDEST_GAP);
         let (stages, pilot_rows) = self.pilot(path, -2.0 * risk.ln() / (gap * gap), progress)?;
         let design = Design::new(&stages, gap, risk);
@@ -124,7 +125,9 @@ impl Estimator {
         let count = (PILOT_CELLS / variables).clamp(16, PILOT_ROWS) as u64;
         // The last model is the likeliest to be out of reach.
         self.plan(&last, count)?;
-        let (mut stages, mut before, mut place) = (Vec::new(), start, start);
+        let mut stages = Vec::new();
+        let mut before = start;
+        let mut place = start;
         let (mut length, mut seconds) = (0f64, 0.0);
         loop {
             let plan = self.plan(&path.model(place)?, count)?;

@@ -129,7 +129,8 @@ impl<P: Proposal> Lazy<P> {
         P: Enumerate<N>,
     {
         let Laws { weights, proposed } = Enumerate::<N>::laws(&self.proposal, precision, control)?;
-        let (total, [less, more]) = (N::sum(&weights, precision), self.slack::<N>(precision));
+        let total = N::sum(&weights, precision);
+        let [less, more] = self.slack::<N>(precision);
         let threshold = |(weight, proposed): (N, N)| {
             let target = weight.div(&total);
             if !target.is_zero()

@@ -87,7 +87,8 @@ fn has_sweeps(&Problem { system, budget, control, .. }: &Problem) -> Option<()> 
 
 /// The first chain that the options allow whose certified steps are few enough.
 fn find_walk(problem: &Problem) -> Option<&'static str> {
-    let (brute_force, named) = (BruteForce::new(problem).ok()?, problem.options.chain.as_deref());
+    let brute_force = BruteForce::new(problem).ok()?;
+    let named = problem.options.chain.as_deref();
     let request = CertificateRequest::new(problem.system, problem.budget, problem.memory, problem.control);
     let is_allowed = |chain: &str| named.is_none_or(|named| named.eq_ignore_ascii_case(chain));
     CERTIFICATES.iter().filter(|certificate| is_allowed(certificate.chain)).find_map(|certificate| {
@@ -101,7 +102,9 @@ fn find_walk(problem: &Problem) -> Option<&'static str> {
 /// The least number below `most` that passes a monotone test, with what the test found, or else `most`. If the test is
 /// not monotone, a number below `most` has still passed it.
 fn least<T>(most: usize, test: impl Fn(usize) -> Option<T>) -> (usize, Option<T>) {
-    let (mut low, mut high, mut found) = (0, most, None);
+    let mut low = 0;
+    let mut high = most;
+    let mut found = None;
     while low < high {
         let middle = (low + high) / 2;
         match test(middle) {

@@ -63,8 +63,8 @@ impl Proposal for Walk {
     type Batch = Block;
 
     fn propose(&self, key: Key, rows: usize, control: &Control) -> Result<Block> {
-        let (mut block, slice) =
-            (Block::new(self.start.len(), rows), (SLICE / self.chain.step_cost()) as u64 + 1);
+        let mut block = Block::new(self.start.len(), rows);
+        let slice = (SLICE / self.chain.step_cost()) as u64 + 1;
         for row in 0..rows {
             let (mut state, mut coins) = (self.start.clone(), Coins::new(key, row, control));
             for done in (0..self.steps).step_by(slice as usize) {

@@ -210,7 +210,9 @@ impl RowByRow for BhandariChakraborty {
             return Err(Error::out_of_reach("the lists do not fit in memory"));
         }
         let chain = Self { graph, q, degree, sweeps: 0 };
-        let (mut bound, mut state, mut times) = (ColorLists::new(&chain), vec![0; vertices], Vec::new());
+        let mut bound = ColorLists::new(&chain);
+        let mut state = vec![0; vertices];
+        let mut times = Vec::new();
         for _ in 0..(500 / vertices).clamp(if vertices < 20_000 { 3 } else { 1 }, 15) {
             bound.collapse(&mut state, work)?;
             let mut sweeps = 0;

@@ -61,7 +61,9 @@ impl RowByRow for DepthFirst {
 
     fn draw(&self, block: &mut Block, work: &mut Work) -> Result<()> {
         let system = self.odds.system();
-        let (mut state, mut stack, mut trail) = (vec![None; system.len()], Vec::new(), Vec::new());
+        let mut state = vec![None; system.len()];
+        let mut stack = Vec::new();
+        let mut trail = Vec::new();
         for row in 0..block.rows() {
             state.fill(None);
             for root in 0..system.len() {

@@ -106,7 +106,8 @@ impl RowByRow for Fill {
 
     fn prepare(problem: &Problem, work: &mut Work) -> Result<Self> {
         work.spend(Odds::cost(problem.system))?;
-        let (mut own, mut path) = (Self { odds: Odds::required(problem.system)?, sweeps: 2 }, Vec::new());
+        let mut own = Self { odds: Odds::required(problem.system)?, sweeps: 2 };
+        let mut path = Vec::new();
         while own.attempt(&mut path, work)?.is_none() {
             own.sweeps += own.sweeps.div_ceil(2);
             if (2 * own.sweeps * problem.system.len() * size_of::<Update>()) as u64 > problem.memory {

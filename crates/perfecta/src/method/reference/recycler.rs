@@ -41,7 +41,9 @@ impl RowByRow for Recycler {
 
     fn draw(&self, block: &mut Block, work: &mut Work) -> Result<()> {
         let sites = self.graph.vertex_count();
-        let (mut occupied, mut active, mut waiting) = (vec![false; sites], vec![false; sites], Vec::new());
+        let mut occupied = vec![false; sites];
+        let mut active = vec![false; sites];
+        let mut waiting = Vec::new();
         for row in 0..block.rows() {
             occupied.fill(false);
             active.fill(false);
