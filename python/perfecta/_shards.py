@@ -1,11 +1,14 @@
 """A run split over the workers of an executor.
 
-Every task makes the whole run's plan, which depends on nothing but the job, and draws its own blocks of it.
-So a task gives the same rows wherever it runs, and however often.
+Every process makes the whole run's plan, which depends on nothing but the job, and each task draws its own
+blocks of it. So a task gives the same rows wherever it runs, and however often.
 """
 
 import math
+import os
 import pickle
+import threading
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
@@ -64,12 +67,48 @@ def run_tasks(
             future.cancel()
 
 
-def draw_shard(version: str, pickled: bytes, index: int, count: int) -> Shard:
-    """Draw one shard of a job. This is the task that workers run."""
+class _SharedRun:
+    """The plan and the tables of a job, which its first task in a process makes for all the others."""
+
+    def __init__(self, plan: native.Plan | None = None) -> None:
+        #: The process of the caller, who has the plan already. A forked worker inherits both.
+        self.caller = None if plan is None else os.getpid()
+        self._plan = plan
+        self._run: native.Run | None = None
+        self._lock = threading.Lock()
+
+    def get(self, pickled: bytes, work: PackedWork) -> native.Run:
+        with self._lock:
+            if self._run is None:
+                job, seed = pickle.loads(pickled)
+                self._run = (self._plan or job.plan(work)).start(seed, work)
+            return self._run
+
+
+#: The runs that this process waits for, and the last other one of which it drew a shard. A worker cannot tell
+#: when a run has ended, so it keeps the tables until its next run. No lock guards this, since a fork could
+#: copy one while it is held.
+_runs: dict[uuid.UUID, _SharedRun] = {}
+
+
+def _shared_run(name: uuid.UUID) -> _SharedRun:
+    for other, run in _runs.copy().items():
+        if other != name and run.caller != os.getpid():
+            _runs.pop(other, None)
+    return _runs.setdefault(name, _SharedRun())
+
+
+def draw_shard(
+    version: str,
+    name: uuid.UUID,
+    pickled: bytes,
+    shard: tuple[int, int],
+    observed: list[str],
+    work: PackedWork,
+) -> Shard:
+    """Draw one shard of so many. This is the task that workers run."""
     check_version(version)
-    task: tuple[Job, int, list[str], PackedWork] = pickle.loads(pickled)
-    job, seed, observed, work = task
-    return job.plan(work).start(seed, work).draw_shard(index, count, observed, work)
+    return _shared_run(name).get(pickled, work).draw_shard(*shard, observed, work)
 
 
 def scatter(
@@ -90,7 +129,6 @@ def scatter(
             f"{job.rows} rows of {width} values do not fit in memory; take them in batches"
         ) from None
 
-    pickled = pickle.dumps((job, seed, observed, (work.threads or 1, None)))
     receipts: list[str] = []
     awaited = iter(ranges.values())
 
@@ -100,5 +138,12 @@ def scatter(
         receipts.append(receipt)
         work.advance(end / max(job.rows, 1))
 
-    run_tasks(executor, draw_shard, ((pickled, index, count) for index in ranges), take)
+    name = uuid.uuid4()
+    pickled = pickle.dumps((job, seed))
+    tasks = ((name, pickled, (index, count), observed, (work.threads or 1, None)) for index in ranges)
+    _runs[name] = _SharedRun(plan)
+    try:
+        run_tasks(executor, draw_shard, tasks, take)
+    finally:
+        del _runs[name]
     return cells, native.merge_receipts(receipts)

@@ -7,13 +7,16 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from typing import ClassVar
 
 import networkx as nx
 import numpy as np
 import pytest
 
 import perfecta as pf
+from perfecta._job import Job
 
 MODEL = pf.Ising(nx.grid_2d_graph(24, 24), 0.3, {(3, 3): 0.5}).given({(0, 0): 1})
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
@@ -77,6 +80,56 @@ def test_corrections_add_up_over_processes_and_their_errors_come_back():
             pf.sample(pf.Coloring("cycle:3", 2), executor=pool)
     assert np.array_equal(spread, local)
     assert spread.receipt["corrections"] == local.receipt["corrections"] > 0
+
+
+class WatchedPlan:
+    """A plan that records when it is made and built in this process, and whether it is still held."""
+
+    make = Job.plan
+    events: ClassVar[list[str]] = []
+    held: ClassVar[weakref.WeakSet] = weakref.WeakSet()
+
+    def __init__(self, job, work):
+        self.plan = WatchedPlan.make(job, work)
+        self.events.append("plan")
+        self.held.add(self)
+
+    def __getattr__(self, name):
+        return getattr(self.plan, name)
+
+    def start(self, seed, work):
+        self.events.append("build")
+        self.draw_shard = self.plan.start(seed, work).draw_shard
+        return self
+
+
+def watch_plans(assign=setattr):
+    WatchedPlan.events.clear()
+    assign(Job, "plan", lambda job, work: WatchedPlan(job, work))
+
+
+def watched_plans():
+    return WatchedPlan.events, len(WatchedPlan.held)
+
+
+def tuned_rows(seed, **options):
+    return pf.sample(pf.Ising("complete:10", 0.1), 330_000, seed=seed, method="envelope", **options).narrow
+
+
+def test_threads_share_the_callers_plan_and_one_build(monkeypatch):
+    local, shares = tuned_rows(1), []
+    watch_plans(monkeypatch.setattr)
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(tuned_rows(1, executor=pool, progress=shares.append), local)
+    assert len(set(shares)) > 8
+    assert watched_plans() == (["plan", "build"], 0)
+
+
+def test_a_worker_plans_and_builds_each_run_once_and_holds_only_the_last():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), watch_plans) as pool:
+        for seed in range(3):
+            assert np.array_equal(tuned_rows(seed, executor=pool), tuned_rows(seed))
+        assert pool.submit(watched_plans).result() == (["plan", "build"] * 3, 1)
 
 
 @posix_only
