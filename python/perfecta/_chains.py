@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _perfecta as native
-from ._convert import PATHS, Floats, floats, optional_whole, real, whole
+from ._convert import PATHS, Floats, floats, optional_real, optional_whole, real, whole
 from ._errors import InputError
 from ._graph import as_matrix
 from ._labels import Labels
@@ -15,7 +15,7 @@ from ._model import Model, check_model
 from ._reading import TableOptions, keywords
 from ._report import Figure, Report
 from ._states import States, as_state
-from ._work import Work, seed_or_fresh
+from ._work import Work
 
 
 class Coupling(Report):
@@ -128,8 +128,10 @@ def mixing(
         table: `delimiter` and `header`, for a file that could be read in two ways.
     """
     packed = keywords(table, weight)
-    tv, steps, work = real("tv", tv), whole("steps", steps), Work(threads, False).packed
-    floor = None if floor is None else real("floor", floor)
+    work = Work(threads=threads, progress=False).packed
+    tv = real("tv", tv)
+    steps = whole("steps", steps)
+    floor = optional_real("floor", floor)
     if isinstance(source, Model):
         inner = check_model(source)
         first = None if start is None else ",".join(map(str, as_state(source, start, "the start")))
@@ -180,7 +182,8 @@ def couple(
         states = [as_state(model, start, "a start") for start in starts]
     runs, steps = optional_whole("runs", runs), optional_whole("steps", steps)
     options = chain, coupling, runs, steps, states, real("tv", tv), bool(true_distance)
-    return Coupling(native.couple(inner, options, seed_or_fresh(seed), Work(threads, False).packed))
+    work = Work(seed, threads, progress=False)
+    return Coupling(native.couple(inner, options, work.seed, work.packed))
 
 
 def _laws(first: ArrayLike, second: ArrayLike) -> tuple[Floats, Floats]:

@@ -49,6 +49,11 @@ def real(name: str, value: Any) -> float:
     return float(number)
 
 
+def optional_real(name: str, value: Any) -> float | None:
+    """Convert a number that may be left out."""
+    return None if value is None else real(name, value)
+
+
 def plain(value: Any) -> NDArray[Any]:
     """Convert to an array, without any labels. Missing values become NaN."""
     if is_a(value, "numpy.ma", "MaskedArray"):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from . import _perfecta as native
 from ._convert import real, whole
 from ._errors import InputError
-from ._work import PackedOptions, PackedWork
+from ._work import Means
 
 State = TypeVar("State", bound=Hashable)
 Rational: TypeAlias = int | Fraction
@@ -65,7 +65,7 @@ class Chain(Generic[State]):
                 raise InputError(f"a transition must be a pair of a state and its chance, not {pair!r}")
         return list(map(tuple, pairs))
 
-    def _draw(self, n: int, seed: int, options: PackedOptions, work: PackedWork) -> "ChainDraws[State]":
+    def _draw(self, n: int, means: Means) -> "ChainDraws[State]":
         least = self.least_probability
         if isinstance(least, float) and math.isfinite(least):
             # The float of a true bound, such as 0.1, may have been rounded up.
@@ -76,7 +76,7 @@ class Chain(Generic[State]):
         else:
             bounds = least, None, real("the gap", self.gap)
         functions = self.start, self._moves, self.weight, self.step
-        states, receipt = native.sample_chain(functions, bounds, n, seed, options, work)
+        states, receipt = native.sample_chain(functions, bounds, n, *means)
         return ChainDraws(states, json.loads(receipt))
 
 

@@ -15,7 +15,7 @@ from ._model import Model, check_model
 from ._reading import keywords
 from ._report import Figure, Report
 from ._states import Samples, States, as_samples
-from ._work import Options, Progress, Work, plan_options, seed_or_fresh
+from ._work import RunOptions, Work
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,23 +52,15 @@ class Count(Report):
 
 
 def count(
-    model: Model,
-    *,
-    error: float = 0.1,
-    confidence: float = 0.99,
-    seed: int | None = None,
-    threads: int | None = None,
-    progress: Progress = None,
-    **options: Unpack[Options],
+    model: Model, *, error: float = 0.1, confidence: float = 0.99, **options: Unpack[RunOptions]
 ) -> Count:
     """Find ln Z: exactly where elimination fits, and otherwise to within `error` with the given `confidence`.
 
-    The other keywords are those of `sample`.
+    `seed`, `threads`, `progress` and the keywords about methods are as for `sample`.
     """
     accuracy = real("the error", error), real("the confidence", confidence)
-    with Work(threads, progress) as work:
-        means = seed_or_fresh(seed), plan_options(**options), work.packed
-        return Count(native.count(check_model(model), *accuracy, means))
+    with Work(**options) as work:
+        return Count(native.count(check_model(model), *accuracy, work.means))
 
 
 class Pair(NamedTuple):
@@ -168,10 +160,7 @@ def marginals(
     pairs: bool | Iterable[tuple[Hashable, Hashable]] = False,
     error: float = 0.01,
     confidence: float = 0.99,
-    seed: int | None = None,
-    threads: int | None = None,
-    progress: Progress = None,
-    **options: Unpack[Options],
+    **options: Unpack[RunOptions],
 ) -> Marginals:
     """Find the law of each variable: exactly where elimination fits, and otherwise from exact rows.
 
@@ -180,15 +169,15 @@ def marginals(
         pairs: Pairs of labels whose joint laws are wanted, or `True` for all that interact.
         error: The widest error bar of an estimate.
         confidence: The least chance that all error bars hold at once.
-        seed: As for `sample`, like the remaining keywords.
+        options: `seed`, `threads`, `progress` and the keywords about methods, as for `sample`.
     """
-    inner, accuracy = check_model(model), (real("the error", error), real("the confidence", confidence))
+    inner = check_model(model)
+    accuracy = real("the error", error), real("the confidence", confidence)
     columns = None if pairs is True else [[*map(model._labels.column, pair)] for pair in pairs or ()]
     if any(len(pair) != 2 for pair in columns or ()):
         raise InputError("each of the pairs must hold two labels")
-    with Work(threads, progress) as work:
-        means = seed_or_fresh(seed), plan_options(**options), work.packed
-        return Marginals(native.marginals(inner, columns, *accuracy, means), model)
+    with Work(**options) as work:
+        return Marginals(native.marginals(inner, columns, *accuracy, work.means), model)
 
 
 class Audit(Report):
@@ -262,10 +251,7 @@ def audit(
     ordered: bool | None = None,
     delimiter: str | None = None,
     header: bool | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-    progress: Progress = None,
-    **options: Unpack[Options],
+    **options: Unpack[RunOptions],
 ) -> Audit:
     """Test whether samples are independent draws from a model.
 
@@ -285,7 +271,7 @@ def audit(
             energy. Rows with a `num_occurrences` other than 1 are never in order.
         delimiter: What separates the cells of a file, if that is in doubt.
         header: Whether a file's first row names the columns, if that is in doubt.
-        seed: As for `sample`, like the remaining keywords.
+        options: `seed`, `threads`, `progress` and the keywords about methods, as for `sample`.
 
     Raises:
         InputError: No check failed, but the samples are too few for that to mean anything.
@@ -304,10 +290,17 @@ def audit(
         numbers = given.counts, _per_row("row_weights", row_weights, given), _per_row("log_q", log_q, given)
         ordered = not given.is_sorted if ordered is None else ordered
     rate, size = real("false_alarm", false_alarm), optional_whole("exact_rows", exact_rows)
-    with Work(threads, progress) as work:
-        means = seed_or_fresh(seed), plan_options(**options), work.packed
+    with Work(**options) as work:
         return Audit(
             native.audit(
-                inner, cells, numbers, columns, rate, size, ordered is None or bool(ordered), means, table
+                inner,
+                cells,
+                numbers,
+                columns,
+                rate,
+                size,
+                ordered is None or bool(ordered),
+                work.means,
+                table,
             )
         )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _perfecta as native
-from ._convert import Floats, Path, floats, integers, is_a, real, whole
+from ._convert import Floats, Path, floats, integers, is_a, optional_real, whole
 from ._errors import FileError, InputError, MissingFileError
 from ._frames import Labelled, labelled
 from ._labels import Labels
@@ -106,7 +106,7 @@ class FileModel(Model):
 
     # A pickle of 0.1 has no `all_variables`, and its model ignored a sampling set.
     def __init__(self, name: str, contents: bytes, beta: float | None, all_variables: bool = True) -> None:
-        beta = None if beta is None else real("beta", beta)
+        beta = optional_real("beta", beta)
         model = native.Model.read(name, contents, beta, all_variables)
         name = pathlib.Path(name).name
         self._define(

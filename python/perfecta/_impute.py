@@ -15,19 +15,10 @@ from ._errors import InputError
 from ._frames import is_unlabelled, labelled
 from ._model import Model, check_model
 from ._named import categorical
-from ._work import Options, Progress, Work, plan_options, seed_or_fresh
+from ._work import RunOptions, Work
 
 
-def impute(
-    model: Model,
-    data: Any,
-    m: int = 1,
-    *,
-    seed: int | None = None,
-    threads: int | None = None,
-    progress: Progress = None,
-    **options: Unpack[Options],
-) -> Any:
+def impute(model: Model, data: Any, m: int = 1, **options: Unpack[RunOptions]) -> Any:
     """Complete each row of a table `m` times, by independent exact draws given that row's answers.
 
     Args:
@@ -36,7 +27,7 @@ def impute(
             Or an array of rows x variables, or of lattices. A cell is missing if it is NaN, `None`, masked,
             empty, or text such as `"NA"`.
         m: The number of completions of each row.
-        seed: As for `sample`, and so are the other keywords.
+        options: `seed`, `threads`, `progress` and the keywords about methods, as for `sample`.
 
     Returns:
         A table in which rows `i * m` to `i * m + m - 1` complete row `i`. A frame of pandas, Polars or Arrow
@@ -51,12 +42,10 @@ def impute(
     """
     check_model(model)
     m = whole("m", m)
-    seed = seed_or_fresh(seed)
-    packed = plan_options(**options)
-    table = _table(model, data)
-    with Work(threads, progress) as work:
+    with Work(**options) as work:
+        table = _table(model, data)
         answers = (*_plain_cells(table.answers, table.named), table.name)
-        cells, receipt = native.impute(model._native, answers, m, seed, packed, work.packed)
+        cells, receipt = native.impute(model._native, answers, m, *work.means)
     values = cells.reshape(-1, len(model._labels))
     return table.completed(values, np.repeat(np.arange(len(table.answers)), m), receipt)
 

@@ -11,23 +11,20 @@ from ._errors import InputError
 from ._job import Job, Sides, observables, piece
 from ._model import Model
 from ._shards import ExecutorLike, Shard, check_version, count_tasks, run_tasks
-from ._work import Options, PackedWork, Progress, Work, plan_options, seed_or_fresh
+from ._work import Means, RunOptions, Work
 
 
 def sample_many(
     models: Iterable[Model],
     n: int | Iterable[int] = 1,
     *,
-    seed: int | None = None,
     observe: str | Iterable[str] | None = None,
     only: Iterable[Hashable] | None = None,
     window: Sides | None = None,
     offset: Sides | None = None,
-    threads: int | None = None,
-    progress: Progress = None,
     executor: ExecutorLike = None,
     shards: int | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[RunOptions],
 ) -> list[Draws]:
     """Draw `n` rows of each model, or a number of its own. Threads or an executor's tasks share the models.
 
@@ -43,26 +40,25 @@ def sample_many(
         raise InputError(f"n has {len(counts)} numbers, but there are {len(listed)} models")
     if isinstance(only, Iterable) and iter(only) is only:
         only = list(only)
-    packed = plan_options(**options)
+    work = Work(**options)
     jobs = []
     for item, (model, count) in enumerate(zip(listed, counts, strict=True)):
         try:
-            jobs.append(Job(model, piece(model, only, window, offset), whole("n", count), packed))
+            jobs.append(Job(model, piece(model, only, window, offset), whole("n", count), work.options))
         except InputError as error:
             raise InputError(f"models[{item}]: {error}") from None
-    seed = seed_or_fresh(seed)
     observed = observables(observe)
-    with Work(threads, progress) as work:
+    with work:
         if executor is None:
-            results = _draw(jobs, 0, seed, observed, work.packed)
+            results = _draw(jobs, 0, observed, work.means)
         else:
-            results = _scatter(jobs, seed, observed, executor, count_tasks(shards), work)
+            results = _scatter(jobs, observed, executor, count_tasks(shards), work)
     return [Draws(job.model, *result, observed, job) for job, result in zip(jobs, results, strict=True)]
 
 
-def _draw(jobs: list[Job], first: int, seed: int, observed: list[str], work: PackedWork) -> list[Shard]:
-    """Draw the items from number `first` on, which all have the same options."""
-    options = jobs[0].options if jobs else []
+def _draw(jobs: list[Job], first: int, observed: list[str], means: Means) -> list[Shard]:
+    """Draw the items from number `first` on."""
+    seed, options, work = means
     return native.sample_many([job.request() for job in jobs], first, seed, observed, options, work)
 
 
@@ -73,13 +69,14 @@ def draw_items(version: str, pickled: bytes) -> list[Shard]:
 
 
 def _scatter(
-    jobs: list[Job], seed: int, observed: list[str], executor: ExecutorLike, tasks: int, work: Work
+    jobs: list[Job], observed: list[str], executor: ExecutorLike, tasks: int, work: Work
 ) -> list[Shard]:
     size = max(1, -(-len(jobs) // tasks))
+    means = work.seed, work.options, (work.threads or 1, None)
     results: list[Shard] = []
 
     def pack(first: int) -> tuple[bytes]:
-        return (pickle.dumps((jobs[first : first + size], first, seed, observed, (work.threads or 1, None))),)
+        return (pickle.dumps((jobs[first : first + size], first, observed, means)),)
 
     def take(more: list[Shard]) -> None:
         results.extend(more)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from . import _perfecta as native
-from ._convert import PATHS, integers, optional_whole, real, whole
+from ._convert import PATHS, integers, optional_real, optional_whole, whole
 from ._draws import Draws
 from ._job import observables
 from ._model import Model, check_model
 from ._states import States, as_state
-from ._work import Progress, Work, seed_or_fresh
+from ._work import Progress, Work
 
 
 def mcmc(
@@ -45,15 +45,13 @@ def mcmc(
             its own.
         seed: As for `sample`, like the remaining keywords.
     """
-    inner, n, seed, observed = check_model(model), whole("n", n), seed_or_fresh(seed), observables(observe)
-    length = (
-        None if tv is None else real("tv", tv),
-        optional_whole("sweeps", sweeps),
-        optional_whole("steps", steps),
-    )
+    inner = check_model(model)
+    n = whole("n", n)
+    observed = observables(observe)
+    length = optional_real("tv", tv), optional_whole("sweeps", sweeps), optional_whole("steps", steps)
     if start is not None and not isinstance(start, PATHS):
         start = integers("the start", as_state(model, start, "the start"))
     request = native.Request(inner, n).mcmc(length, chain, start, optional_whole("thin", thin))
-    with Work(threads, progress) as work:
-        run = request.plan([], work.packed).start(seed, work.packed)
+    with Work(seed, threads, progress) as work:
+        run = request.plan([], work.packed).start(work.seed, work.packed)
         return Draws(model, *run.draw(0, n, observed, work.packed), observed)

@@ -12,7 +12,7 @@ from ._labels import Labels
 from ._reading import TableOptions, keywords
 from ._states import States, as_samples
 from ._variables import Variables
-from ._work import Options, Progress, Work, plan_options, seed_or_fresh
+from ._work import RunOptions, Work
 
 
 class Model(Variables):
@@ -97,10 +97,7 @@ class Model(Variables):
         confidence: float = 0.99,
         delimiter: str | None = None,
         header: bool | None = None,
-        seed: int | None = None,
-        threads: int | None = None,
-        progress: Progress = None,
-        **options: Unpack[Options],
+        **options: Unpack[RunOptions],
     ) -> Any:
         """Compute the logarithm of each state's probability given the evidence: `log_weight` less ln Z.
 
@@ -112,9 +109,8 @@ class Model(Variables):
         accuracy = real("the error", error), real("the confidence", confidence)
         if self._exact_ln_z is not None:
             return log_weights - self._exact_ln_z
-        with Work(threads, progress) as work:
-            means = seed_or_fresh(seed), plan_options(**options), work.packed
-            ln_z, caveat = native.normalizer(self._native, *accuracy, means)
+        with Work(**options) as work:
+            ln_z, caveat = native.normalizer(self._native, *accuracy, work.means)
         if caveat is None:
             self._exact_ln_z = ln_z
         else:

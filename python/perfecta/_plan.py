@@ -77,7 +77,7 @@ def plan(
     With `compare`, every method that applies to the whole model is also timed for a moment on this machine.
     """
     job = Job(model, piece(model, only, window, offset), whole("n", n), plan_options(**options))
-    work = Work(None, False).packed
+    work = Work(progress=False).packed
     text, record = job.plan(work).forms()
     fields = json.loads(record)
     if compare:

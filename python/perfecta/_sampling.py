@@ -12,7 +12,7 @@ from ._errors import InputError
 from ._job import Job, Sides, observables, piece
 from ._model import Model
 from ._shards import ExecutorLike, scatter
-from ._work import Options, Progress, Work, plan_options, seed_or_fresh
+from ._work import Options, Progress, RunOptions, Work, plan_options
 
 
 @overload
@@ -20,26 +20,16 @@ def sample(
     model: Model,
     n: int = 1,
     *,
-    seed: int | None = None,
     observe: str | Iterable[str] | None = None,
     only: Iterable[Hashable] | None = None,
     window: Sides | None = None,
     offset: Sides | None = None,
-    threads: int | None = None,
-    progress: Progress = None,
     executor: ExecutorLike = None,
     shards: int | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[RunOptions],
 ) -> Draws: ...
 @overload
-def sample(
-    model: Chain[State],
-    n: int = 1,
-    *,
-    seed: int | None = None,
-    progress: Progress = None,
-    **options: Unpack[Options],
-) -> ChainDraws[State]: ...
+def sample(model: Chain[State], n: int = 1, **options: Unpack[RunOptions]) -> ChainDraws[State]: ...
 def sample(
     model: Model | Chain[Any],
     n: int = 1,
@@ -85,23 +75,19 @@ def sample(
         InfeasibleError: No state has a positive weight.
         OutOfReachError: No exact method can serve the model. The message says why, and what would work.
     """
-    n, seed, observed, packed = (
-        whole("n", n),
-        seed_or_fresh(seed),
-        observables(observe),
-        plan_options(**options),
-    )
-    with Work(threads, progress) as work:
+    n = whole("n", n)
+    observed = observables(observe)
+    with Work(seed, threads, progress, **options) as work:
         if isinstance(model, Chain):
             if any(keyword is not None for keyword in (observe, only, window, offset, executor)):
                 raise InputError("a Chain takes none of observe, only, window, offset and executor")
-            return model._draw(n, seed, packed, work.packed)
-        job = Job(model, piece(model, only, window, offset), n, packed)
+            return model._draw(n, work.means)
+        job = Job(model, piece(model, only, window, offset), n, work.options)
         if executor is None:
-            means = work.packed
-            cells, receipt = job.plan(means).start(seed, means).draw(0, n, observed, means)
+            run = job.plan(work.packed).start(work.seed, work.packed)
+            cells, receipt = run.draw(0, n, observed, work.packed)
         else:
-            cells, receipt = scatter(job, seed, observed, executor, shards, work)
+            cells, receipt = scatter(job, observed, executor, shards, work)
     return Draws(model, cells, receipt, observed, job)
 
 
@@ -122,15 +108,13 @@ def batches(
 
     The last batch may be shorter. The keywords are those of `sample`.
     """
-    job = Job(model, piece(model, only, window, offset), whole("n", n), plan_options(**options))
-    n, size, observed, work = (
-        job.rows,
-        whole("size", size, 1),
-        observables(observe),
-        Work(threads, False).packed,
-    )
-    plan = job.plan(work)
-    run = plan.start(seed_or_fresh(seed), work)
+    n = whole("n", n)
+    size = whole("size", size, 1)
+    observed = observables(observe)
+    job = Job(model, piece(model, only, window, offset), n, plan_options(**options))
+    work = Work(seed, threads, progress=False)
+    plan = job.plan(work.packed)
+    run = plan.start(work.seed, work.packed)
 
     def draw() -> Iterator[Draws]:
         # Rows are drawn in whole blocks, so those past the end of a batch are kept for the next.
@@ -139,12 +123,10 @@ def batches(
             end = min(n, start + size)
             if spare is None or drawn < end:
                 stop = min(n, end + -end % block)
-                cells, receipt = run.draw(drawn, stop, observed, work)
+                cells, receipt = run.draw(drawn, stop, observed, work.packed)
                 cells = cells.reshape(stop - drawn, -1)
-                spare, drawn = (
-                    cells if spare is None or not len(spare) else np.concatenate([spare, cells]),
-                    stop,
-                )
+                spare = cells if spare is None or not len(spare) else np.concatenate([spare, cells])
+                drawn = stop
             yield Draws(model, spare[: end - start], receipt, observed, job)
             spare = spare[end - start :]
 

@@ -111,9 +111,7 @@ def draw_shard(
     return _shared_run(name).get(pickled, work).draw_shard(*shard, observed, work)
 
 
-def scatter(
-    job: Job, seed: int, observed: list[str], executor: ExecutorLike, shards: int | None, work: Work
-) -> Shard:
+def scatter(job: Job, observed: list[str], executor: ExecutorLike, shards: int | None, work: Work) -> Shard:
     """Draw all rows of a job on an executor."""
     plan, width = job.plan(work.packed), len(observed) or job.width
     plan.check_reach()
@@ -139,7 +137,7 @@ def scatter(
         work.advance(end / max(job.rows, 1))
 
     name = uuid.uuid4()
-    pickled = pickle.dumps((job, seed))
+    pickled = pickle.dumps((job, work.seed))
     tasks = ((name, pickled, (index, count), observed, (work.threads or 1, None)) for index in ranges)
     _runs[name] = _SharedRun(plan)
     try:

@@ -1,4 +1,4 @@
-"""The options that long calls share: how to plan, on how many threads, and how to show progress."""
+"""The keywords that long calls share: the seed, how to plan, the threads and the progress."""
 
 import sys
 import time
@@ -14,6 +14,7 @@ from ._errors import InputError
 Progress: TypeAlias = bool | Callable[[float], object] | None
 PackedOptions: TypeAlias = list[tuple[str, str]]
 PackedWork: TypeAlias = tuple[int, Callable[[float], object] | None]
+Means: TypeAlias = tuple[int, PackedOptions, PackedWork]
 
 
 class Options(TypedDict, total=False):
@@ -26,6 +27,14 @@ class Options(TypedDict, total=False):
     effort: float
 
 
+class RunOptions(Options, total=False):
+    """Those, and the other keywords of every call that draws exact rows. `sample` describes them too."""
+
+    seed: int | None
+    threads: int | None
+    progress: Progress
+
+
 def plan_options(**options: object) -> PackedOptions:
     """Write the keywords that determine a plan as text, which the library reads."""
     for name in options.keys() - Options.__annotations__:
@@ -33,15 +42,18 @@ def plan_options(**options: object) -> PackedOptions:
     return [(name, str(value)) for name, value in options.items() if value is not None]
 
 
-def seed_or_fresh(seed: int | None) -> int:
-    """Check a seed, or take one from the operating system."""
-    return native.fresh_seed() if seed is None else whole("the seed", seed)
-
-
 class Work:
-    """The threads and the progress of one call. As a context, it ends the progress when the call ends."""
+    """The checked `RunOptions` of one call. As a context, it ends the progress when the call ends."""
 
-    def __init__(self, threads: int | None, progress: Progress) -> None:
+    def __init__(
+        self,
+        seed: int | None = None,
+        threads: int | None = None,
+        progress: Progress = None,
+        **options: object,
+    ) -> None:
+        self.seed = native.fresh_seed() if seed is None else whole("the seed", seed)
+        self.options = plan_options(**options)
         if not (progress is None or isinstance(progress, bool) or callable(progress)):
             raise InputError(f"progress must be True, False, None or a function, not {progress!r}")
         self.threads = 0 if threads is None else whole("threads", threads, high=2**31)
@@ -51,8 +63,13 @@ class Work:
 
     @property
     def packed(self) -> PackedWork:
-        """The form that the extension takes. It calls the function about ten times a second."""
+        """The threads, and a function that the extension tells the progress about ten times a second."""
         return self.threads, None if self._progress is False else self.advance
+
+    @property
+    def means(self) -> Means:
+        """All of it, for a function of the extension that both plans and draws."""
+        return self.seed, self.options, self.packed
 
     def advance(self, share: float) -> None:
         """Report the share that is done."""

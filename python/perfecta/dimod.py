@@ -16,21 +16,9 @@ from ._errors import InputError
 from ._labels import Labels
 from ._model import Model
 from ._sampling import sample
+from ._work import RunOptions
 
 __all__ = ["PerfectSampler", "QuadraticModel"]
-
-_KEYWORDS = (
-    "seed",
-    "method",
-    "chain",
-    "epsilon",
-    "memory",
-    "effort",
-    "threads",
-    "progress",
-    "executor",
-    "shards",
-)
 
 
 class QuadraticModel(Model):
@@ -71,7 +59,7 @@ class PerfectSampler(Sampler):
     @property
     def parameters(self) -> dict[str, list[str]]:
         """The keywords of the sampling methods."""
-        return {name: [] for name in ("num_reads", "beta", *_KEYWORDS)}
+        return {name: [] for name in ("num_reads", "beta", *RunOptions.__annotations__, "executor", "shards")}
 
     @property
     def properties(self) -> dict[str, Any]:
