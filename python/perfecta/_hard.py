@@ -28,7 +28,7 @@ class Coloring(GraphModel, kind="coloring"):
         lists: Mapping[Any, Iterable[int]] | Iterable[Iterable[int] | None] | Path | None = None,
         **table: Unpack[TableOptions],
     ) -> None:
-        self._specify(table, graph=graph, q=q, lists=lists)
+        self._specify(locals())
 
 
 class HardCore(GraphModel, kind="hardcore"):
@@ -40,7 +40,7 @@ class HardCore(GraphModel, kind="hardcore"):
     """
 
     def __init__(self, graph: GraphLike, fugacity: Numbers, **table: Unpack[TableOptions]) -> None:
-        self._specify(table, graph=graph, fugacity=fugacity)
+        self._specify(locals())
 
 
 class TwoSpin(GraphModel, kind="two-spin"):
@@ -52,7 +52,7 @@ class TwoSpin(GraphModel, kind="two-spin"):
     def __init__(
         self, graph: GraphLike, beta: float, gamma: float, lam: Numbers, **table: Unpack[TableOptions]
     ) -> None:
-        self._specify(table, graph=graph, beta=beta, gamma=gamma, lam=lam)
+        self._specify(locals())
 
 
 class Matching(GraphModel, kind="matching"):
@@ -65,7 +65,7 @@ class Matching(GraphModel, kind="matching"):
     """
 
     def __init__(self, graph: GraphLike, fugacity: Numbers, **table: Unpack[TableOptions]) -> None:
-        self._specify(table, graph=graph, fugacity=fugacity)
+        self._specify(locals())
 
 
 class Dimers(GraphModel, kind="dimers"):
@@ -79,7 +79,7 @@ class Dimers(GraphModel, kind="dimers"):
     def __init__(
         self, graph: GraphLike, *, weight: str | None = "weight", **table: Unpack[TableOptions]
     ) -> None:
-        self._specify(table, weight, graph=graph)
+        self._specify(locals())
 
 
 class SinkFree(GraphModel, kind="sink-free"):
@@ -90,4 +90,4 @@ class SinkFree(GraphModel, kind="sink-free"):
     """
 
     def __init__(self, graph: GraphLike, **table: Unpack[TableOptions]) -> None:
-        self._specify(table, graph=graph)
+        self._specify(locals())

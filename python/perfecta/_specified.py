@@ -9,7 +9,6 @@ from ._graph import Graph
 from ._kinds import KINDS, Kind, Specification
 from ._labels import EdgeLabels, Labels
 from ._model import Model
-from ._reading import TableOptions
 
 
 class SpecifiedModel(Model):
@@ -22,8 +21,10 @@ class SpecifiedModel(Model):
         if kind is not None:
             cls._kind = KINDS[kind]
 
-    def _specify(self, table: TableOptions, weight: str | None = "weight", /, **given: Any) -> None:
-        specification = Specification(native.Spec(self._kind.name), {}, weight, table)
+    def _specify(self, given: dict[str, Any]) -> None:
+        """Build it from a constructor's variables: the kind's arguments, and any `weight` and `table`."""
+        spec = native.Spec(self._kind.name)
+        specification = Specification(spec, {}, given.get("weight", "weight"), given.get("table", {}))
         for keyword, argument in self._kind.arguments.items():
             if argument.is_required and given.get(keyword) is None:
                 raise InputError(f"{type(self).__name__} needs {keyword}=")
@@ -90,8 +91,7 @@ def generated_class(kind: Kind) -> type[SpecifiedModel]:
     signature = inspect.Signature([*parameters, inspect.Parameter("table", inspect.Parameter.VAR_KEYWORD)])
 
     def initialize(self: SpecifiedModel, *arguments: Any, **keywords: Any) -> None:
-        given = signature.bind(*arguments, **keywords).arguments
-        self._specify(given.pop("table", {}), given.pop("weight", "weight"), **given)
+        self._specify(signature.bind(*arguments, **keywords).arguments)
 
     lines = [f"    {keyword}: {argument.help}." for keyword, argument in kind.arguments.items()]
     members = {

@@ -45,16 +45,7 @@ class Ising(GraphModel, kind="ising"):
         diagonal: str | None = None,
         **table: Unpack[TableOptions],
     ) -> None:
-        self._specify(
-            table,
-            weight,
-            graph=graph,
-            coupling=coupling,
-            field=field,
-            beta=beta,
-            spins=spins,
-            diagonal=diagonal,
-        )
+        self._specify(locals())
 
 
 class Potts(GraphModel, kind="potts"):
@@ -77,16 +68,7 @@ class Potts(GraphModel, kind="potts"):
         interaction: Any = None,
         **table: Unpack[TableOptions],
     ) -> None:
-        self._specify(
-            table,
-            weight,
-            graph=graph,
-            q=q,
-            coupling=coupling,
-            field=field,
-            beta=beta,
-            interaction=interaction,
-        )
+        self._specify(locals())
 
 
 class BlumeCapel(GraphModel, kind="blume-capel"):
@@ -108,16 +90,7 @@ class BlumeCapel(GraphModel, kind="blume-capel"):
         diagonal: str | None = None,
         **table: Unpack[TableOptions],
     ) -> None:
-        self._specify(
-            table,
-            weight,
-            graph=graph,
-            values=values,
-            field=field,
-            quadratic=quadratic,
-            coupling=coupling,
-            diagonal=diagonal,
-        )
+        self._specify(locals())
 
 
 class Ordinal(GraphModel, kind="ordinal"):
@@ -139,9 +112,7 @@ class Ordinal(GraphModel, kind="ordinal"):
         diagonal: str | None = None,
         **table: Unpack[TableOptions],
     ) -> None:
-        self._specify(
-            table, weight, graph=graph, thresholds=thresholds, coupling=coupling, beta=beta, diagonal=diagonal
-        )
+        self._specify(locals())
 
 
 class RBM(SpecifiedModel, kind="rbm"):
@@ -171,11 +142,7 @@ class RBM(SpecifiedModel, kind="rbm"):
         if isinstance(weights, NumberTable):
             weights = weights.cells.reshape(-1, weights.columns)
         weights, visible, hidden = layers(weights)
-        self._specify(
-            {},
-            weights=weights[np.ix_(visible.order, hidden.order)],
-            visible_bias=visible.bias("visible_bias", visible_bias),
-            hidden_bias=hidden.bias("hidden_bias", hidden_bias),
-            spins=spins,
-            beta=beta,
-        )
+        weights = weights[np.ix_(visible.order, hidden.order)]
+        visible_bias = visible.bias("visible_bias", visible_bias)
+        hidden_bias = hidden.bias("hidden_bias", hidden_bias)
+        self._specify(locals())
