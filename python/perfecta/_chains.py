@@ -143,8 +143,7 @@ def mixing(
         labels = Labels(matrix.labels())
     else:
         matrix, labels = as_matrix(source)
-    column = None if start is None else labels.find(start)
-    first = None if start is None else str(start) if column is None else labels.native.text(column)
+    first = None if start is None else labels.text(start)
     return Mixing(native.matrix_mixing(matrix, (tv, first, floor, steps), work), labels)
 
 

@@ -109,14 +109,8 @@ class FileModel(Model):
         beta = optional_real("beta", beta)
         model = native.Model.read(name, contents, beta, all_variables)
         name = pathlib.Path(name).name
-        self._define(
-            model,
-            Labels(model.labels()),
-            name=name,
-            contents=contents,
-            beta=beta,
-            all_variables=all_variables,
-        )
+        labels = Labels(model.labels())
+        self._define(model, labels, name=name, contents=contents, beta=beta, all_variables=all_variables)
 
     def _provenance(self) -> list[str]:
         return list(filter(None, [self._native.coding()]))

@@ -43,14 +43,18 @@ def is_unlabelled(axis: Axis) -> bool:
     return axis is None or (is_a(axis, "pandas", "RangeIndex") and (axis.start, axis.step) == (0, 1))
 
 
+def computed(value: Any) -> Any:
+    """Compute a lazy frame or array of Dask or Polars. Anything else stays as it is."""
+    if hasattr(type(value), "__dask_graph__") and value.__dask_graph__() is not None:
+        return value.compute()
+    return value.collect() if is_a(value, "polars", "LazyFrame") else value
+
+
 def labelled(value: Any) -> Labelled | None:
     """Take a frame, a series or a labelled array apart. Anything without labels gives `None`."""
+    value = computed(value)
     # Frames make attributes of their columns, so only the class tells what they can do.
     kind = type(value)
-    if hasattr(kind, "__dask_graph__") and value.__dask_graph__() is not None:
-        return labelled(value.compute())
-    if is_a(value, "polars", "LazyFrame"):
-        return labelled(value.collect())
     if is_a(value, "xarray", "DataArray"):
         return Labelled(value.to_numpy(), tuple(map(value.indexes.get, value.dims)), value.dims)
     if hasattr(kind, "iloc") and hasattr(kind, "axes"):

@@ -3,7 +3,7 @@
 import itertools
 import json
 import sys
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import _perfecta as native
 from ._convert import PATHS, is_a, plain, whole
 from ._errors import InputError
-from ._frames import is_unlabelled, labelled
+from ._frames import computed, is_unlabelled, labelled
 from ._model import Model, check_model
 from ._named import categorical
 from ._work import RunOptions, Work
@@ -84,12 +84,10 @@ class _Frame:
         self._is_polars = is_a(frame, "polars", "DataFrame")
         self._names = frame.columns if self._is_pandas or self._is_polars else frame.column_names
         self._places = _places(model, self._names)
-        take: Callable[[int], Any] = (
-            (lambda place: plain(frame.iloc[:, place]))
-            if self._is_pandas
-            else (lambda place: np.asarray(frame[self._names[place]]))
-        )
-        columns = list(map(take, self._places))
+        if self._is_pandas:
+            columns = [plain(frame.iloc[:, place]) for place in self._places]
+        else:
+            columns = [np.asarray(frame[self._names[place]]) for place in self._places]
         is_numeric = not self.named and all(column.dtype.kind in "biuf" for column in columns)
         self.answers = np.stack([own.astype(float if is_numeric else object) for own in columns], axis=1)
 
@@ -105,11 +103,8 @@ class _Frame:
         return categorical(values, names) if self._is_pandas else np.array(names)[values]
 
     def completed(self, values: NDArray[Any], rows: NDArray[np.intp], receipt: str) -> Any:
-        columns = zip(
-            self._places,
-            map(self._spelled, itertools.count(), values.T.astype(np.int64, order="C")),
-            strict=True,
-        )
+        spelled = map(self._spelled, itertools.count(), values.T.astype(np.int64, order="C"))
+        columns = zip(self._places, spelled, strict=True)
         if self._is_polars:
             series = sys.modules["polars"].Series
             return self._frame[rows].with_columns(series(self._names[place], own) for place, own in columns)
@@ -132,10 +127,7 @@ class _Frame:
 def _table(model: Model, data: Any) -> _Array | _Frame:
     if isinstance(data, PATHS):
         raise InputError("the data must be a frame or an array; for a file, give pandas.read_csv(path)")
-    if is_a(data, "polars", "LazyFrame"):
-        data = data.collect()
-    elif hasattr(type(data), "__dask_graph__") and data.__dask_graph__() is not None:
-        data = data.compute()
+    data = computed(data)
     if (
         is_a(data, "pandas", "DataFrame")
         or is_a(data, "polars", "DataFrame")
@@ -160,8 +152,7 @@ def _table(model: Model, data: Any) -> _Array | _Frame:
 def _places(model: Model, names: Sequence[Hashable]) -> list[int]:
     """Find the column of each variable."""
     labels = model._labels
-    columns = zip(names, map(labels.find, names), strict=True)
-    texts = [str(name if column is None else labels.native.text(column)) for name, column in columns]
+    texts = list(map(labels.text, names))
     try:
         return native.answer_columns(labels.native, texts)
     except InputError as error:

@@ -75,12 +75,16 @@ class Labels:
             raise InputError(f"no variable has the label {label!r}")
         return column
 
+    def text(self, label: Hashable) -> str:
+        """Spell a label as the library knows it, or as it prints if it is none of ours."""
+        column = self.find(label)
+        return str(label if column is None else self.native.text(column))
+
     def order(self, name: str, labels: Axis) -> NDArray[np.intp] | slice:
         """Give the index that puts data with these labels, which must be all of ours, into column order."""
         if labels is None:
             return slice(None)
-        columns = zip(labels, map(self.find, labels), strict=True)
-        texts = [str(label if column is None else self.native.text(column)) for label, column in columns]
+        texts = list(map(self.text, labels))
         try:
             return np.argsort(self.native.arrange(texts))
         except InputError as error:

@@ -59,13 +59,16 @@ class Model(Variables):
             return self._with(self._native.read_evidence(evidence))
         if not hasattr(evidence, "items"):
             raise InputError(f"expected a mapping from labels to values, not {reprlib.repr(evidence)}")
-        return self._with(self._native.given([self._clamp(*item) for item in evidence.items()]))
+        return self._clamped([self._clamp(*item) for item in evidence.items()])
 
     def _clamp(self, label: Hashable, value: Any) -> tuple[int, int]:
         column = self._labels.column(label)
         if column in self._state_names:
             return column, self._native.state_value(column, str(value))
         return column, whole(f"the value of {label!r}", value, -(2**31), 2**31 - 1)
+
+    def _clamped(self, clamps: list[tuple[int, int]]) -> Self:
+        return self._with(self._native.given(clamps)) if clamps else self
 
     def _with(self, conditioned: native.Model) -> Self:
         model = object.__new__(type(self))
@@ -77,8 +80,7 @@ class Model(Variables):
         model = type(self)(**self._arguments | changes)
         if model._labels is not self._labels and model.labels != self.labels:
             raise InputError("replace keeps the variables and their order; for others, build a new model")
-        clamps = self._native.clamps()
-        return model._with(model._native.given(clamps)) if clamps else model
+        return model._clamped(self._native.clamps())
 
     def log_weight(self, states: States, **table: Unpack[TableOptions]) -> Any:
         """Compute the logarithm of each state's weight, or minus infinity where it is infeasible.
@@ -155,8 +157,7 @@ class Model(Variables):
 
 
 def _restore(kind: type[Any], arguments: dict[str, Any], clamps: list[tuple[int, int]]) -> Any:
-    model = kind(**arguments)
-    return model._with(model._native.given(clamps)) if clamps else model
+    return kind(**arguments)._clamped(clamps)
 
 
 def check_model(model: Model, is_finite: bool = True) -> native.Model:

@@ -40,21 +40,16 @@ class SpecifiedModel(Model):
         if model.lattice() is not None or self._kind.variables == "own":
             return Labels(model.labels())
         graph: Graph = arguments["graph"]
-        return (
-            graph._labels
-            if self._kind.variables == "vertices"
-            else EdgeLabels(model.labels(), graph._edge_labels())
-        )
+        if self._kind.variables == "vertices":
+            return graph._labels
+        return EdgeLabels(model.labels(), graph._edge_labels())
 
     def replace(self, **changes: Any) -> Self:
         """Change some of the constructor's arguments. The evidence and the graph's analysis are kept."""
         # New numbers for the same graph need no other argument converted again.
-        forms = [self._kind.arguments[name].form if name in self._kind.arguments else "" for name in changes]
-        if any(value is None for value in changes.values()) or not {
-            "real",
-            "per-vertex",
-            "per-edge",
-        }.issuperset(forms):
+        forms = "real", "per-vertex", "per-edge"
+        numbers = [keyword for keyword, argument in self._kind.arguments.items() if argument.form in forms]
+        if any(keyword not in numbers or value is None for keyword, value in changes.items()):
             return super().replace(**changes)
         specification = Specification(self._spec, self._arguments, "weight", {})
         specification.give(self._kind, changes)

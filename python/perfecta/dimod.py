@@ -49,8 +49,7 @@ def _restore(
     bqm = dimod.BinaryQuadraticModel.from_numpy_vectors(
         linear, quadratic, offset, vartype, variable_order=labels
     )
-    model = QuadraticModel(bqm, beta)
-    return model._with(model._native.given(clamps))
+    return QuadraticModel(bqm, beta)._clamped(clamps)
 
 
 class PerfectSampler(Sampler):
