@@ -26,6 +26,8 @@ from ._work import PackedWork, Work
 #: A `concurrent.futures.Executor` or a Dask client.
 ExecutorLike: TypeAlias = Any
 Shard: TypeAlias = tuple[NDArray[Any], str]
+#: The name of a run, its pickled job and seed, the observables, and the threads.
+_Task: TypeAlias = tuple[uuid.UUID, bytes, list[str], PackedWork]
 Result = TypeVar("Result")
 
 #: By default there are this many tasks, or enough that none has more seconds of work or more cells than this.
@@ -98,17 +100,11 @@ def _shared_run(name: uuid.UUID) -> _SharedRun:
     return _runs.setdefault(name, _SharedRun())
 
 
-def draw_shard(
-    version: str,
-    name: uuid.UUID,
-    pickled: bytes,
-    shard: tuple[int, int],
-    observed: list[str],
-    work: PackedWork,
-) -> Shard:
-    """Draw one shard of so many. This is the task that workers run."""
+def draw_shard(version: str, task: _Task, index: int, count: int) -> Shard:
+    """Draw one shard of a job. Its four arguments stay, so that a worker of any version gets to the check."""
     check_version(version)
-    return _shared_run(name).get(pickled, work).draw_shard(*shard, observed, work)
+    name, pickled, observed, work = task
+    return _shared_run(name).get(pickled, work).draw_shard(index, count, observed, work)
 
 
 def scatter(job: Job, observed: list[str], executor: ExecutorLike, shards: int | None, work: Work) -> Shard:
@@ -137,11 +133,10 @@ def scatter(job: Job, observed: list[str], executor: ExecutorLike, shards: int |
         work.advance(end / max(job.rows, 1))
 
     name = uuid.uuid4()
-    pickled = pickle.dumps((job, work.seed))
-    tasks = ((name, pickled, (index, count), observed, (work.threads or 1, None)) for index in ranges)
+    task = name, pickle.dumps((job, work.seed)), observed, (work.threads or 1, None)
     _runs[name] = _SharedRun(plan)
     try:
-        run_tasks(executor, draw_shard, tasks, take)
+        run_tasks(executor, draw_shard, ((task, index, count) for index in ranges), take)
     finally:
         del _runs[name]
     return cells, native.merge_receipts(receipts)
