@@ -289,18 +289,7 @@ def audit(
         cells = given.cells.ravel()
         numbers = given.counts, _per_row("row_weights", row_weights, given), _per_row("log_q", log_q, given)
         ordered = not given.is_sorted if ordered is None else ordered
+    ordered = ordered is None or bool(ordered)
     rate, size = real("false_alarm", false_alarm), optional_whole("exact_rows", exact_rows)
     with Work(**options) as work:
-        return Audit(
-            native.audit(
-                inner,
-                cells,
-                numbers,
-                columns,
-                rate,
-                size,
-                ordered is None or bool(ordered),
-                work.means,
-                table,
-            )
-        )
+        return Audit(native.audit(inner, cells, numbers, columns, rate, size, ordered, work.means, table))

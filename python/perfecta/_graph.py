@@ -175,10 +175,9 @@ def as_graph(
     is_network: bool = False,
 ) -> Graph:
     """Make a `Graph` of anything that stands for one. The cells of a network's matrix are couplings."""
-    if is_a(source, "networkx", "Graph"):
-        keywords(table, weight, diagonal)
-        return _from_networkx(source, weight, diagonal)
     packed = keywords(table, weight, diagonal)
+    if is_a(source, "networkx", "Graph"):
+        return _from_networkx(source, weight, diagonal)
     if isinstance(source, PATHS):
         if weight == "weight" and isinstance(source, str) and (known := _generated.get(source)):
             return known
