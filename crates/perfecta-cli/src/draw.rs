@@ -1,14 +1,15 @@
 //! Drawing the rows of a request into a file, for `sample` and `mcmc` alike.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use perfecta::{Request, Run};
 use perfecta_io::{Reader, Result};
 
-use crate::options::{ControlArgs, SeedArgs, count};
+use crate::job::JobArgs;
+use crate::options::count;
 use crate::output::OutputArgs;
-use crate::{ModelArgs, status, terminal};
+use crate::{status, terminal};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -16,41 +17,35 @@ pub(crate) struct DrawArgs {
     /// The number of rows
     #[arg(short = 'n', long, default_value = "1", value_parser = count, allow_negative_numbers = true)]
     rows: u64,
-    #[command(flatten)]
-    seed: SeedArgs,
     /// Record how the rows were made, as JSON
     #[arg(long, value_name = "FILE")]
     receipt: Option<PathBuf>,
     #[command(flatten)]
-    control: ControlArgs,
-    #[command(flatten)]
-    model: ModelArgs,
+    job: JobArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
 
 impl DrawArgs {
-    pub fn reader(&self) -> Result<Reader> {
-        Ok(Reader::new(&self.control.control()?))
-    }
-
-    /// Draws all rows, or one shard of so many. `complete` adds the subcommand's own options to the request.
+    /// Draws all rows, or one shard of so many. `complete` adds the subcommand's own options to the request,
+    /// and may read a file of `states`.
     pub fn run(
         &self,
-        mut reader: Reader,
+        states: Option<&Path>,
         shard: Option<(u64, u64)>,
         complete: impl FnOnce(Request, &mut Reader) -> Result<Request>,
     ) -> Result<u8> {
         let start = Instant::now();
+        let mut reader = self.job.reader(states)?;
         let control = reader.control().clone();
-        let model = self.model.load_on_any_domain(&mut reader)?;
+        let model = self.job.model.load_on_any_domain(&mut reader)?;
         let request = complete(Request::new(&model).rows(self.rows), &mut reader)?;
         let (index, shards) = shard.unwrap_or((0, 1));
         let mut output = self.output.open(&request, &[], self.receipt.as_deref(), &reader)?;
         output.encoder.check(self.rows.div_ceil(shards))?;
 
         let bar = output.progress(self.rows).with_message("planning");
-        let seed = self.seed.or_fresh()?;
+        let seed = self.job.seed()?;
         let run = Run::new(request.plan(&control)?, seed, &control)?;
         bar.suspend(|| terminal::say_notes(run.plan().notes()));
         bar.set_message("sampling");

@@ -2,7 +2,7 @@
 
 mod command;
 mod draw;
-mod estimate;
+mod job;
 mod model;
 mod options;
 mod output;

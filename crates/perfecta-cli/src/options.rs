@@ -79,21 +79,6 @@ impl ControlArgs {
     }
 }
 
-/// The seed of a subcommand that draws.
-#[derive(clap::Args)]
-#[command(about = None, long_about = None)]
-pub(crate) struct SeedArgs {
-    /// The seed [default: a fresh one, which is reported]
-    #[arg(long, value_name = "S", allow_negative_numbers = true)]
-    seed: Option<u64>,
-}
-
-impl SeedArgs {
-    pub fn or_fresh(&self) -> Result<u64> {
-        Ok(self.seed.map_or_else(perfecta::fresh_seed, Ok)?)
-    }
-}
-
 /// Reads a count such as `10000`, `10_000` or `1e4`.
 pub(crate) fn count(text: &str) -> Result<u64, &'static str> {
     let text = text.trim().replace('_', "");

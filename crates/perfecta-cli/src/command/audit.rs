@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use perfecta::estimate::AuditSettings;
-use perfecta_io::{AuditColumns, Error, Reader, Result};
+use perfecta_io::{AuditColumns, Error, Result};
 
-use crate::estimate::EstimateArgs;
+use crate::job::EstimateArgs;
 use crate::options::count;
 use crate::output::check_not_read;
 use crate::plot::{PlotArgs, Subject};
@@ -41,15 +41,16 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub fn run(self) -> Result<u8> {
-        let (start, Self { false_alarm, exact_rows, unordered, .. }) = (Instant::now(), &self);
-        let settings =
-            AuditSettings { false_alarm: *false_alarm, exact_rows: *exact_rows, ordered: !unordered };
-        let (model, mut reader, estimator) = self.estimate.load_after(Reader::expect_samples)?;
+        let start = Instant::now();
+        let Self { false_alarm, exact_rows, unordered, .. } = self;
+        let settings = AuditSettings { false_alarm, exact_rows, ordered: !unordered };
+        let (model, mut reader, estimator) = self.estimate.load(Some(&self.samples))?;
         let plot = self.plot.open(&reader)?;
+        let columns = AuditColumns { weights: self.row_weights, log_q: self.log_q };
         let audit = reader.audit(
             &self.samples,
             &model,
-            &AuditColumns { weights: self.row_weights.clone(), log_q: self.log_q.clone() },
+            &columns,
             &estimator,
             settings,
             terminal::share_progress("auditing"),

@@ -5,7 +5,7 @@ use std::time::Instant;
 use perfecta::estimate::Accuracy;
 use perfecta_io::Result;
 
-use crate::estimate::EstimateArgs;
+use crate::job::EstimateArgs;
 use crate::{status, terminal};
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub(crate) struct Count {
 impl Count {
     pub fn run(self) -> Result<u8> {
         let (start, accuracy) = (Instant::now(), Accuracy { error: self.error, confidence: self.confidence });
-        let (model, reader, estimator) = self.estimate.load()?;
+        let (model, reader, estimator) = self.estimate.load(None)?;
         let count = estimator.count(&model, accuracy, terminal::share_progress("counting"))?;
         terminal::print(&count, self.estimate.json.then_some(&count))?;
         let kind = if count.exact { "exact" } else { "estimated" };

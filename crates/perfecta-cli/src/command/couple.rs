@@ -6,9 +6,10 @@ use perfecta::Model;
 use perfecta::analysis::CouplingOptions;
 use perfecta_io::{Error, Reader, Result};
 
-use crate::options::{ControlArgs, SeedArgs, count};
+use crate::job::JobArgs;
+use crate::options::count;
 use crate::plot::{PlotArgs, Subject};
-use crate::{ModelArgs, status, terminal};
+use crate::{status, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Couple {
@@ -37,21 +38,13 @@ pub(crate) struct Couple {
     #[command(flatten)]
     plot: PlotArgs,
     #[command(flatten)]
-    seed: SeedArgs,
-    #[command(flatten)]
-    control: ControlArgs,
-    #[command(flatten)]
-    model: ModelArgs,
+    job: JobArgs,
 }
 
 impl Couple {
     pub fn run(self) -> Result<u8> {
-        let (control, seed) = (self.control.control()?, self.seed.or_fresh()?);
-        let mut reader = Reader::new(&control);
-        if self.start.is_some() {
-            reader.expect_samples();
-        }
-        let model = self.model.load(&mut reader)?;
+        let seed = self.job.seed()?;
+        let (model, mut reader) = self.job.load(self.start.as_deref())?;
         let starts = self.start.as_deref().map(|path| two_states(&mut reader, path, &model)).transpose()?;
         let plot = self.plot.open(&reader)?;
         let options = CouplingOptions {
@@ -63,7 +56,7 @@ impl Couple {
             tv: self.tv,
             true_distance: plot.is_some(),
         };
-        let report = terminal::while_busy("coupling", || model.couple(&options, seed, &control))?;
+        let report = terminal::while_busy("coupling", || model.couple(&options, seed, reader.control()))?;
         plot.map_or(Ok(()), |plot| plot.draw(Subject::Coupling(&report)))?;
         terminal::print(&report, self.json.then_some(&report))?;
         Ok(status::DONE)

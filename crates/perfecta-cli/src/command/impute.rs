@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use indicatif::ProgressBar;
 use perfecta::{Draws, Request};
-use perfecta_io::{Error, Format, Reader, Result};
+use perfecta_io::{Error, Format, Result};
 
-use crate::options::{ControlArgs, PlanArgs, SeedArgs, count};
+use crate::job::JobArgs;
+use crate::options::{PlanArgs, count};
 use crate::output::{OutputArgs, check_not_read};
-use crate::{ModelArgs, status, terminal};
+use crate::{status, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Impute {
@@ -19,15 +20,11 @@ pub(crate) struct Impute {
     /// The number of completions of each row
     #[arg(short = 'n', long, value_name = "M", default_value = "1", value_parser = count, allow_negative_numbers = true)]
     completions: u64,
-    #[command(flatten)]
-    seed: SeedArgs,
     /// Record how the rows were made, as JSON
     #[arg(long, value_name = "FILE")]
     receipt: Option<PathBuf>,
     #[command(flatten)]
-    control: ControlArgs,
-    #[command(flatten)]
-    model: ModelArgs,
+    job: JobArgs,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -37,21 +34,16 @@ pub(crate) struct Impute {
 impl Impute {
     pub fn run(self) -> Result<u8> {
         let start = Instant::now();
-        let control = self.control.control()?;
         let options = self.plan.options()?;
-        let mut reader = Reader::new(&control);
-        reader.expect_samples();
-        let model = self.model.load(&mut reader)?;
+        let (model, mut reader) = self.job.load(Some(&self.data))?;
         let request = Request::new(&model);
         let mut output = self.output.open(&request, &[], self.receipt.as_deref(), &reader)?;
         output.encoder.check(1)?;
         let answers = reader.answers(&self.data, &model)?;
         terminal::say_notes(reader.take_notes());
-        self.output
-            .path()
-            .into_iter()
-            .chain(self.receipt.as_deref())
-            .try_for_each(|path| check_not_read(path, &reader))?;
+        for path in self.output.path().into_iter().chain(self.receipt.as_deref()) {
+            check_not_read(path, &reader)?;
+        }
         let format = output.encoder.format_of_states();
         // An array or a picture has no named columns to lose.
         if let (Some(Format::Jsonl | Format::Parquet), Some(name)) = (format, answers.other_columns().next())
@@ -61,10 +53,10 @@ impl Impute {
             )));
         }
 
-        let seed = self.seed.or_fresh()?;
+        let seed = self.job.seed()?;
         let imputation = answers.imputation(&model)?.completions(self.completions).options(options);
         let Draws { rows, receipt } =
-            imputation.sample_with(seed, &control, terminal::share_progress("imputing"))?;
+            imputation.sample_with(seed, reader.control(), terminal::share_progress("imputing"))?;
         if format == Some(Format::Csv) {
             answers.write_csv(&rows, self.completions, output.file())?;
         } else {
@@ -76,12 +68,8 @@ impl Impute {
             methods if methods.is_empty() => "(nothing was left to chance)".into(),
             methods => format!("by {methods}"),
         };
-        terminal::say_done(
-            format!("{} {how}", terminal::rows(receipt.count, "completed")),
-            Some(seed),
-            start,
-            &reader,
-        );
+        let rows = terminal::rows(receipt.count, "completed");
+        terminal::say_done(format_args!("{rows} {how}"), Some(seed), start, &reader);
         Ok(status::DONE)
     }
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use perfecta::estimate::{self, Accuracy};
 use perfecta_io::Result;
 
-use crate::estimate::EstimateArgs;
+use crate::job::EstimateArgs;
 use crate::{output, status, terminal};
 
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub(crate) struct Marginals {
 impl Marginals {
     pub fn run(self) -> Result<u8> {
         let (start, accuracy) = (Instant::now(), Accuracy { error: self.error, confidence: self.confidence });
-        let (model, reader, estimator) = self.estimate.load()?;
+        let (model, reader, estimator) = self.estimate.load(None)?;
         let mar = self.mar.as_deref().map(|path| output::create(path, &reader)).transpose()?;
         let mut pairs = if self.pairs { estimate::Marginals::edges(&model)? } else { Vec::new() };
         for [first, second] in self.pair.as_chunks().0 {

@@ -42,13 +42,10 @@ impl Mcmc {
     pub fn run(self) -> Result<u8> {
         let LengthArgs { tv, sweeps, steps } = self.length;
         let length = Length::one_of(tv, sweeps, steps)?;
-        let mut reader = self.draw.reader()?;
-        if self.start.is_some() {
-            reader.expect_samples();
-        }
-        self.draw.run(reader, None, |request, reader| {
+        let start = self.start.as_deref();
+        self.draw.run(start, None, |request, reader| {
             request.model().check_finite(reader.control().spelling())?;
-            let start = self.start.map(|path| reader.states(path, request.model())).transpose()?;
+            let start = start.map(|path| reader.states(path, request.model())).transpose()?;
             Ok(request.mcmc(mcmc::Mcmc { length, chain: self.chain, start, thin: self.thin }))
         })
     }

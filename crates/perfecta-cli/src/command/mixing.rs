@@ -2,11 +2,12 @@
 
 use perfecta::analysis::{self, Coupling, CouplingOptions, MixingOptions};
 use perfecta::{Control, Model};
-use perfecta_io::{Error, Reader, Result};
+use perfecta_io::{Error, Result};
 
-use crate::options::{ControlArgs, SeedArgs, chain_help, count};
+use crate::job::JobArgs;
+use crate::options::{chain_help, count};
 use crate::plot::{PlotArgs, Subject};
-use crate::{ModelArgs, status, terminal};
+use crate::{status, terminal};
 
 /// A chart follows the curve down to this distance.
 const PLOT_FLOOR: f64 = 0.01;
@@ -35,22 +36,18 @@ pub(crate) struct Mixing {
     #[command(flatten)]
     plot: PlotArgs,
     #[command(flatten)]
-    seed: SeedArgs,
-    #[command(flatten)]
-    control: ControlArgs,
-    #[command(flatten)]
-    model: ModelArgs,
+    job: JobArgs,
 }
 
 impl Mixing {
     pub fn run(self) -> Result<u8> {
-        let control = self.control.control()?;
-        let mut reader = Reader::new(&control);
+        let mut reader = self.job.reader(None)?;
+        let control = reader.control().clone();
         let floor = self.plot.plot.as_ref().map(|_| PLOT_FLOOR);
         let options =
             MixingOptions { tv: self.tv, start: self.start.clone(), floor, steps: self.steps.unwrap_or(0) };
         let (report, plot, model);
-        if let Some(matrix) = self.model.load_transitions(&mut reader)? {
+        if let Some(matrix) = self.job.model.load_transitions(&mut reader)? {
             if self.chain.is_some() {
                 return Err(Error::invalid("a transition matrix is a chain already, so it takes no --chain"));
             }
@@ -59,7 +56,7 @@ impl Mixing {
             report = terminal::while_busy("analysing", || matrix.mixing(&options, &control))?;
             model = None;
         } else {
-            let loaded = self.model.load(&mut reader)?;
+            let loaded = self.job.model.load(&mut reader)?;
             plot = self.plot.open(&reader)?;
             report = terminal::while_busy("analysing", || {
                 loaded.mixing(self.chain.as_deref(), &options, &control)
@@ -86,7 +83,7 @@ impl Mixing {
         let Some((end, _)) = report.curve().last() else { return Ok(None) };
         let steps = Some(end.saturating_mul(3).clamp(1, COUPLING_STEPS));
         let options = CouplingOptions { chain: self.chain.clone(), tv: self.tv, steps, ..Default::default() };
-        let seed = self.seed.or_fresh()?;
+        let seed = self.job.seed()?;
         let (note, coupling) = match terminal::while_busy("coupling", || {
             model.couple(&options, seed, control)
         }) {

@@ -29,8 +29,7 @@ fn shard(text: &str) -> Result<(u64, u64), &'static str> {
 
 impl Sample {
     pub fn run(self) -> Result<u8> {
-        self.draw.run(self.draw.reader()?, self.shard, |request, _| {
-            self.window.narrow(request.options(self.plan.options()?))
-        })
+        self.draw
+            .run(None, self.shard, |request, _| self.window.narrow(request.options(self.plan.options()?)))
     }
 }

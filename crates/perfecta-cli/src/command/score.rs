@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use indicatif::ProgressBar;
-use perfecta::estimate::{Accuracy, Estimator};
+use perfecta::estimate::Accuracy;
 use perfecta::{Observable, Request};
-use perfecta_io::{Reader, Result, Scores};
+use perfecta_io::{Result, Scores};
 
-use crate::options::{ControlArgs, PlanArgs, SeedArgs};
+use crate::job::JobArgs;
+use crate::options::PlanArgs;
 use crate::output::{OutputArgs, check_not_read};
-use crate::{ModelArgs, status, terminal};
+use crate::{status, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Score {
@@ -23,11 +24,7 @@ pub(crate) struct Score {
     #[arg(long, value_name = "P", default_value_t = Accuracy::COUNT.confidence, allow_hyphen_values = true)]
     confidence: f64,
     #[command(flatten)]
-    seed: SeedArgs,
-    #[command(flatten)]
-    control: ControlArgs,
-    #[command(flatten)]
-    model: ModelArgs,
+    job: JobArgs,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -36,14 +33,11 @@ pub(crate) struct Score {
 
 impl Score {
     pub fn run(self) -> Result<u8> {
-        let mut reader = Reader::new(&self.control.control()?);
-        reader.expect_samples();
-        let model = self.model.load(&mut reader)?;
+        let (model, mut reader) = self.job.load(Some(&self.samples))?;
         let request = Request::new(&model);
         let mut output = self.output.open(&request, &[Observable::LogWeight], None, &reader)?;
         if let Some(observer) = output.encoder.observer_mut().filter(|observer| observer.needs_ln_z()) {
-            let control = reader.control().clone();
-            let estimator = Estimator { seed: self.seed.or_fresh()?, options: self.plan.options()?, control };
+            let estimator = self.job.estimator(&self.plan)?;
             let accuracy = Accuracy { error: self.error, confidence: self.confidence };
             let count = estimator.normalizer(&model, accuracy, terminal::share_progress("counting"))?;
             observer.normalize(count.ln_z);
