@@ -7,7 +7,7 @@ use perfecta_io::{Encoder, Format, OutputFile, Writer};
 use pyo3::prelude::*;
 
 use crate::error::Result;
-use crate::states::{Source, into_array};
+use crate::states::{Cells, Source};
 use crate::work::{Work, read_with};
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
@@ -16,8 +16,8 @@ pub(crate) struct Columns(pub perfecta::Columns);
 #[pymethods]
 impl Columns {
     /// An empty array of the type that rows have.
-    fn no_rows<'py>(&self, py: Python<'py>) -> Bound<'py, PyAny> {
-        into_array(py, self.0.blank_rows(0).into_values())
+    fn no_rows(&self) -> Cells {
+        self.0.blank_rows(0).into()
     }
 
     fn picture(&self, py: Python<'_>, states: Source<'_>, rows: u64) -> Result<Vec<u8>> {

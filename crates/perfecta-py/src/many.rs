@@ -1,7 +1,7 @@
 //! Many small jobs in one call.
 
-use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1};
-use perfecta::{Control, Draws, Imputation, Run, Values};
+use numpy::{PyArrayMethods, PyReadonlyArray1};
+use perfecta::{Control, Draws, Imputation, Run};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -9,48 +9,33 @@ use crate::labels::Labels;
 use crate::model::Model;
 use crate::report::json;
 use crate::request::Request;
-use crate::run::{Options, observables};
-use crate::states::into_array;
+use crate::run::{Drawn, Options, cells, observables};
 use crate::work::Work;
-
-enum Cells {
-    States(Values),
-    Observed(Vec<f64>),
-}
 
 /// The cells and the receipt of each request, which are the items of a list from number `first` on.
 #[pyfunction]
-pub(crate) fn sample_many<'py>(
-    py: Python<'py>,
-    requests: Vec<PyRef<'py, Request>>,
+pub(crate) fn sample_many(
+    py: Python<'_>,
+    requests: Vec<PyRef<'_, Request>>,
     first: u64,
     seed: u64,
     observe: Vec<String>,
     options: Options,
     work: Work,
-) -> Result<Vec<(Bound<'py, PyAny>, String)>> {
+) -> Result<Vec<Drawn>> {
     let options = options.parse()?;
     let observables = observables(&observe)?;
     let items = requests.iter().zip(first..);
     let requests: Vec<_> =
         items.map(|(request, item)| request.0.clone().options(options.clone()).item(item)).collect();
     let draw = |run: &Run, control: &Control| {
-        if observables.is_empty() {
-            let Draws { rows, receipt } = run.draws(control)?;
-            return Ok((Cells::States(rows.into_values()), json(&receipt)));
-        }
-        let (table, tally) = run.observe(0..run.plan().rows(), &observables, control, |_| {})?;
-        Ok((Cells::Observed(table), json(&run.receipt(tally))))
+        let (cells, tally) = cells(run, 0..run.plan().rows(), &observables, control, |_| {})?;
+        Ok((cells, json(&run.receipt(tally))))
     };
     let name = |place: usize| format!("models[{}]", first + place as u64);
-    let results = work.run(py, |control, watch| {
+    work.run(py, |control, watch| {
         Ok(perfecta::run_many(&requests, seed, control, name, draw, |share| watch.advance(share))?)
-    })?;
-    let array = |cells| match cells {
-        Cells::States(values) => into_array(py, values),
-        Cells::Observed(table) => table.into_pyarray(py).into_any(),
-    };
-    Ok(results.into_iter().map(|(cells, receipt)| (array(cells), receipt)).collect())
+    })
 }
 
 /// The place of each variable among the columns of a table.
@@ -65,15 +50,15 @@ pub(crate) struct Table<'py>(PyReadonlyArray1<'py, f64>, Vec<(usize, Vec<String>
 
 /// The cells of so many completions of each row, with the receipt as JSON.
 #[pyfunction]
-pub(crate) fn impute<'py>(
-    py: Python<'py>,
+pub(crate) fn impute(
+    py: Python<'_>,
     model: &Model,
-    table: Table<'py>,
+    table: Table<'_>,
     completions: u64,
     seed: u64,
     options: Options,
     work: Work,
-) -> Result<(Bound<'py, PyAny>, String)> {
+) -> Result<Drawn> {
     let Table(cells, texts, namer) = table;
     let options = options.parse()?;
     let name = |row: usize| {
@@ -92,5 +77,5 @@ pub(crate) fn impute<'py>(
         let imputation = Imputation::new(&model.0, &cells, name)?.completions(completions).options(options);
         Ok(imputation.sample_with(seed, control, |share| watch.advance(share))?)
     })?;
-    Ok((into_array(py, rows.into_values()), json(&receipt)))
+    Ok((rows.into(), json(&receipt)))
 }

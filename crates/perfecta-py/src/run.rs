@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use numpy::IntoPyArray;
-use perfecta::{Observable, Receipt, Tally};
+use perfecta::{Control, Observable, Receipt, Tally};
 use pyo3::prelude::*;
 
 use crate::error::Result;
 use crate::report::json;
-use crate::states::into_array;
+use crate::states::Cells;
 use crate::work::Work;
 
 /// The names and the texts of the options that determine a plan.
@@ -47,56 +46,60 @@ pub(crate) fn merge_receipts(shards: Vec<String>) -> Result<String> {
     Ok(json(&Receipt::merge(shards.iter().map(parse).collect::<perfecta::Result<_>>()?)?))
 }
 
+/// Cells, with their receipt as JSON.
+pub(crate) type Drawn = (Cells, String);
+
+/// The states of some rows, or their observables if any are named. `progress` is told the size of each batch.
+pub(crate) fn cells(
+    run: &perfecta::Run,
+    range: Range<u64>,
+    observables: &[Observable],
+    control: &Control,
+    progress: impl FnMut(usize),
+) -> perfecta::Result<(Cells, Tally)> {
+    if observables.is_empty() {
+        let (rows, tally) = run.collect(range, control, progress)?;
+        return Ok((rows.into(), tally));
+    }
+    let (table, tally) = run.observe(range, observables, control, progress)?;
+    Ok((Cells::Observed(table), tally))
+}
+
 #[pyclass(frozen, module = "perfecta._perfecta")]
 pub(crate) struct Run(pub perfecta::Run);
 
 #[pymethods]
 impl Run {
-    /// The cells of some rows, or their observables if any are named, with the receipt as JSON.
-    fn draw<'py>(
-        &self,
-        py: Python<'py>,
-        start: u64,
-        end: u64,
-        observe: Vec<String>,
-        work: Work,
-    ) -> Result<(Bound<'py, PyAny>, String)> {
-        let (cells, tally) = self.cells(py, start..end, &observables(&observe)?, work)?;
+    /// The rows from `start` up to `end`.
+    fn draw(&self, py: Python<'_>, start: u64, end: u64, observe: Vec<String>, work: Work) -> Result<Drawn> {
+        let (cells, tally) = self.watched(py, start..end, &observe, work)?;
         Ok((cells, json(&self.0.receipt(tally))))
     }
 
-    /// The same for one shard of so many.
-    fn draw_shard<'py>(
+    /// The rows of one shard of so many.
+    fn draw_shard(
         &self,
-        py: Python<'py>,
+        py: Python<'_>,
         index: u64,
         count: u64,
         observe: Vec<String>,
         work: Work,
-    ) -> Result<(Bound<'py, PyAny>, String)> {
-        let (cells, tally) =
-            self.cells(py, self.0.plan().shard(index, count)?, &observables(&observe)?, work)?;
+    ) -> Result<Drawn> {
+        let (cells, tally) = self.watched(py, self.0.plan().shard(index, count)?, &observe, work)?;
         Ok((cells, json(&self.0.shard_receipt(tally, index, count)?)))
     }
 }
 
 impl Run {
-    fn cells<'py>(
+    fn watched(
         &self,
-        py: Python<'py>,
+        py: Python<'_>,
         range: Range<u64>,
-        observables: &[Observable],
+        names: &[String],
         work: Work,
-    ) -> Result<(Bound<'py, PyAny>, Tally)> {
+    ) -> Result<(Cells, Tally)> {
+        let observables = observables(names)?;
         let total = range.end.saturating_sub(range.start);
-        if observables.is_empty() {
-            let (rows, tally) =
-                work.run(py, |control, watch| Ok(self.0.collect(range, control, watch.counter(total))?))?;
-            return Ok((into_array(py, rows.into_values()), tally));
-        }
-        let (table, tally) = work.run(py, |control, watch| {
-            Ok(self.0.observe(range, observables, control, watch.counter(total))?)
-        })?;
-        Ok((table.into_pyarray(py).into_any(), tally))
+        work.run(py, |control, watch| Ok(cells(&self.0, range, &observables, control, watch.counter(total))?))
     }
 }

@@ -1,5 +1,6 @@
 //! States that users hand in, and rows that they get back.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
 use numpy::{IntoPyArray, PyReadonlyArray1};
@@ -79,7 +80,27 @@ impl States<'_> {
     }
 }
 
-/// The cells as a flat array that owns their memory, without a copy.
-pub(crate) fn into_array(py: Python<'_>, values: Values) -> Bound<'_, PyAny> {
-    with_values!(values, cells => cells.into_pyarray(py).into_any())
+/// Cells row by row. In Python they are a flat array that owns their memory, without a copy.
+pub(crate) enum Cells {
+    States(Values),
+    Observed(Vec<f64>),
+}
+
+impl From<Rows> for Cells {
+    fn from(rows: Rows) -> Self {
+        Self::States(rows.into_values())
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Cells {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = Infallible;
+
+    fn into_pyobject(self, py: Python<'py>) -> std::result::Result<Self::Output, Infallible> {
+        Ok(match self {
+            Self::States(values) => with_values!(values, cells => cells.into_pyarray(py).into_any()),
+            Self::Observed(table) => table.into_pyarray(py).into_any(),
+        })
+    }
 }
