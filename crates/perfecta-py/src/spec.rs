@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use perfecta::{Fallback, Kind, NumberTable, Value};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString, PyTuple};
 use serde_json::json;
 
 use crate::error::Result;
@@ -35,15 +36,23 @@ pub(crate) fn kinds() -> String {
     json!(Kind::all().map(kind).collect::<Vec<_>>()).to_string()
 }
 
-/// A value in its plain form. A table is its columns, its cells and its header.
-#[derive(FromPyObject)]
-enum Plain<'py> {
-    Numbers(PyReadonlyArray1<'py, f64>),
-    Number(f64),
-    Graph(PyRef<'py, Graph>),
-    Word(String),
-    Table(usize, PyReadonlyArray1<'py, f64>, Option<Vec<String>>),
-    Lists(Vec<Option<Vec<usize>>>),
+/// The value of a plain object. A tuple is a table's columns, cells and header.
+fn value(plain: &Bound<'_, PyAny>) -> Result<Value> {
+    // Trying one extraction after another would make exceptions, which is slow in a loop over models.
+    Ok(if let Ok(graph) = plain.cast::<Graph>() {
+        Value::Domain(graph.get().0.clone())
+    } else if let Ok(numbers) = plain.cast::<PyArray1<f64>>() {
+        Value::Numbers(numbers.to_vec()?)
+    } else if plain.is_instance_of::<PyString>() {
+        Value::Word(plain.extract()?)
+    } else if plain.is_instance_of::<PyList>() {
+        Value::Lists(plain.extract()?)
+    } else if plain.is_instance_of::<PyTuple>() {
+        let (columns, cells, header): (_, PyReadonlyArray1<'_, f64>, _) = plain.extract()?;
+        NumberTable { columns, cells: cells.to_vec()?, header }.into()
+    } else {
+        Value::Number(plain.extract()?)
+    })
 }
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
@@ -56,24 +65,8 @@ impl Spec {
         Ok(Self(perfecta::Spec::new(kind)?))
     }
 
-    fn with_value(&self, name: &str, value: &Bound<'_, PyAny>) -> Result<Self> {
-        // A failed attempt at another form makes an exception, which is slow in a loop over models.
-        let plain = match value.cast::<Graph>() {
-            Ok(graph) => Plain::Graph(graph.borrow()),
-            Err(_) if value.is_instance_of::<pyo3::types::PyFloat>() => Plain::Number(value.extract()?),
-            Err(_) => value.extract()?,
-        };
-        let value = match plain {
-            Plain::Numbers(numbers) => Value::Numbers(numbers.to_vec()?),
-            Plain::Number(number) => Value::Number(number),
-            Plain::Graph(graph) => Value::Domain(graph.0.clone()),
-            Plain::Word(word) => Value::Word(word),
-            Plain::Table(columns, cells, header) => {
-                NumberTable { columns, cells: cells.to_vec()?, header }.into()
-            }
-            Plain::Lists(lists) => Value::Lists(lists),
-        };
-        Ok(Self(self.0.clone().with(name, value)?))
+    fn with_value(&self, name: &str, plain: &Bound<'_, PyAny>) -> Result<Self> {
+        Ok(Self(self.0.clone().with(name, value(plain)?)?))
     }
 
     /// Reads one argument from a file. Returns its plain value, and the graph, to which the file may add vertices.
