@@ -41,20 +41,11 @@ pub(crate) fn mixing(
 }
 
 /// The fields of [`CouplingOptions`], in order.
-#[derive(FromPyObject)]
-pub(crate) struct Runs(
-    Option<String>,
-    Option<String>,
-    Option<usize>,
-    Option<u64>,
-    Option<[Vec<i64>; 2]>,
-    f64,
-    bool,
-);
+type Runs = (Option<String>, Option<String>, Option<usize>, Option<u64>, Option<[Vec<i64>; 2]>, f64, bool);
 
 #[pyfunction]
 pub(crate) fn couple(py: Python<'_>, model: &Model, runs: Runs, seed: u64, work: Work) -> Result<Report> {
-    let Runs(chain, coupling, runs, steps, starts, tv, true_distance) = runs;
+    let (chain, coupling, runs, steps, starts, tv, true_distance) = runs;
     let options = CouplingOptions { chain, coupling, runs, steps, starts, tv, true_distance };
     work.run(py, |control, _| Ok(Report(Content::Coupling(model.0.couple(&options, seed, control)?.into()))))
 }

@@ -17,10 +17,6 @@ use crate::work::{Work, read, read_with};
 #[pyclass(frozen, module = "perfecta._perfecta")]
 pub(crate) struct Model(pub perfecta::Model);
 
-fn build(py: Python<'_>, model: impl FnOnce() -> perfecta::Result<perfecta::Model> + Send) -> Result<Model> {
-    Ok(Model(py.detach(model)?))
-}
-
 #[pymethods]
 impl Model {
     #[staticmethod]
@@ -33,7 +29,7 @@ impl Model {
         beta: f64,
     ) -> Result<Self> {
         let (linear, spins) = (linear.as_slice()?, spins.parse()?);
-        build(py, || perfecta::Model::quadratic(graph.0.graph()?, linear, offset, spins, beta))
+        Ok(Self(py.detach(|| perfecta::Model::quadratic(graph.0.graph()?, linear, offset, spins, beta))?))
     }
 
     #[staticmethod]
@@ -48,7 +44,7 @@ impl Model {
             let place = |error| perfecta::Error::Invalid(format!("factor {index}: {error}"));
             graph.add_table(scope, table.as_slice()?).map_err(place)?;
         }
-        build(py, || graph.build())
+        Ok(Self(py.detach(|| graph.build())?))
     }
 
     #[staticmethod]
