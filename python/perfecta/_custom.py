@@ -76,7 +76,7 @@ class Chain(Generic[State]):
         else:
             bounds = least, None, real("the gap", self.gap)
         functions = self.start, self._moves, self.weight, self.step
-        states, receipt = native.sample_chain(functions, bounds, n, *means)
+        states, receipt = native.sample_chain(functions, bounds, n, means)
         return ChainDraws(states, json.loads(receipt))
 
 

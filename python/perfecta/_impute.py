@@ -45,7 +45,7 @@ def impute(model: Model, data: Any, m: int = 1, **options: Unpack[RunOptions]) -
     with Work(**options) as work:
         table = _table(model, data)
         answers = (*_plain_cells(table.answers, table.named), table.name)
-        cells, receipt = native.impute(model._native, answers, m, *work.means)
+        cells, receipt = native.impute(model._native, answers, m, work.means)
     values = cells.reshape(-1, len(model._labels))
     return table.completed(values, np.repeat(np.arange(len(table.answers)), m), receipt)
 

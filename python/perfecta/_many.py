@@ -58,8 +58,7 @@ def sample_many(
 
 def _draw(jobs: list[Job], first: int, observed: list[str], means: Means) -> list[Shard]:
     """Draw the items from number `first` on."""
-    seed, options, work = means
-    return native.sample_many([job.request() for job in jobs], first, seed, observed, options, work)
+    return native.sample_many([job.request() for job in jobs], first, observed, means)
 
 
 def draw_items(version: str, pickled: bytes) -> list[Shard]:

@@ -19,6 +19,7 @@ _Work: TypeAlias = tuple[int, Callable[[float], object] | None]
 _Means: TypeAlias = tuple[int, _Options, _Work]
 _Curve: TypeAlias = tuple[float, str | None, float | None, int]
 _Runs: TypeAlias = tuple[str | None, str | None, int | None, int | None, list[list[int]] | None, float, bool]
+_Drawn: TypeAlias = tuple[NDArray[Any], str]
 _Function: TypeAlias = Callable[..., object]
 _Functions: TypeAlias = tuple[object, _Function, _Function, _Function | None]
 _Bounds: TypeAlias = tuple[tuple[float, float], list[tuple[str, int]] | None]
@@ -181,10 +182,8 @@ class Plan:
 
 @final
 class Run:
-    def draw(self, start: int, end: int, observe: list[str], work: _Work) -> tuple[NDArray[Any], str]: ...
-    def draw_shard(
-        self, index: int, count: int, observe: list[str], work: _Work
-    ) -> tuple[NDArray[Any], str]: ...
+    def draw(self, start: int, end: int, observe: list[str], work: _Work) -> _Drawn: ...
+    def draw_shard(self, index: int, count: int, observe: list[str], work: _Work) -> _Drawn: ...
 
 @final
 class Random:
@@ -235,23 +234,14 @@ def exp_bounds(x: float, y: float, precision: int) -> _Bounds: ...
 def ln_bounds(x: float, precision: int) -> _Bounds: ...
 def compare(model: Model, options: _Options, work: _Work) -> tuple[str, str]: ...
 def sample_chain(
-    functions: _Functions,
-    bounds: tuple[object, int | None, float],
-    rows: int,
-    seed: int,
-    options: _Options,
-    work: _Work,
+    functions: _Functions, bounds: tuple[object, int | None, float], rows: int, means: _Means
 ) -> tuple[list[Any], str]: ...
-def sample_many(
-    requests: list[Request], first: int, seed: int, observe: list[str], options: _Options, work: _Work
-) -> list[tuple[NDArray[Any], str]]: ...
+def sample_many(requests: list[Request], first: int, observe: list[str], means: _Means) -> list[_Drawn]: ...
 def answer_columns(labels: Labels, names: list[str]) -> list[int]: ...
 def impute(
     model: Model,
     table: tuple[_Floats, list[tuple[int, list[str]]], Callable[[int], str]],
     completions: int,
-    seed: int,
-    options: _Options,
-    work: _Work,
-) -> tuple[NDArray[Any], str]: ...
+    means: _Means,
+) -> _Drawn: ...
 def merge_receipts(shards: list[str]) -> str: ...

@@ -10,8 +10,7 @@ use pyo3::types::{PyInt, PyList};
 
 use crate::error::{Raised, Result};
 use crate::report::json;
-use crate::run::Options;
-use crate::work::{Watch, Work};
+use crate::work::{Means, Watch};
 
 fn invalid(message: String) -> Raised {
     perfecta::Error::Invalid(message).into()
@@ -162,19 +161,18 @@ pub(crate) fn sample_chain<'py>(
     functions: Functions,
     bounds: Bounds<'py>,
     rows: u64,
-    seed: u64,
-    options: Options,
-    work: Work,
+    means: Means,
 ) -> Result<(Bound<'py, PyList>, String)> {
-    let (Bounds(least, steps, number), options) = (bounds, options.parse()?);
-    let (py, mixing) =
-        (least.py(), steps.map_or(Mixing::Gap(number), |steps| Mixing::Time { steps, distance: number }));
+    let (seed, options, work) = means.parse()?;
+    let Bounds(least, steps, number) = bounds;
+    let py = least.py();
+    let mixing = steps.map_or(Mixing::Gap(number), |steps| Mixing::Time { steps, distance: number });
     let promise = Promise { mixing, least_probability: rational("the least probability", &least)? };
     let random = Py::new(py, Random::new(0))?;
     let (states, receipt) = work.run(py, |control, watch| {
+        let chain = Chain { functions: &functions, random: &random, watch };
         // More threads would only queue for the interpreter's lock.
-        let (chain, control) =
-            (Chain { functions: &functions, random: &random, watch }, control.clone().with_threads(1));
+        let control = control.clone().with_threads(1);
         let draw = || custom::sample_with(&chain, &promise, rows, seed, &options, &control);
         // Taking the lock anew at each step would wait for any other busy thread each time.
         let draws = if functions.3.is_some() { Python::attach(|_| draw()) } else { draw() }?;

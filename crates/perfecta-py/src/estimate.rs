@@ -8,22 +8,17 @@ use crate::error::Result;
 use crate::model::Model;
 use crate::reading::Keywords;
 use crate::report::{Content, Report};
-use crate::run::Options;
 use crate::states::{Source, States};
-use crate::work::{Work, read_with};
-
-/// The seed, the options and the work of an [`Estimator`].
-#[derive(FromPyObject)]
-pub(crate) struct Means(u64, Options, Work);
+use crate::work::{Means, read_with};
 
 impl Means {
-    fn run<T: Send>(
+    fn estimate<T: Send>(
         self,
         py: Python<'_>,
         job: impl FnOnce(&Estimator, &mut perfecta_io::Reader, &dyn Fn(f64)) -> perfecta_io::Result<T> + Send,
     ) -> Result<T> {
-        let (seed, options) = (self.0, self.1.parse()?);
-        read_with(py, self.2, |reader, control, watch| {
+        let (seed, options, work) = self.parse()?;
+        read_with(py, work, |reader, control, watch| {
             let estimator = Estimator { seed, options, control: control.clone() };
             job(&estimator, reader, &|share| watch.advance(share))
         })
@@ -38,7 +33,7 @@ pub(crate) fn count(
     confidence: f64,
     means: Means,
 ) -> Result<Report> {
-    means.run(py, |estimator, _, progress| {
+    means.estimate(py, |estimator, _, progress| {
         Ok(Report(Content::Count(estimator.count(&model.0, Accuracy { error, confidence }, progress)?)))
     })
 }
@@ -53,7 +48,7 @@ pub(crate) fn marginals(
     confidence: f64,
     means: Means,
 ) -> Result<Report> {
-    means.run(py, |estimator, _, progress| {
+    means.estimate(py, |estimator, _, progress| {
         let (pairs, accuracy) =
             (pairs.map_or_else(|| Marginals::edges(&model.0), Ok)?, Accuracy { error, confidence });
         Ok(Report(Content::Marginals(estimator.marginals(&model.0, &pairs, accuracy, progress)?)))
@@ -69,7 +64,7 @@ pub(crate) fn normalizer(
     confidence: f64,
     means: Means,
 ) -> Result<(f64, Option<String>)> {
-    means.run(py, |estimator, _, progress| {
+    means.estimate(py, |estimator, _, progress| {
         let count = estimator.normalizer(&model.0, Accuracy { error, confidence }, progress)?;
         Ok((count.ln_z, count.caveat()))
     })
@@ -99,7 +94,7 @@ pub(crate) fn audit(
     keywords: Keywords,
 ) -> Result<Report> {
     let (states, settings) = (states.open()?, AuditSettings { false_alarm, exact_rows, ordered });
-    means.run(py, |estimator, reader, progress| {
+    means.estimate(py, |estimator, reader, progress| {
         if let States::File(path) = states {
             keywords.apply(reader)?;
             let columns = AuditColumns { weights: columns.0, log_q: columns.1 };

@@ -9,8 +9,8 @@ use crate::labels::Labels;
 use crate::model::Model;
 use crate::report::json;
 use crate::request::Request;
-use crate::run::{Drawn, Options, cells, observables};
-use crate::work::Work;
+use crate::run::{Drawn, cells, observables};
+use crate::work::Means;
 
 /// The cells and the receipt of each request, which are the items of a list from number `first` on.
 #[pyfunction]
@@ -18,12 +18,10 @@ pub(crate) fn sample_many(
     py: Python<'_>,
     requests: Vec<PyRef<'_, Request>>,
     first: u64,
-    seed: u64,
     observe: Vec<String>,
-    options: Options,
-    work: Work,
+    means: Means,
 ) -> Result<Vec<Drawn>> {
-    let options = options.parse()?;
+    let (seed, options, work) = means.parse()?;
     let observables = observables(&observe)?;
     let items = requests.iter().zip(first..);
     let requests: Vec<_> =
@@ -55,12 +53,10 @@ pub(crate) fn impute(
     model: &Model,
     table: Table<'_>,
     completions: u64,
-    seed: u64,
-    options: Options,
-    work: Work,
+    means: Means,
 ) -> Result<Drawn> {
     let Table(cells, texts, namer) = table;
-    let options = options.parse()?;
+    let (seed, options, work) = means.parse()?;
     let name = |row: usize| {
         let name = Python::attach(|py| namer.call1(py, (row,)).ok()?.extract::<String>(py).ok());
         name.unwrap_or_else(|| format!("row {row}"))

@@ -9,9 +9,9 @@ use crate::columns::Columns;
 use crate::error::Result;
 use crate::model::Model;
 use crate::report::json;
-use crate::run::{Options, Run};
+use crate::run::Run;
 use crate::states::Source;
-use crate::work::{Work, read, warn};
+use crate::work::{Options, Work, read, warn};
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
 pub(crate) struct Request(pub perfecta::Request);

@@ -10,18 +10,6 @@ use crate::report::json;
 use crate::states::Cells;
 use crate::work::Work;
 
-/// The names and the texts of the options that determine a plan.
-#[derive(FromPyObject)]
-pub(crate) struct Options(Vec<(String, String)>);
-
-impl Options {
-    pub fn parse(self) -> Result<perfecta::Options> {
-        let mut options = perfecta::Options::default();
-        self.0.iter().try_for_each(|(name, text)| options.set(name, text))?;
-        Ok(options)
-    }
-}
-
 pub(crate) fn observables(names: &[String]) -> perfecta::Result<Vec<Observable>> {
     names.iter().map(|name| name.parse()).collect()
 }

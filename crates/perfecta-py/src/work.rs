@@ -18,6 +18,28 @@ const VISIT_EVERY: Duration = Duration::from_millis(100);
 #[derive(Default, FromPyObject)]
 pub(crate) struct Work(usize, Option<Py<PyAny>>);
 
+/// The names and the texts of the options that determine a plan.
+#[derive(FromPyObject)]
+pub(crate) struct Options(Vec<(String, String)>);
+
+impl Options {
+    pub fn parse(self) -> Result<perfecta::Options> {
+        let mut options = perfecta::Options::default();
+        self.0.iter().try_for_each(|(name, text)| options.set(name, text))?;
+        Ok(options)
+    }
+}
+
+/// The seed, the options and the work of a call that both plans and draws.
+#[derive(FromPyObject)]
+pub(crate) struct Means(u64, Options, Work);
+
+impl Means {
+    pub fn parse(self) -> Result<(u64, perfecta::Options, Work)> {
+        Ok((self.0, self.1.parse()?, self.2))
+    }
+}
+
 /// Python runs signal handlers only when asked, so the thread that called in goes back now and then to ask.
 pub(crate) struct Watch {
     caller: ThreadId,
