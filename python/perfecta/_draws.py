@@ -109,8 +109,8 @@ class Draws:
         is_alike = self.model._labels is labels and not (self._job and self._job.piece)
         return None if is_alike else self.labels, self._cells
 
-    def _columns(self) -> native.Columns:
-        return (self._job.request() if self._job else native.Request(self.model._native, 0)).columns()
+    def _request(self) -> native.Request:
+        return self._job.request() if self._job else native.Request(self.model._native, 0)
 
     @cached_property
     def receipt(self) -> dict[str, Any]:
@@ -145,11 +145,11 @@ class Draws:
     def picture(self, rows: int | None = None) -> bytes:
         """Draw the states of a lattice model side by side, or the first `rows` of them, as a PNG file."""
         states = self._states()[:rows]
-        return self._columns().picture(states.ravel(), len(states))
+        return self._request().picture(states.ravel(), len(states))
 
     def save(self, path: Path) -> None:
         """Write the states as `.csv`, `.npy`, `.jsonl`, `.parquet` or `.png`, whole or not at all."""
-        self._columns().save(self._states().ravel(), len(self), path)
+        self._request().save(self._states().ravel(), len(self), path)
 
     def _states(self) -> NDArray[Any]:
         if self.observed:

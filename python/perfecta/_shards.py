@@ -115,9 +115,7 @@ def scatter(job: Job, observed: list[str], executor: ExecutorLike, shards: int |
     every = {index: plan.shard(index, count) for index in range(count)}
     ranges = {index: (start, end) for index, (start, end) in every.items() if start < end} or {0: (0, 0)}
     try:
-        cells = np.empty(
-            job.rows * width, np.float64 if observed else job.request().columns().no_rows().dtype
-        )
+        cells = np.empty(job.rows * width, np.float64 if observed else job.request().no_rows().dtype)
     except (MemoryError, ValueError):
         raise InputError(
             f"{job.rows} rows of {width} values do not fit in memory; take them in batches"

@@ -5,7 +5,6 @@
 
 mod bounds;
 mod chains;
-mod columns;
 mod custom;
 mod error;
 mod estimate;
@@ -37,7 +36,6 @@ mod _perfecta {
     use super::{
         bounds::{exp_bounds, ln_bounds},
         chains::{couple, matrix_mixing, mixing, optimal_coupling, total_variation},
-        columns::Columns,
         custom::{Random, sample_chain},
         estimate::{audit, count, marginals, normalizer},
         graph::{Graph, Matrix},

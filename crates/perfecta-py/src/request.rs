@@ -1,17 +1,19 @@
 //! Requests for rows, and their plans.
 
+use std::io::Write;
+use std::path::PathBuf;
+
 use perfecta::Control;
 use perfecta::mcmc::{Length, Mcmc};
-use perfecta_io::escaped_lines;
+use perfecta_io::{Encoder, Format, OutputFile, Writer, escaped_lines};
 use pyo3::prelude::*;
 
-use crate::columns::Columns;
 use crate::error::Result;
 use crate::model::Model;
 use crate::report::json;
 use crate::run::Run;
-use crate::states::Source;
-use crate::work::{Options, Work, read, warn};
+use crate::states::{Cells, Source};
+use crate::work::{Options, Work, read, read_with, warn};
 
 #[pyclass(frozen, module = "perfecta._perfecta")]
 pub(crate) struct Request(pub perfecta::Request);
@@ -50,8 +52,22 @@ impl Request {
         Ok(Self(self.0.clone().mcmc(Mcmc { length, chain, start, thin })))
     }
 
-    fn columns(&self) -> Result<Columns> {
-        Ok(Columns(self.0.columns(&Control::default())?))
+    /// An empty array of the type that its rows have.
+    fn no_rows(&self) -> Result<Cells> {
+        Ok(self.0.columns(&Control::default())?.blank_rows(0).into())
+    }
+
+    fn picture(&self, py: Python<'_>, states: Source<'_>, rows: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write(py, &states, rows, Format::Png, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn save(&self, py: Python<'_>, states: Source<'_>, rows: u64, path: PathBuf) -> Result<()> {
+        let format = Format::of(&path)?;
+        let mut file = OutputFile::create(&path)?;
+        self.write(py, &states, rows, format, &mut file)?;
+        Ok(file.commit()?)
     }
 
     /// A plan that may say that the model is out of reach.
@@ -60,6 +76,27 @@ impl Request {
         let plan = work.run(py, |control, _| Ok(request.plan(control)?))?;
         plan.notes().try_for_each(|note| warn(py, note))?;
         Ok(Plan(plan))
+    }
+}
+
+impl Request {
+    /// Writes states that have its columns.
+    fn write(
+        &self,
+        py: Python<'_>,
+        states: &Source<'_>,
+        rows: u64,
+        format: Format,
+        out: impl Write + Send,
+    ) -> Result<()> {
+        let states = states.open()?;
+        read_with(py, Work::default(), |_, control, _| {
+            let columns = self.0.columns(control)?;
+            let encoder = Encoder::new(format, &columns);
+            let mut writer = Writer::new(&encoder, rows, out)?;
+            states.feed_cells(columns.labels().len(), control, |rows| writer.write(encoder.encode(rows)?))?;
+            writer.finish()
+        })
     }
 }
 
