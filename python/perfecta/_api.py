@@ -13,9 +13,8 @@ from ._kinds import KINDS
 from ._many import sample_many
 from ._mcmc import mcmc
 from ._model import Model
-from ._perfecta import VERSION, Random
+from ._perfecta import VERSION, Figure, Random
 from ._plan import Plan, plan
-from ._report import Figure
 from ._sampling import batches, sample
 from ._specified import generated_class
 from ._spins import RBM, BlumeCapel, Ising, Ordinal, Potts

@@ -12,8 +12,9 @@ from ._errors import InputError
 from ._graph import as_matrix
 from ._labels import Labels
 from ._model import Model, check_model
+from ._perfecta import Figure
 from ._reading import TableOptions, keywords
-from ._report import Figure, Report
+from ._report import Report
 from ._states import States, as_state
 from ._work import Work
 

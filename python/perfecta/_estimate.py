@@ -12,8 +12,9 @@ from ._convert import PATHS, Floats, floats, optional_whole, real
 from ._draws import index
 from ._errors import InputError
 from ._model import Model, check_model
+from ._perfecta import Figure
 from ._reading import keywords
-from ._report import Figure, Report
+from ._report import Report
 from ._states import Samples, States, as_samples
 from ._work import RunOptions, Work
 

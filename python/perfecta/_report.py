@@ -1,36 +1,11 @@
-"""What the library's reports and charts have in common."""
+"""What the library's reports have in common."""
 
 import json
 from typing import Any
 
 from . import _perfecta as native
-from ._convert import Path
 from ._errors import InputError
-
-
-class Figure:
-    """A chart. A notebook shows it."""
-
-    def __init__(self, chart: native.Chart) -> None:
-        self._chart = chart
-
-    def svg(self) -> str:
-        """Render it as SVG."""
-        return self._chart.svg().decode()
-
-    def png(self) -> bytes:
-        """Render it as PNG."""
-        return self._chart.png()
-
-    def save(self, path: Path) -> None:
-        """Write it to an `.svg` or `.png` file."""
-        self._chart.save(path)
-
-    def _repr_svg_(self) -> str:
-        return self.svg()
-
-    def _repr_png_(self) -> bytes:
-        return self.png()
+from ._perfecta import Figure
 
 
 class Report:
@@ -47,7 +22,7 @@ class Report:
         return self._report
 
     def _figure(self, beside: "Report | None" = None) -> Figure:
-        return Figure(self._native().chart(None if beside is None else beside._native()))
+        return self._native().chart(None if beside is None else beside._native())
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_report": None}

@@ -43,7 +43,7 @@ mod _perfecta {
         many::{answer_columns, impute, sample_many},
         model::Model,
         program,
-        report::{Chart, Report},
+        report::{Figure, Report},
         request::{Plan, Request, compare},
         run::{Run, fresh_seed, merge_receipts, observable},
         spec::{Spec, kinds},

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use perfecta::analysis::{Coupling, Mixing};
 use perfecta::estimate::{Audit, Count, Marginals};
 use perfecta_io::{OutputFile, escaped_lines};
-use perfecta_plot::Format;
+use perfecta_plot::{Chart, Format};
 use pyo3::prelude::*;
 use serde::Serialize;
 
@@ -48,37 +48,49 @@ impl Report {
         if let Content::Marginals(report) = &self.0 { Some(report.to_mar()) } else { None }
     }
 
-    fn chart(&self, beside: Option<&Self>) -> Result<Chart> {
-        Ok(Chart(match (&self.0, beside.map(|report| &report.0)) {
-            (Content::Mixing(mixing), None) => perfecta_plot::Chart::mixing(mixing, None)?,
+    fn chart(&self, beside: Option<&Self>) -> Result<Figure> {
+        Ok(Figure(match (&self.0, beside.map(|report| &report.0)) {
+            (Content::Mixing(mixing), None) => Chart::mixing(mixing, None)?,
             (Content::Mixing(mixing), Some(Content::Coupling(coupling))) => {
-                perfecta_plot::Chart::mixing(mixing, Some(coupling))?
+                Chart::mixing(mixing, Some(coupling))?
             }
-            (Content::Audit(audit), None) => perfecta_plot::Chart::audit(audit),
-            (Content::Coupling(coupling), None) => perfecta_plot::Chart::coupling(coupling),
+            (Content::Audit(audit), None) => Chart::audit(audit),
+            (Content::Coupling(coupling), None) => Chart::coupling(coupling),
             _ => return Err(perfecta::Error::Invalid("these reports make no chart".into()).into()),
         }))
     }
 }
 
-#[pyclass(frozen, module = "perfecta._perfecta")]
-pub(crate) struct Chart(perfecta_plot::Chart);
+/// A chart. A notebook shows it.
+#[pyclass(frozen, module = "perfecta")]
+pub(crate) struct Figure(Chart);
 
 #[pymethods]
-impl Chart {
-    fn svg(&self, py: Python<'_>) -> Result<Vec<u8>> {
-        Ok(py.detach(|| self.0.render(Format::Svg))?)
+impl Figure {
+    /// Render it as SVG.
+    fn svg(&self, py: Python<'_>) -> Result<String> {
+        Ok(String::from_utf8(py.detach(|| self.0.render(Format::Svg))?).expect("SVG is text"))
     }
 
+    /// Render it as PNG.
     fn png(&self, py: Python<'_>) -> Result<Vec<u8>> {
         Ok(py.detach(|| self.0.render(Format::Png))?)
     }
 
+    /// Write it to an `.svg` or `.png` file.
     fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
         py.detach(|| {
             let (bytes, mut file) = (self.0.render(Format::of(&path)?)?, OutputFile::create(&path)?);
             file.write_all(&bytes).map_err(perfecta_io::Error::Write)?;
             Ok(file.commit()?)
         })
+    }
+
+    fn _repr_svg_(&self, py: Python<'_>) -> Result<String> {
+        self.svg(py)
+    }
+
+    fn _repr_png_(&self, py: Python<'_>) -> Result<Vec<u8>> {
+        self.png(py)
     }
 }
