@@ -1,9 +1,9 @@
-//! The same race for one large row of a PottsAcross model, with the variables of a scan class as lanes.
+//! The same race for one large row of a Potts model, with the variables of a scan class as lanes.
 
 use std::sync::Arc;
 
 use super::score::{Span, exact_winner, gumbel, prefix_length, rounding_margin};
-use crate::kernel::layout::{LANES, Layout, is_huge};
+use crate::kernel::layout::{LANES, Layout};
 use crate::kernel::tiled::{Tile, TileRule, Tiled};
 use crate::kernel::{Kernel, lanes_of};
 use crate::model::{Bond, System};
@@ -13,15 +13,15 @@ use crate::simd::*;
 /// A cell has a bit for each value that it may hold.
 const MOST_VALUES: usize = 8;
 
-/// The kernel, if the system is a PottsAcross model and the run has too few rows to fill lanes with.
-pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Option<Arc<dyn Kernel>> {
+/// The kernel, if the system is a Potts model whose scan classes fill the lanes.
+pub(super) fn kernel(system: &Arc<System>) -> Option<Arc<dyn Kernel>> {
     let q = system.max_size();
     let is_potts = system.factors().is_empty()
         && system.sites().items().iter().all(|site| site.size() == q)
         && system.bonds().items().iter().all(|bond| matches!(bond, Bond::Equal(weight) if !weight.is_zero()));
     let (tile_cost, slot_cost) = (10.0 + 22.0 * q as f64, 2.5 * q as f64);
-    let layout = (is_potts && q <= MOST_VALUES && (rows < 16 || is_huge(system.graph())))
-        .then(|| Layout::choose(system.graph(), rows, tile_cost, slot_cost));
+    let layout =
+        (is_potts && q <= MOST_VALUES).then(|| Layout::choose(system.graph(), 1, tile_cost, slot_cost));
     let layout = layout.filter(|layout| layout.across)?;
     // For each variable: its margin, a field per value, and a coupling per link.
     let terms = system.by_neighborhood(|v| {

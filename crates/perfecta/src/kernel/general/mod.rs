@@ -13,6 +13,7 @@ use std::sync::Arc;
 use score::{FORBIDDEN, Span, exact_winner, gumbel, prefix_length, rounding_margin};
 pub(crate) use stars::Stars;
 
+use super::layout::is_huge;
 use super::{Kernel, Lanes, Start, Sweep, empty_bound, lanes_of};
 use crate::control::Control;
 use crate::error::Result;
@@ -25,7 +26,12 @@ use crate::simd::*;
 const LANES: usize = 16;
 
 pub(super) fn kernel(system: &Arc<System>, rows: u64) -> Arc<dyn Kernel> {
-    across::kernel(system, rows).unwrap_or_else(|| across_rows(system))
+    let Some(across) = across::kernel(system) else { return across_rows(system) };
+    if is_huge(system.graph()) || rows < LANES as u64 / 2 {
+        return across;
+    }
+    let by_rows = across_rows(system);
+    if across.cost(rows) < by_rows.cost(rows) { across } else { by_rows }
 }
 
 fn across_rows(system: &Arc<System>) -> Arc<dyn Kernel> {

@@ -22,7 +22,9 @@ impl<S: Simd> Span<S> {
     #[inline(always)]
     pub fn include(&mut self, simd: S, log: f32, lanes: u16) {
         let lanes = mask32x16::from_bitmask(simd, lanes.into());
-        *self = Self(lanes.select(self.0.min(log), self.0), lanes.select(self.1.max(log), self.1));
+        let log = f32x16::splat(simd, log);
+        let empty = Self::empty(simd);
+        *self = Self(self.0.min(lanes.select(log, empty.0)), self.1.max(lanes.select(log, empty.1)));
     }
 
     #[inline(always)]
@@ -34,8 +36,10 @@ impl<S: Simd> Span<S> {
     #[inline(always)]
     pub fn add_where(&mut self, simd: S, log: f32, certain: u16, possible: u16) {
         let (low, high) = if log > 0.0 { (certain, possible) } else { (possible, certain) };
-        self.0 = mask32x16::from_bitmask(simd, low.into()).select(self.0 + log, self.0);
-        self.1 = mask32x16::from_bitmask(simd, high.into()).select(self.1 + log, self.1);
+        // Selecting among the sums would compile to masked stores, which are very slow on some processors.
+        let (log, zero) = (f32x16::splat(simd, log), f32x16::splat(simd, 0.0));
+        self.0 += mask32x16::from_bitmask(simd, low.into()).select(log, zero);
+        self.1 += mask32x16::from_bitmask(simd, high.into()).select(log, zero);
     }
 }
 
