@@ -14,7 +14,7 @@ pub struct Components {
 
 /// The root of a vertex in a forest, whose path it shortens on the way.
 #[inline]
-pub(super) fn root(parent: &mut [u32], mut vertex: usize) -> usize {
+pub(crate) fn root(parent: &mut [u32], mut vertex: usize) -> usize {
     while parent[vertex] as usize != vertex {
         parent[vertex] = parent[parent[vertex] as usize];
         vertex = parent[vertex] as usize;
@@ -24,7 +24,7 @@ pub(super) fn root(parent: &mut [u32], mut vertex: usize) -> usize {
 
 /// Joins the trees of two vertices under the lesser root, and tells whether they were apart.
 #[inline]
-pub(super) fn join(parent: &mut [u32], ends: [usize; 2]) -> bool {
+pub(crate) fn join(parent: &mut [u32], ends: [usize; 2]) -> bool {
     let [a, b] = ends.map(|vertex| root(parent, vertex));
     parent[a.max(b)] = a.min(b) as u32;
     a != b

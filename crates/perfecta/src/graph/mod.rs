@@ -16,6 +16,7 @@ mod scan;
 pub use adjacency::Graph;
 pub(crate) use bisection::bisect;
 pub use components::Components;
+pub(crate) use components::{join, root};
 pub use edge_list::{EdgeList, WeightConflict};
 pub(crate) use embedding::Embedding;
 pub(crate) use generators::generator_forms;

@@ -41,6 +41,11 @@ pub(crate) trait Kernel: Send + Sync {
     /// A fresh block. A kernel takes only the starts that the function which chose it promises.
     fn begin(&self, start: Start) -> Box<dyn Lanes + '_>;
 
+    /// Whether [`Lanes::sweep_with_notes`] makes a replay much cheaper than the run before it.
+    fn takes_notes(&self) -> bool {
+        false
+    }
+
     /// The cost of one sweep of every row of a run.
     fn cost(&self, rows: u64) -> f64 {
         self.sweep_cost() * rows.div_ceil(self.lanes() as u64) as f64
@@ -69,6 +74,11 @@ impl Start<'_> {
 pub(crate) trait Lanes {
     /// Runs one sweep, and returns how many cells of all lanes hold more than one value.
     fn sweep(&mut self, sweep: Sweep) -> Result<u64>;
+    /// Like [`Lanes::sweep`]. The `notes` are empty, or as the same sweep left them on a bound that held this one.
+    fn sweep_with_notes(&mut self, sweep: Sweep, _notes: &mut Vec<u8>) -> Result<u64> {
+        self.sweep(sweep)
+    }
+
     /// The first `rows` rows, once every cell holds one value.
     fn rows(&self, rows: usize, key: Key, control: &Control) -> Block;
 

@@ -48,7 +48,8 @@ impl Candidate for Cluster {
         };
         let sweeps = usual_sweeps(variables);
         let sweep_cost = RandomCluster::usual_sweep_cost(&magnet);
-        let kernel = move || Arc::new(RandomCluster::new(magnet.clone())) as Arc<dyn Kernel>;
+        let rows = problem.rows;
+        let kernel = move || Arc::new(RandomCluster::new(magnet.clone(), rows)) as Arc<dyn Kernel>;
         // With two values the chain mixes rapidly on every graph (Guo and Jerrum). With more it can be exponentially slow.
         if system.max_size() == 2 && problem.rows < FEW_ROWS {
             return Ok(Answer::Yes(deferred_offer(

@@ -23,11 +23,15 @@ impl Embedding {
 
     fn on_lattice(sites: &[u32], edges: &[[u32; 2]], width: i64) -> Option<Self> {
         let height = i64::from(*sites.iter().max()?) / width + 1;
+        let places: Vec<[i64; 2]> =
+            sites.iter().map(|&site| [i64::from(site) / width, i64::from(site) % width]).collect();
         let direction = |dart: usize| {
-            let [from, to] = [dart, dart ^ 1].map(|end| i64::from(sites[edges.as_flattened()[end] as usize]));
-            DIRECTIONS.iter().position(|[down, across]| {
-                (from / width + down).rem_euclid(height) * width + (from + across).rem_euclid(width) == to
-            })
+            let [from, to] = [dart, dart ^ 1].map(|end| places[edges.as_flattened()[end] as usize]);
+            let is_step = |axis: usize, step: i64| {
+                let excess = (to[axis] - from[axis] - step).abs();
+                excess == 0 || excess == [height, width][axis]
+            };
+            DIRECTIONS.iter().position(|&[down, across]| is_step(0, down) && is_step(1, across))
         };
         let directions: Vec<usize> = (0..2 * edges.len()).map(direction).collect::<Option<_>>()?;
         let mut rotations = darts_by_vertex(sites.len(), edges);

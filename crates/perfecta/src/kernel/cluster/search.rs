@@ -1,101 +1,54 @@
-//! Asking whether two vertices are connected by open edges.
-//!
-//! The graph is rebuilt from *nodes* with a few *ports* each, so that a search expands a node without a branch. A vertex
-//! with more edges than that becomes a string of nodes, joined by edges that are always open.
+//! Asking whether two vertices are connected by open edges, by a search from both.
 
-use crate::graph::Graph;
+use super::sets::{OPENS, OPENS_IF_CONNECTED, OpenIn, Sets};
+use super::wiring::{SLOTS, Wiring};
 use crate::simd::*;
 
-/// A port is numbered `8 * node + slot`.
-const SLOTS: u32 = 8;
+const EDGE_COST: f64 = 5.0;
+const STEP_COST: f64 = 2.5;
+
 /// A node's state has a bit per port and one for the ghost, in two halves: for the edges that are open in both sets, and
 /// for those that are open in the upper set alone.
-pub(super) const BOTH: u32 = 1;
-pub(super) const UPPER: u32 = 1 << 16;
+const BOTH: u32 = 1;
+const UPPER: u32 = 1 << 16;
 const GHOST: u32 = 8;
 
 /// An edge's end: a node, and the place of the edge's bit in its state.
 #[derive(Clone, Copy)]
-pub(super) struct End {
-    pub node: u32,
-    pub bit: u32,
+struct End {
+    node: u32,
+    bit: u32,
 }
 
 impl End {
     #[inline(always)]
-    pub fn of_port(port: u32) -> Self {
+    fn of_port(port: u32) -> Self {
         Self { node: port / SLOTS, bit: port % SLOTS }
     }
 
-    pub fn of_ghost(vertex: u32) -> Self {
-        Self { node: vertex, bit: GHOST }
-    }
-}
-
-/// The nodes. The first of them are the vertices.
-pub(super) struct Wiring {
-    /// The ports of a node: 4 or 8.
-    pub width: usize,
-    /// For each node and slot, the port at the other end.
-    pub far: Vec<u32>,
-    /// The two ports of each edge of the graph.
-    pub edges: Vec<[u32; 2]>,
-    /// The two ports of each edge that is always open.
-    pub joints: Vec<[u32; 2]>,
-}
-
-impl Wiring {
-    pub fn new(graph: &Graph) -> Self {
-        let (vertices, width) = (graph.vertex_count(), if graph.max_degree() <= 4 { 4 } else { SLOTS });
-        // Each vertex's next free port, and how many of its edges have none yet.
-        let mut next: Vec<[u32; 2]> =
-            (0..vertices).map(|v| [v as u32 * SLOTS, graph.degree(v) as u32]).collect();
-        let (mut nodes, mut joints) = (vertices as u32, Vec::new());
-        let mut port = |v: usize| {
-            let [port, left] = &mut next[v];
-            if *port % SLOTS == width - 1 && *left > 1 {
-                joints.push([*port, nodes * SLOTS]);
-                (*port, nodes) = (nodes * SLOTS + 1, nodes + 1);
-            }
-            (*port, *left) = (*port + 1, *left - 1);
-            *port - 1
-        };
-        let mut edges = Vec::with_capacity(graph.edge_count());
-        graph.edges().for_each(|(u, v)| edges.push([port(u), port(v)]));
-        let mut far = vec![0; nodes as usize * width as usize];
-        for (a, b) in edges.iter().chain(&joints).flat_map(|&[a, b]| [(a, b), (b, a)]) {
-            far[(a / SLOTS * width + a % SLOTS) as usize] = b;
-        }
-        Self { width: width as usize, far, edges, joints }
-    }
-
-    /// The nodes that open edges of the lower set lead to.
-    pub fn open_neighbors(&self, node: usize, state: u32) -> impl Iterator<Item = usize> {
-        crate::kernel::lanes_of(u64::from(state & 0xff))
-            .map(move |slot| (self.far[node * self.width + slot] / SLOTS) as usize)
+    #[inline(always)]
+    fn of_ports([first, second]: [u32; 2]) -> (Self, Option<Self>) {
+        (Self::of_port(first), Some(Self::of_port(second)))
     }
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Node {
-    pub state: u32,
+struct Node {
+    state: u32,
     /// The stamp of the last search to expand it. Stamps increase, so nothing is ever cleared.
     mark: u32,
 }
 
-impl Node {
-    pub fn is_tied(self) -> bool {
-        self.state >> GHOST & 1 == 1
-    }
-}
-
-/// The lower and the upper set of open edges.
-pub(super) struct Sets {
-    pub nodes: Vec<Node>,
+pub(super) struct Search<'a> {
+    wiring: &'a Wiring,
+    /// The vertices that have an edge to the ghost.
+    tied: &'a [u32],
+    nodes: Vec<Node>,
     stamp: u32,
     queues: [Vec<u32>; 2],
-    /// The steps of all searches so far.
-    pub steps: u64,
+    /// The updates so far, and the steps of all their searches.
+    updates: u64,
+    steps: u64,
 }
 
 /// One of the two breadth-first searches. Its queue holds the ports through which it will enter nodes.
@@ -153,43 +106,80 @@ impl Side<'_> {
     }
 }
 
-impl Sets {
-    /// No edge in the lower set and every edge in the upper one, with the ghost edges of the given vertices.
-    pub fn new(wiring: &Wiring, tied: impl Iterator<Item = u32>) -> Self {
-        let queues = [(); 2].map(|()| vec![0; wiring.far.len() + SLOTS as usize]);
-        let mut sets = Self {
-            nodes: vec![Node::default(); wiring.far.len() / wiring.width],
-            stamp: 0,
-            queues,
-            steps: 0,
+impl Sets for Search<'_> {
+    fn update(&mut self, first: usize, verdicts: &mut [u8], level: SimdLevel) {
+        self.updates += verdicts.len() as u64;
+        match self.wiring.width {
+            4 => dispatch!(level, simd => self.run::<_, u32x4<_>>(simd, first, verdicts)),
+            _ => dispatch!(level, simd => self.run::<_, u32x8<_>>(simd, first, verdicts)),
+        }
+    }
+
+    fn edges(&self) -> Vec<OpenIn> {
+        let open_in = |(end, _): (End, _)| {
+            let bits = self.nodes[end.node as usize].state >> end.bit & (BOTH | UPPER);
+            OpenIn::of([bits == BOTH, bits != 0])
         };
-        wiring.joints.as_flattened().iter().for_each(|&port| sets.set(End::of_port(port), BOTH));
-        wiring.edges.as_flattened().iter().for_each(|&port| sets.set(End::of_port(port), UPPER));
-        tied.for_each(|vertex| sets.set(End::of_ghost(vertex), UPPER));
-        sets
+        (0..self.wiring.edges.len() + self.tied.len()).map(|edge| open_in(self.ends(edge))).collect()
     }
 
-    /// Opens one end of an edge in [`BOTH`] sets, in the [`UPPER`] one, or in neither.
-    #[inline(always)]
-    pub fn set(&mut self, end: End, open_in: u32) {
-        let state = &mut self.nodes[end.node as usize].state;
-        *state = *state & !((BOTH | UPPER) << end.bit) | open_in << end.bit;
+    fn cost(&self) -> f64 {
+        EDGE_COST * self.updates as f64 + STEP_COST * self.steps as f64
+    }
+}
+
+impl<'a> Search<'a> {
+    /// No edge in the lower set and every edge in the upper one.
+    pub fn new(wiring: &'a Wiring, tied: &'a [u32]) -> Self {
+        let queues = [(); 2].map(|()| vec![0; wiring.far.len() + SLOTS as usize]);
+        let nodes = vec![Node::default(); wiring.far.len() / wiring.width];
+        let mut search = Self { wiring, tied, nodes, stamp: 0, queues, updates: 0, steps: 0 };
+        for ports in &wiring.joints {
+            search.set(End::of_ports(*ports), BOTH);
+        }
+        for edge in 0..wiring.edges.len() + tied.len() {
+            search.set(search.ends(edge), UPPER);
+        }
+        search
     }
 
-    /// The sets in which the ends of a closed edge are connected. Without a second end, that is the ghost.
+    /// An edge without a second end leads to the ghost.
     #[inline(always)]
-    pub fn connected_in<S: Simd, V: SimdBase<S, Element = u32>>(
-        &mut self,
-        simd: S,
-        far: &[u32],
-        first: End,
-        second: Option<End>,
-    ) -> u32 {
-        match self.search::<S, V>(simd, far, first, second, 0) {
-            Ok(()) => BOTH,
-            // The cluster that ran out is the same in both sets.
-            Err(0) => 0,
-            Err(_) => self.search::<S, V>(simd, far, first, second, 16).map_or(0, |()| UPPER),
+    fn ends(&self, edge: usize) -> (End, Option<End>) {
+        match self.wiring.edges.get(edge) {
+            Some(&ports) => End::of_ports(ports),
+            None => (End { node: self.tied[edge - self.wiring.edges.len()], bit: GHOST }, None),
+        }
+    }
+
+    /// Opens an edge in [`BOTH`] sets, in the [`UPPER`] one, or in neither.
+    #[inline(always)]
+    fn set(&mut self, (first, second): (End, Option<End>), open_in: u32) {
+        let mut set_end = |end: End| {
+            let state = &mut self.nodes[end.node as usize].state;
+            *state = *state & !((BOTH | UPPER) << end.bit) | open_in << end.bit;
+        };
+        set_end(first);
+        if let Some(second) = second {
+            set_end(second);
+        }
+    }
+
+    #[inline(always)]
+    fn run<S: Simd, V: SimdBase<S, Element = u32>>(&mut self, simd: S, first: usize, verdicts: &mut [u8]) {
+        for (verdict, edge) in verdicts.iter_mut().zip(first..) {
+            let ends = self.ends(edge);
+            self.set(ends, BOTH * u32::from(*verdict == OPENS));
+            if *verdict == OPENS_IF_CONNECTED {
+                let open_in = match self.search::<S, V>(simd, ends, 0) {
+                    Ok(()) => BOTH,
+                    // The cluster that ran out is the same in both sets.
+                    Err(0) => 0,
+                    Err(_) => self.search::<S, V>(simd, ends, 16).map_or(0, |()| UPPER),
+                };
+                self.set(ends, open_in);
+                *verdict = OpenIn::of([open_in == BOTH, open_in != 0]).verdict();
+            }
         }
     }
 
@@ -201,11 +191,10 @@ impl Sets {
     fn search<S: Simd, V: SimdBase<S, Element = u32>>(
         &mut self,
         simd: S,
-        far: &[u32],
-        first: End,
-        second: Option<End>,
+        (first, second): (End, Option<End>),
         set: u32,
     ) -> Result<(), u16> {
+        let far = &self.wiring.far[..];
         if self.stamp >= u32::MAX - 3 {
             self.nodes.iter_mut().for_each(|node| node.mark = 0);
             self.stamp = 0;

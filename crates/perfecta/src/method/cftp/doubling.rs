@@ -14,6 +14,9 @@ use crate::method::{Offer, Sampler, Tally};
 use crate::model::{Block, System};
 use crate::random::Key;
 
+/// The bytes of a block's notes, at about one for each term and sweep. Sweeps that lie further back get none.
+const MOST_NOTES: usize = 1 << 26;
+
 /// The method whose rows are put at the last horizon, if the bound has not coalesced from there.
 pub(in crate::method) struct HandOff {
     horizon: u32,
@@ -47,18 +50,27 @@ impl Doubling {
         Self { system, kernel, times: Mutex::new(times), hand_off, feasible: OnceLock::new() }
     }
 
-    /// Runs sweeps `horizon` down to 1.
+    /// Runs sweeps `horizon` down to 1. A start from further back leads to narrower bounds, so their `notes` still hold.
     fn replay(
         &self,
         start: Start,
         horizon: u32,
+        notes: &mut Vec<Vec<u8>>,
         key: Key,
         control: &Control,
     ) -> Result<(Box<dyn Lanes + '_>, Countdown)> {
         let mut lanes = self.kernel.begin(start);
         let mut countdown = Countdown::default();
+        if self.kernel.takes_notes() {
+            let terms = self.system.len() + self.system.graph().edge_count();
+            notes.resize((horizon as usize).min(MOST_NOTES / terms), Vec::new());
+        }
         for index in (1..=horizon).rev() {
-            countdown.push(lanes.sweep(Sweep::new(key, index, control))?);
+            let sweep = Sweep::new(key, index, control);
+            countdown.push(match notes.get_mut(index as usize - 1) {
+                Some(notes) => lanes.sweep_with_notes(sweep, notes)?,
+                None => lanes.sweep(sweep)?,
+            });
         }
         Ok((lanes, countdown))
     }
@@ -87,7 +99,10 @@ impl Doubling {
             (0..block.rows()).for_each(|row| start.set_row(first + row, block.row(row)));
         }
         tally.handoffs += rows as u64;
-        Ok(self.replay(Start::Rows(&start), *horizon, key, control)?.0.rows(rows, key, control))
+        Ok(self
+            .replay(Start::Rows(&start), *horizon, &mut Vec::new(), key, control)?
+            .0
+            .rows(rows, key, control))
     }
 }
 
@@ -95,9 +110,11 @@ impl Sampler for Doubling {
     fn draw(&self, key: Key, rows: usize, tally: &mut Tally, control: &Control) -> Result<Block> {
         let times = || self.times.lock().expect("no code panics under this lock");
         let last = self.hand_off.as_ref().map_or(u32::MAX, |hand_off| hand_off.horizon);
-        let mut horizon = times().horizon().min(last);
+        let first = if self.kernel.takes_notes() { times().near_horizon() } else { times().horizon() };
+        let mut horizon = first.min(last);
+        let mut notes = Vec::new();
         loop {
-            let (lanes, countdown) = self.replay(Start::Unknown, horizon, key, control)?;
+            let (lanes, countdown) = self.replay(Start::Unknown, horizon, &mut notes, key, control)?;
             if let Some(sweeps) = countdown.coalesced() {
                 times().record(sweeps);
                 let block = lanes.rows(rows, key, control);

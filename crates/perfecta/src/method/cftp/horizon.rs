@@ -28,6 +28,23 @@ impl Countdown {
         ln(self.0[earlier] / self.0[last]) / (last - earlier).max(1) as f64
     }
 
+    /// Whether a run has levelled off, so that it cannot be expected to coalesce within the `longest` it may take.
+    ///
+    /// Were all lanes to coalesce by then, a quarter of the undecided cells would be gone after an eighth of that time.
+    /// A single lane says too little, since it may stay level and then collapse at once.
+    pub fn is_hopeless(&self, lanes: usize, longest: f64) -> bool {
+        const LEAST_LANES: usize = 16;
+        const LEAST_DECLINE: f64 = 0.02;
+        /// The sweeps between two tests.
+        const PERIOD: usize = 128;
+        if lanes < LEAST_LANES || !self.0.len().is_multiple_of(PERIOD) || self.sweeps() < longest / 8.0 {
+            return false;
+        }
+        let eighths = self.0.chunks(self.0.len() / 8).map(|eighth| eighth.iter().sum());
+        let eighths: Vec<f64> = eighths.collect();
+        eighths[7] > (1.0 - LEAST_DECLINE) * eighths[1]
+    }
+
     /// The sweeps that a run which has not coalesced will take in all. The slower the cells die, the larger the
     /// clusters that they come in, and the sooner the last cluster is gone.
     pub fn forecast(&self) -> f64 {
@@ -54,11 +71,20 @@ impl Times {
 
     /// A horizon that about one block in fifteen outlasts, which balances wasted sweeps against restarts.
     pub fn horizon(&self) -> u32 {
+        self.deviations_past_mean(1.6)
+    }
+
+    /// A horizon that about one block in four outlasts, for a kernel whose restarts are cheap.
+    pub fn near_horizon(&self) -> u32 {
+        self.deviations_past_mean(0.5)
+    }
+
+    fn deviations_past_mean(&self, deviations: f64) -> u32 {
         let mean = self.sum / self.count;
         let guessed = self.spread * self.sum / self.count;
         let variance = ((self.squares - self.sum * mean).max(0.0) + guessed * guessed) / self.count;
         // The mean is uncertain too.
-        (mean + 1.6 * (variance * (1.0 + 1.0 / self.count)).sqrt()).round().max(1.0) as u32
+        (mean + deviations * (variance * (1.0 + 1.0 / self.count)).sqrt()).round().max(1.0) as u32
     }
 
     pub(super) fn record(&mut self, sweeps: f64) {

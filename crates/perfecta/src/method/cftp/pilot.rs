@@ -7,8 +7,8 @@ use super::horizon::{Countdown, Times};
 use super::progress::Progress;
 use crate::choice::Answer;
 use crate::error::Result;
-use crate::kernel::{Kernel, Start, Sweep, USUAL_SWEEPS};
-use crate::method::{Offer, Problem};
+use crate::kernel::{Kernel, Lanes, Start, Sweep, USUAL_SWEEPS};
+use crate::method::{Offer, Problem, planning_budget};
 use crate::random::Key;
 use crate::real::ln;
 
@@ -24,12 +24,22 @@ const RESTART_FACTOR: f64 = 1.1;
 /// The sweeps that a small bound takes if it is quick. Without a pilot, a start too near wastes less than one too far.
 const QUICK_SWEEPS: f64 = 10.0;
 
-/// A kernel whose bound is to be tried.
+type BoxedLanes<'a> = Box<dyn Lanes + 'a>;
+
+self_cell::self_cell!(
+    /// A kernel with a block of its own under way.
+    struct Trial {
+        owner: Arc<dyn Kernel>,
+        #[not_covariant]
+        dependent: BoxedLanes,
+    }
+);
+
+/// A kernel whose bound is being tried.
 pub(in crate::method) struct Pilot {
     kernel: Arc<dyn Kernel>,
     /// A kernel of the same bound with as few lanes or fewer, which runs in its place.
-    pilot_kernel: Arc<dyn Kernel>,
-    /// The latest run.
+    trial: Trial,
     countdown: Countdown,
 }
 
@@ -39,30 +49,37 @@ impl Pilot {
     }
 
     pub(super) fn with_kernels(kernel: Arc<dyn Kernel>, pilot_kernel: Arc<dyn Kernel>) -> Self {
-        Self { kernel, pilot_kernel, countdown: Countdown::default() }
+        let trial = Trial::new(pilot_kernel, |kernel| kernel.begin(Start::Unknown));
+        Self { kernel, trial, countdown: Countdown::default() }
     }
 
-    /// Runs within the problem's budget, and makes an offer if the bound coalesces. With `may_hand_off`, a huge pilot
+    /// Goes on within the problem's budget, and makes an offer if the bound coalesces. With `may_hand_off`, a huge pilot
     /// stops early and offers its forecast: a block that outlasts it starts from a row of the best offer so far.
     pub fn run(&mut self, problem: &Problem, may_hand_off: bool) -> Result<Answer<Offer>> {
-        let Self { kernel, pilot_kernel, countdown } = self;
+        let Self { kernel, trial, countdown } = self;
+        let pilot_kernel = trial.borrow_owner().clone();
         let cells = (problem.system.len() * pilot_kernel.lanes()) as f64;
         let blocks = problem.rows.div_ceil(kernel.lanes() as u64) as f64;
         // The last of many cells is decided after a time that grows like the logarithm of their number.
         let stretch = ln((problem.system.len() * kernel.lanes()) as f64 + 8.0) / ln(cells + 8.0);
         let may_forecast = may_hand_off && blocks < FEW_BLOCKS && pilot_kernel.lanes() == kernel.lanes();
         let fallback = problem.best.filter(|_| may_forecast);
-        let mut lanes = pilot_kernel.begin(Start::Unknown);
-        *countdown = Countdown::default();
+        let most_sweeps = MOST_SWEEPS * problem.options.effort;
+        let most_cost = problem.options.effort * planning_budget(problem.system);
         loop {
-            let undecided =
-                lanes.sweep(Sweep::new(Key::PILOT, countdown.sweeps() as u32, problem.control))?;
+            let sweep = Sweep::new(Key::PILOT, countdown.sweeps() as u32, problem.control);
+            let (undecided, counted_cost) = trial
+                .with_dependent_mut(|_, lanes| lanes.sweep(sweep).map(|open| (open, lanes.counted_cost())))?;
             countdown.push(undecided);
             let sweeps = countdown.sweeps();
-            let sweep_cost = lanes.counted_cost().unwrap_or(kernel.sweep_cost());
+            let sweep_cost = counted_cost.unwrap_or(kernel.sweep_cost());
+            let pilot_sweep_cost = counted_cost.unwrap_or(pilot_kernel.sweep_cost());
             if undecided == 0 {
                 check_feasible(problem.system, || {
-                    lanes.rows(1, Key::PILOT, problem.control).row(0).collect()
+                    trial
+                        .with_dependent(|_, lanes| lanes.rows(1, Key::PILOT, problem.control))
+                        .row(0)
+                        .collect()
                 })?;
                 return Ok(Answer::Yes(offer(problem, kernel.clone(), sweep_cost, stretch * sweeps, None)));
             }
@@ -79,20 +96,21 @@ impl Pilot {
                 )));
             }
             let so_far = || format!("the {} bound had not coalesced after {sweeps} sweeps", kernel.name());
-            if sweeps >= MOST_SWEEPS * problem.options.effort {
+            let longest = most_sweeps.min(most_cost / pilot_sweep_cost);
+            if sweeps >= most_sweeps || countdown.is_hopeless(pilot_kernel.lanes(), longest) {
                 return Ok(Answer::No(so_far()));
             }
             if progress.will_outlast(problem.ceiling() / (stretch * sweep_cost * blocks)) {
                 return Ok(Answer::Slower(so_far() + ", and cannot be the cheapest"));
             }
-            let pilot_sweep_cost = lanes.counted_cost().unwrap_or(pilot_kernel.sweep_cost());
+
             if let Some(needed) = progress.sweeps_to_ask_for(problem.budget / pilot_sweep_cost) {
                 return Ok(Answer::unfinished(needed * pilot_sweep_cost, so_far()));
             }
         }
     }
 
-    /// Whether the latest run would have coalesced with a moderately larger effort.
+    /// Whether the run would have coalesced with a moderately larger effort.
     pub(super) fn is_only_slow(&self) -> bool {
         const MODERATE_EFFORT: f64 = 100.0;
         let sweeps = self.countdown.sweeps();

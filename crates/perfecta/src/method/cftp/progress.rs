@@ -20,7 +20,7 @@ const STALL_RATE: f64 = 0.01;
 /// The sweeps that a stalled bound asks for. They are many, so that the other methods are asked first.
 const SWEEPS_AFTER_STALL: f64 = 1000.0;
 
-/// A run may take this many budgets if it is about to end, since starting again would cost more than finishing.
+/// A run may take this many budgets if it is about to end, since the others would be asked in vain meanwhile.
 const OVERRUN: f64 = 12.0;
 /// It is about to end if fewer than this share of the cells are undecided, or if its forecast is this short.
 const ENDING_SHARE: f64 = 0.001;

@@ -213,9 +213,11 @@ impl Planes<'_> {
 
 impl Lanes for Planes<'_> {
     fn sweep(&mut self, sweep: Sweep) -> Result<u64> {
-        dispatch!(sweep.control.simd, simd => {
+        let undecided = dispatch!(sweep.control.simd, simd => {
             if self.is_real { self.run::<_, true>(simd, &sweep) } else { self.run::<_, false>(simd, &sweep) }
-        })
+        })?;
+        self.is_real = undecided == 0;
+        Ok(undecided)
     }
 
     fn rows(&self, rows: usize, _: Key, control: &Control) -> Block {
