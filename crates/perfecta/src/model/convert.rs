@@ -51,7 +51,7 @@ impl Columns {
         }
     }
 
-    /// Transposes sixteen variables at a time, and returns how many it has done.
+    /// Transposes sixteen variables at a time, and returns how many it has done: all, unless they are too few.
     #[inline(always)]
     fn decode_bytes<S: Simd>(
         &self,
@@ -66,11 +66,12 @@ impl Columns {
             values.windows(2).all(|pair| pair[1] - pair[0] == step).then_some(step as u16)
         };
         let common = self.values.common().map(|values| step_of(values));
-        let whole = block.variables() / 16 * 16;
+        let Some(last_band) = block.variables().checked_sub(16) else { return 0 };
         let mut lines = [[0u8; 64]; 16];
         for top in (0..block.rows()).step_by(64) {
             let height = (block.rows() - top).min(64);
-            for band in (0..whole).step_by(16) {
+            // The last band moves back to fit, and so overlaps the one before it.
+            for band in (0..block.variables()).step_by(16).map(|band| band.min(last_band)) {
                 for (v, line) in (band..).zip(&mut lines) {
                     let (values, indices) = (self.values(column(v)), &block.column(v)[top..top + height]);
                     let Some(step) = common.unwrap_or_else(|| step_of(values)) else {
@@ -100,7 +101,7 @@ impl Columns {
                 }
             }
         }
-        whole
+        block.variables()
     }
 
     /// These columns of a wider table, in which they have these places.
