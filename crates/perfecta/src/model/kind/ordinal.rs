@@ -45,10 +45,9 @@ fn build(spec: &Spec) -> Result<Model> {
     require!(count <= MOST_CATEGORIES, "an item can have at most {MOST_CATEGORIES} categories, not {count}");
     check_terms(rows * count)?;
 
-    let mut linear = vec![0.0; rows];
-    if Diagonal::of_spec(spec, &graph, None)? == Diagonal::Field {
-        graph.diagonal().iter().for_each(|&(item, weight)| linear[item] += coupling * weight);
-    }
+    let diagonal = Diagonal::of_spec(spec, &graph, None)?;
+    let linear = diagonal.add_to(0.0.into(), &graph, coupling)?;
+    let linear = linear.checked("the diagonal", items, "finite", f64::is_finite)?;
     let scale = Scale::new(beta)?;
     let site = |(item, row): (usize, &[f64])| {
         let fault = |fault: String| Error::Invalid(format!("the thresholds of {}: {fault}", items.get(item)));
