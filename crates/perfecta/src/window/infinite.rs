@@ -9,7 +9,7 @@ use super::lattice::{LAST, Point, Region};
 use super::lattice_pilot::{Limits, backward_updates, forward_sweeps, probe};
 use super::noise::{Noise, NoiseTile, RUN};
 use crate::control::Control;
-use crate::error::{Error, Result};
+use crate::error::{Advice, Error, Refusal, Result};
 use crate::method::Options;
 use crate::random::Key;
 use crate::real::ln;
@@ -58,12 +58,16 @@ impl Infinite {
     fn consider_forward(&mut self, budget: f64, control: &Control) -> Result<()> {
         let limits = Limits { budget, memory: self.memory, sweeps: self.most_sweeps / HORIZONS };
         let sweeps = forward_sweeps(&self.noise, limits, control)?.map_err(|sweeps| {
-            Error::out_of_reach(format!(
+            let summary = format!(
                 "no exact window of {} is in reach: the bounding chain needs {sweeps} sweeps or more, if it \
-                 coalesces at all. Where several phases coexist it never does\n\
-                 What would work: weaker couplings, or a larger effort in case the bound is only slow",
+                 coalesces at all. Where several phases coexist it never does",
                 self.noise.lattice
-            ))
+            );
+            let advice = vec![
+                Advice::Parameters("weaker couplings".into()),
+                Advice::raise("effort", "in case the bound is only slow"),
+            ];
+            Error::OutOfReach(Refusal::with_advice(summary, advice, control.spelling()))
         })?;
         // The last of many sites is decided after a time that grows with the logarithm of their number.
         let chunk = self.chunks().next().expect("a window has a site");

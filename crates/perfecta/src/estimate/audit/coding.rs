@@ -14,10 +14,10 @@ pub(super) fn name_coding(model: &Model, samples: &Rows, error: Error) -> Error 
         return error;
     } else if all_have([-1, 1]) && fits(|x| 2 * x - 1) {
         "wrong spin coding: the samples hold 0 and 1, but the model's spins are -1 and 1; \
-         recode them as 2 x - 1, or use --spins 01 if the parameters are meant for 0 and 1"
+         recode them as 2 x - 1, or give the model the spins 01 if its parameters are meant for 0 and 1"
     } else if all_have([0, 1]) && fits(|x| if x.abs() == 1 { (x + 1) / 2 } else { -1 }) {
         "wrong spin coding: the samples hold -1 and 1, but the model's values are 0 and 1; \
-         recode them as (x + 1) / 2, or use --spins pm1 if the parameters are meant for -1 and 1"
+         recode them as (x + 1) / 2, or give the model the spins pm1 if its parameters are meant for -1 and 1"
     } else if fits(|x| x - 1) {
         "wrong coding: the samples seem to count their values from 1, but the model counts from 0"
     } else {
