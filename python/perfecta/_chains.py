@@ -67,8 +67,10 @@ class Mixing(Report):
         absorption: For each transient `state`, the `probabilities` of the closed classes and the
             `expected_steps`.
         spectral_gap: One minus the second largest modulus of an eigenvalue.
+        spectral_gap_error: An estimate of the gap's absolute error.
         mixing_time: The first time at which the distance is at most `tv`, if there is one.
         distance: The total variation distance from the limiting law at times 0, 1, and so on.
+        distance_later: Pairs of a time and a distance, where the curve is too long to list step by step.
         bound: For a model's chain, a proved bound on the distance, if one applies.
         notes: What was left out or is in doubt.
     """

@@ -33,6 +33,9 @@ class Count(Report):
         exact: Whether the interval accounts for nothing but rounding.
         count: Z itself, if it is a whole number that is known exactly.
         method: How it was found.
+        width: The width of elimination's order.
+        rows: The exact rows that an estimate took.
+        seed: Their seed.
     """
 
     ln_z: float
@@ -102,6 +105,8 @@ class Marginals(Report):
         energy_error: The same for `energy`.
         confidence: The least chance that all error bars hold at once.
         pairs: The joint laws that were asked for, by their two labels.
+        rows: The exact rows of an estimate.
+        seed: Their seed.
     """
 
     labels: list[Hashable]
@@ -196,6 +201,7 @@ class Audit(Report):
             out of reach.
         ess: The same for the effective sample size of the weights p / q, in rows.
         mass: The same for the probability of the states that the sampler reaches.
+        normalizer: With `log_q`, the count that went into these figures.
     """
 
     passed: bool

@@ -26,6 +26,7 @@ pub(super) fn metropolis(&CertificateRequest { system, .. }: &CertificateRequest
     Ok(Answer::by_coupling(spare_colors(system, 12) / q as f64, system, reason))
 }
 
+/// The argument is in `docs/methods/chains.md`.
 pub(super) fn vigoda(&CertificateRequest { system, .. }: &CertificateRequest) -> Result<Answer<Gap>> {
     if !system.is_coloring() {
         return Ok(Answer::other_kind());
