@@ -2,7 +2,9 @@
 //!
 //! Results come back in order, and callers cut their pieces so that none depends on the number of threads.
 
-use std::cell::Cell;
+use std::cell::OnceCell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -10,17 +12,25 @@ use rayon::prelude::*;
 pub(crate) const PIECE: usize = 1 << 15;
 
 thread_local! {
-    /// A pool of the calling program does not count: it would get around [`super::Control::with_threads`].
-    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+    /// On a worker, the number of its job's tasks that are running or waiting for a thread. A pool of the calling program
+    /// has none: using it would get around [`super::Control::with_threads`].
+    static UNFINISHED: OnceCell<Arc<AtomicUsize>> = const { OnceCell::new() };
 }
 
-pub(super) fn enlist() {
-    IS_WORKER.set(true);
+pub(super) fn enlist(unfinished: &Arc<AtomicUsize>) {
+    UNFINISHED.with(|own| _ = own.set(unfinished.clone()));
 }
 
-/// Whether the caller is a task of [`super::Control::in_order`] with threads to share its work with.
+pub(super) fn is_worker() -> bool {
+    UNFINISHED.with(|own| own.get().is_some())
+}
+
+/// Whether the caller is a task of [`super::Control::in_order`], and some thread has no task of its own.
+///
+/// While all have one, sharing only makes them wait for each other.
 pub(crate) fn has_help() -> bool {
-    IS_WORKER.get()
+    let is_short = |tasks: &Arc<AtomicUsize>| tasks.load(Ordering::Relaxed) < rayon::current_num_threads();
+    UNFINISHED.with(|own| own.get().is_some_and(is_short))
 }
 
 /// The threads that the caller can share its work among.

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
@@ -32,8 +34,10 @@ impl Control {
         if threads == 1 {
             return tasks.try_for_each(|index| sink(self.check().and_then(|()| task(index, self))?));
         }
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| share::enlist()).build();
+        let unfinished = &Arc::new(AtomicUsize::new(0));
+        let for_workers = unfinished.clone();
+        let enlist = move |_| share::enlist(&for_workers);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(enlist).build();
         let pool =
             pool.map_err(|error| Error::Invalid(format!("cannot start {threads} threads: {error}")))?;
         let (workers, task) = (&self.child(), &task);
@@ -43,7 +47,12 @@ impl Control {
                 let room = in_flight.clamp(1, 2 * threads) - pending.len();
                 for index in tasks.by_ref().take(room) {
                     let (sender, receiver) = sync_channel(1);
-                    scope.spawn_fifo(move |_| drop(sender.send(task(index, workers))));
+                    unfinished.fetch_add(1, Ordering::Relaxed);
+                    scope.spawn_fifo(move |_| {
+                        let result = task(index, workers);
+                        unfinished.fetch_sub(1, Ordering::Relaxed);
+                        drop(sender.send(result));
+                    });
                     pending.push_back(receiver);
                 }
                 let Some(next) = pending.front() else { return Ok(()) };
@@ -65,7 +74,7 @@ impl Control {
 
     /// Runs one task, with threads to divide its work among if its `cost` is worth them.
     pub(crate) fn alone<T: Send>(&self, cost: f64, task: impl Fn(&Control) -> Result<T> + Sync) -> Result<T> {
-        if share::has_help() {
+        if share::is_worker() {
             return task(self);
         }
         let mut outcome = None;

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::{Bond, Interned, System};
+use crate::control::share;
 
 #[derive(Clone)]
 struct Neighborhood<'a> {
@@ -34,11 +35,11 @@ impl Eq for Neighborhood<'_> {}
 
 impl System {
     /// `describe(v)` for every variable, called once for all that have the same site and like links in order.
-    pub(crate) fn by_neighborhood<T>(&self, mut describe: impl FnMut(usize) -> T) -> Interned<T> {
+    pub(crate) fn by_neighborhood<T: Send>(&self, describe: impl Fn(usize) -> T + Sync) -> Interned<T> {
         let has_own_bonds =
             self.bonds().items().len() == self.bonds().len() && self.bonds().len() >= self.len();
         if has_own_bonds || self.sites().items().len() == self.len() {
-            return Interned::distinct((0..self.len()).map(describe).collect());
+            return Interned::distinct(share::each(0..self.len(), &describe));
         }
         if self.bonds().items().len() <= 1 {
             // One kind of bond has two views, and the neighbours that see it from one side come first.

@@ -1,6 +1,6 @@
 //! The tables of a weighted mini-bucket bound, and the passes over all of them.
 
-use super::bucket::{Bucket, Conditional, Input};
+use super::bucket::{Bucket, Conditional, Input, PIECE};
 use super::layout::Layout;
 use super::summands::ln_sum_error;
 use super::terms::Terms;
@@ -194,7 +194,7 @@ impl<'a> Bound<'a> {
                 level.iter().map(|&index| (index, std::mem::take(&mut self.beliefs[index]))).collect();
             let done = share::each(taken, |(index, mut belief)| {
                 control.check()?;
-                dispatch!(control.simd, _ => self.find_belief(index, &mut belief));
+                self.find_belief(index, &mut belief, control.simd);
                 Ok((index, belief))
             });
             for outcome in done {
@@ -205,18 +205,21 @@ impl<'a> Bound<'a> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn find_belief(&self, index: usize, belief: &mut Belief) {
+    fn find_belief(&self, index: usize, belief: &mut Belief, level: SimdLevel) {
         let bucket = &self.buckets[index];
         let conditional = &self.conditionals[index];
         let scope: &[f32] =
             self.parents[index].map_or(&[1.0], |(parent, place)| &self.beliefs[parent].inputs[place]);
         belief.inputs.resize(bucket.inputs.len(), Vec::new());
-        for (input, law) in bucket.inputs.iter().zip(&mut belief.inputs) {
-            bucket.marginal(input, scope, conditional, law);
+        let inputs =
+            bucket.inputs.iter().zip(&mut belief.inputs).chain([(&self.singles[index], &mut belief.own)]);
+        let marginal = |(input, law)| dispatch!(level, _ => bucket.marginal(input, scope, conditional, law));
+        if conditional.chances.len() > PIECE {
+            share::each(inputs, marginal);
+        } else {
+            inputs.for_each(marginal);
         }
-        bucket.marginal(&self.singles[index], scope, conditional, &mut belief.own);
-        belief.entropy = super::descent::dot(scope, &conditional.entropies);
+        belief.entropy = dispatch!(level, _ => super::descent::dot(scope, &conditional.entropies));
     }
 
     /// Takes out the message of a mini-bucket.

@@ -8,7 +8,7 @@ use crate::inference::tiling::{Cursor, Pattern, Tiling};
 use crate::simd::*;
 
 /// So many entries of a mini-bucket are worth a thread.
-const PIECE: usize = 1 << 15;
+pub(super) const PIECE: usize = 1 << 12;
 /// A smaller belief counts as zero, so that its products stay normal numbers, which are quick.
 const LEAST_BELIEF: f32 = 1e-18;
 

@@ -20,6 +20,8 @@ const HOPELESS_GAP: f64 = 160.0;
 const MOST_RANKS: usize = 1 << 24;
 /// A block takes this many batches or more, since the end of its last one is wasted.
 const LEAST_BATCHES: f64 = 8.0;
+/// The batches that each thread gets at a time, when threads share a block.
+const BATCHES_PER_THREAD: usize = 2;
 /// The cost of a draw in one lane: its own, that of each value, and that of each mini-bucket.
 const DRAW_COST: f64 = 2.0;
 const VALUE_COST: f64 = 0.3;
@@ -129,7 +131,8 @@ impl Rejection {
         let mut left = rows;
         loop {
             // How many batches run at once changes neither what is in them nor their order.
-            let at_once = (batches(left, lanes) as usize / 4).clamp(1, 2 * share::threads() - 1) as u64;
+            let most_at_once = if share::has_help() { BATCHES_PER_THREAD * share::threads() } else { 1 };
+            let at_once = (batches(left, lanes).ceil() as usize).clamp(1, most_at_once) as u64;
             let run = |number| {
                 let mut batch = Batch::new(&self.proposal, key, number, lanes, control);
                 batch.run().map(|()| batch)
