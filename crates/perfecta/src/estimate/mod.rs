@@ -120,9 +120,14 @@ impl Estimator {
         Plan::new(model, rows, &self.options, &self.control)
     }
 
+    /// The seconds on one core that the effort allows an estimate.
+    fn longest_seconds(&self) -> f64 {
+        self.options.effort * LONGEST_ESTIMATE
+    }
+
     /// Refuses work that would take longer than the effort allows. `option` is the one to raise to make it less.
     fn afford(&self, rows: f64, seconds: f64, option: Option<&'static str>) -> Result<()> {
-        if seconds <= self.options.effort * LONGEST_ESTIMATE {
+        if seconds <= self.longest_seconds() {
             return Ok(());
         }
         let hours = (seconds / 3600.0).ceil();

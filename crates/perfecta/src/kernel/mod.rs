@@ -30,6 +30,9 @@ use crate::random::{Key, Uniform};
 /// The sweeps that a bound usually takes when it coalesces at all.
 pub(crate) const USUAL_SWEEPS: f64 = 32.0;
 
+/// One row of so many variables shows well enough how fast a bound shrinks.
+const ONE_ROW_PILOT: usize = 1 << 13;
+
 /// A sweep of one system, ready to run on blocks of rows.
 pub(crate) trait Kernel: Send + Sync {
     /// The name in receipts.
@@ -159,7 +162,10 @@ pub(crate) fn bounding_with_pilot_kernel(
         return (race.clone(), race);
     };
     let sliced = binary::sliced::kernel(system, rows, USUAL_SWEEPS * logit.cost(rows));
-    (sliced.filter(|sliced| sliced.cost(rows) < logit.cost(rows)).unwrap_or(logit.clone()), logit)
+    let kernel = sliced.filter(|sliced| sliced.cost(rows) < logit.cost(rows)).unwrap_or(logit.clone());
+    let is_large = system.len() >= ONE_ROW_PILOT && logit.lanes() > 1;
+    let one_row = is_large.then(|| binary::logit::kernel::<true>(system, 1)).flatten();
+    (kernel, one_row.unwrap_or(logit))
 }
 
 /// The set bits of a mask of lanes, ascending.

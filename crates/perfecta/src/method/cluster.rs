@@ -49,7 +49,7 @@ impl Candidate for Cluster {
         let sweeps = usual_sweeps(variables);
         let sweep_cost = RandomCluster::usual_sweep_cost(&magnet);
         let rows = problem.rows;
-        let kernel = move || Arc::new(RandomCluster::new(magnet.clone(), rows)) as Arc<dyn Kernel>;
+        let kernel = move |rows| Arc::new(RandomCluster::new(magnet.clone(), rows)) as Arc<dyn Kernel>;
         // With two values the chain mixes rapidly on every graph (Guo and Jerrum). With more it can be exponentially slow.
         if system.max_size() == 2 && problem.rows < FEW_ROWS {
             return Ok(Answer::Yes(deferred_offer(
@@ -57,13 +57,13 @@ impl Candidate for Cluster {
                 ("random-cluster", 1, sweep_cost),
                 sweeps,
                 None,
-                kernel,
+                move || kernel(rows),
             )));
         }
         if problem.budget < sweeps * sweep_cost {
             return Ok(Answer::needs(PILOT_MARGIN * sweeps * sweep_cost));
         }
-        self.pilot.get_or_insert_with(|| Pilot::new(kernel())).run(problem, false)
+        self.pilot.get_or_insert_with(|| Pilot::with_kernels(kernel(rows), kernel(1))).run(problem, false)
     }
 }
 

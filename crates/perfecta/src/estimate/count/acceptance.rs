@@ -57,7 +57,8 @@ impl Estimator {
         let budget = options.effort * planning_budget(system);
         let problem =
             Problem { system, rows, options, parts: 1, memory: options.memory, budget, best: None, control };
-        let Answer::Yes(sampler) = Envelope::default().sampler(&problem)? else { return Ok(None) };
+        let ceiling = 1e9 * self.longest_seconds();
+        let Answer::Yes(sampler) = Envelope::default().sampler(&problem, ceiling)? else { return Ok(None) };
         let seconds = rows as f64 * sampler.row_cost() / 1e9;
         let model = Model::from_system(System::clone(system))?;
         let serves = |&method: &Method| {
@@ -67,7 +68,7 @@ impl Estimator {
         if seconds > QUICK && methods.iter().any(serves) {
             return Ok(None);
         }
-        self.afford(rows as f64, seconds, Some("error"))?;
+
         let key = Key::new(self.seed_for([u64::MAX; 2]), system.fingerprint());
         let attempts = self.attempts(&sampler, key, rows, progress)?;
         let ln_z = interval(rows, attempts, surprise).map(|ln| sampler.ln_bound() + ln);

@@ -200,7 +200,7 @@ fn a_named_method_gives_an_estimate_and_a_hopeless_one_is_refused() {
     assert!(!found.exact && (found.ln_z_low..found.ln_z_high).contains(&count(&model).ln_z));
     assert!(shares.iter().all(|share| (0.0..=1.0).contains(share)) && shares.last() == Some(&1.0));
     let outcome = Estimator::new(1).count(
-        &ising("regular:4000,4", 0.1),
+        &ising("torus:12x12x12", 0.1),
         Accuracy { error: 1e-4, ..Accuracy::COUNT },
         |_| {},
     );

@@ -48,14 +48,15 @@ pub(crate) struct RandomCluster {
     thresholds: Thresholds,
     wiring: OnceLock<Wiring>,
     /// The graph is drawn once searching has proved dearer than that. It holds `None` if it cannot be.
-    medial: OnceLock<Option<Medial>>,
+    medial: OnceLock<Arc<Option<Medial>>>,
 }
 
 impl RandomCluster {
     /// The kernel for a run of so many rows, for [`Start::Unknown`] only.
     pub fn new(magnet: Arc<Ferromagnet>, rows: u64) -> Self {
         let thresholds = Thresholds::new(&magnet);
-        let medial = if thresholds.tied.is_empty() { OnceLock::new() } else { OnceLock::from(None) };
+        let medial =
+            if thresholds.tied.is_empty() { OnceLock::new() } else { OnceLock::from(Arc::new(None)) };
         Self { magnet, rows, thresholds, wiring: OnceLock::new(), medial }
     }
 
@@ -68,7 +69,8 @@ impl RandomCluster {
 
     /// The arcs of the graph, if it can be drawn. Only the first call takes time.
     fn medial(&self) -> Option<&Medial> {
-        self.medial.get_or_init(|| Medial::new(self.magnet.system.graph())).as_ref()
+        let graph = self.magnet.system.graph();
+        self.medial.get_or_init(|| graph.analysis(|| Medial::new(graph))).as_ref().as_ref()
     }
 }
 
@@ -91,14 +93,15 @@ impl Kernel for RandomCluster {
 
     fn begin(&self, start: Start) -> Box<dyn Lanes + '_> {
         assert!(matches!(start, Start::Unknown));
-        let sets: Box<dyn Sets> = match self.medial.get() {
+        let drawn = self.medial.get();
+        let sets: Box<dyn Sets> = match drawn.map(Arc::as_ref) {
             Some(Some(medial)) => Box::new(Loops::new(medial, &vec![OpenIn::Upper; self.thresholds.len()])),
             _ => {
                 let wiring = self.wiring.get_or_init(|| Wiring::new(self.magnet.system.graph()));
                 Box::new(Search::new(wiring, &self.thresholds.tied))
             }
         };
-        Box::new(Sandwich { kernel: self, sets, sweeps: 0, may_switch: self.medial.get().is_none() })
+        Box::new(Sandwich { kernel: self, sets, sweeps: 0, may_switch: drawn.is_none() })
     }
 }
 

@@ -28,21 +28,16 @@ impl Countdown {
         ln(self.0[earlier] / self.0[last]) / (last - earlier).max(1) as f64
     }
 
-    /// Whether a run has levelled off, so that it cannot be expected to coalesce within the `longest` it may take.
-    ///
-    /// Were all lanes to coalesce by then, a quarter of the undecided cells would be gone after an eighth of that time.
-    /// A single lane says too little, since it may stay level and then collapse at once.
-    pub fn is_hopeless(&self, lanes: usize, longest: f64) -> bool {
-        const LEAST_LANES: usize = 16;
+    /// Whether the last eighth of the run has about as many undecided cells as the second. It is tested now and then.
+    pub fn is_level(&self) -> bool {
         const LEAST_DECLINE: f64 = 0.02;
-        /// The sweeps between two tests.
-        const PERIOD: usize = 128;
-        if lanes < LEAST_LANES || !self.0.len().is_multiple_of(PERIOD) || self.sweeps() < longest / 8.0 {
+        const PERIOD: usize = 64;
+        if !self.0.len().is_multiple_of(PERIOD) {
             return false;
         }
-        let eighths = self.0.chunks(self.0.len() / 8).map(|eighth| eighth.iter().sum());
-        let eighths: Vec<f64> = eighths.collect();
-        eighths[7] > (1.0 - LEAST_DECLINE) * eighths[1]
+        let length = self.0.len() / 8;
+        let eighth = |index: usize| self.0[index * length..][..length].iter().sum::<f64>();
+        eighth(7) > (1.0 - LEAST_DECLINE) * eighth(1)
     }
 
     /// The sweeps that a run which has not coalesced will take in all. The slower the cells die, the larger the

@@ -14,6 +14,13 @@ use crate::real::ln;
 
 /// The longest pilot at effort 1, however cheap its sweeps are.
 const MOST_SWEEPS: f64 = 131_072.0;
+/// Were all lanes to coalesce within the longest pilot, a quarter of the undecided cells would be gone after this share
+/// of it. One lane of few cells tells nothing, since it may stay level and then collapse at once.
+const LEVEL_SHARE: f64 = 0.125;
+const LEVEL_LANES: usize = 16;
+const LEVEL_CELLS: f64 = 8192.0;
+/// A run that has levelled off asks for this many times that share.
+const LEVEL_MARGIN: f64 = 1.5;
 /// A run of fewer blocks than this may rest on a forecast, since its pilot would be a large share of it.
 const FEW_BLOCKS: f64 = 8.0;
 /// The cost of starting a block, and of reading one of its cells.
@@ -48,7 +55,7 @@ impl Pilot {
         Self::with_kernels(kernel.clone(), kernel)
     }
 
-    pub(super) fn with_kernels(kernel: Arc<dyn Kernel>, pilot_kernel: Arc<dyn Kernel>) -> Self {
+    pub fn with_kernels(kernel: Arc<dyn Kernel>, pilot_kernel: Arc<dyn Kernel>) -> Self {
         let trial = Trial::new(pilot_kernel, |kernel| kernel.begin(Start::Unknown));
         Self { kernel, trial, countdown: Countdown::default() }
     }
@@ -96,14 +103,20 @@ impl Pilot {
                 )));
             }
             let so_far = || format!("the {} bound had not coalesced after {sweeps} sweeps", kernel.name());
-            let longest = most_sweeps.min(most_cost / pilot_sweep_cost);
-            if sweeps >= most_sweeps || countdown.is_hopeless(pilot_kernel.lanes(), longest) {
+            // A run that has levelled off is given up after a share of the longest, and lets the others go first till then.
+            let is_level =
+                (pilot_kernel.lanes() >= LEVEL_LANES || cells >= LEVEL_CELLS) && countdown.is_level();
+            let level_sweeps = LEVEL_SHARE * most_sweeps.min(most_cost / pilot_sweep_cost);
+            if sweeps >= most_sweeps || is_level && sweeps >= level_sweeps {
                 return Ok(Answer::No(so_far()));
             }
             if progress.will_outlast(problem.ceiling() / (stretch * sweep_cost * blocks)) {
                 return Ok(Answer::Slower(so_far() + ", and cannot be the cheapest"));
             }
 
+            if is_level && problem.budget < level_sweeps * pilot_sweep_cost {
+                return Ok(Answer::unfinished(LEVEL_MARGIN * level_sweeps * pilot_sweep_cost, so_far()));
+            }
             if let Some(needed) = progress.sweeps_to_ask_for(problem.budget / pilot_sweep_cost) {
                 return Ok(Answer::unfinished(needed * pilot_sweep_cost, so_far()));
             }

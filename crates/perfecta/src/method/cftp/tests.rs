@@ -134,6 +134,35 @@ fn rows_do_not_depend_on_the_first_horizon() {
 }
 
 #[test]
+fn the_notes_of_failed_horizons_change_no_row() {
+    let with_fields = Ising { coupling: 0.4, field: 0.02.into(), ..Ising::default() };
+    let models = [
+        Model::potts(&graph("torus:9x8"), &Potts::new(3, 1.0)),
+        Model::potts(&graph("torus:4x4x5"), &Potts::new(3, 0.55)),
+        Model::ising(&graph("grid:20x17"), &with_fields),
+    ];
+    for model in models.map(Result::unwrap) {
+        let magnet = Arc::new(kernel::Ferromagnet::new(model.system()).unwrap());
+        let kernel: Arc<dyn Kernel> = Arc::new(kernel::RandomCluster::new(magnet, 1000));
+        for key in (0..50).map(|block| Key::new(7, 0).block(block)) {
+            let row = |first| draw(&doubling(&model, &kernel, first, None), key, 1, &Control::default());
+            assert_eq!(row(1.0), row(200.0), "{model}");
+        }
+    }
+}
+
+#[test]
+fn a_pilot_that_levels_off_is_ended_early_and_one_that_is_only_slow_is_not() {
+    let plan = |name, coupling| {
+        let model = Model::ising(&graph(name), &Ising { coupling, ..Ising::default() }).unwrap();
+        Plan::new(&model, 1000, &Options::method(Method::CFTP), &Control::default())
+    };
+    assert!(plan("path:2", 4.0).is_ok());
+    let refusal = plan("torus:8x8", 1.0).unwrap_err().to_string();
+    assert!(refusal.contains("had not coalesced after 16384 sweeps"), "{refusal}");
+}
+
+#[test]
 fn a_row_that_takes_thousands_of_times_the_forecast_is_finished() {
     // The two chains of this pair meet once in some 10,000 sweeps, and the forecast is one sweep.
     let model = Model::ising(&graph("path:2"), &Ising { coupling: 5.0, ..Ising::default() }).unwrap();

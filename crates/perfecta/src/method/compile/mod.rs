@@ -32,7 +32,9 @@ const FORMULA_BYTES: f64 = 64.0;
 const LARGEST_FORMULA: f64 = 2e8;
 /// The share of another method's offer that may go to a search, which may come to nothing.
 const SEARCH_SHARE: f64 = 0.08;
-/// The longest search at effort 1 on a model without clauses, which other methods are likelier to serve.
+/// The same on a model without clauses, which other methods are likelier to serve.
+const SHARE_WITHOUT_CLAUSES: f64 = 0.02;
+/// The longest search at effort 1 on such a model.
 const LONGEST_WITHOUT_CLAUSES: f64 = 4e8;
 /// A formula of more variables gets a longer search, since its user expects to wait.
 const LARGE_FORMULA: usize = 10_000;
@@ -67,6 +69,17 @@ struct Question<'a> {
     effort: f64,
     is_forced: bool,
     control: &'a Control,
+}
+
+impl Question<'_> {
+    fn is_formula(&self) -> bool {
+        self.system.factors().iter().any(|factor| !matches!(factor.table, Table::Dense(_)))
+    }
+
+    /// What the search may cost beside the best offer.
+    fn worth(&self) -> f64 {
+        self.ceiling * if self.is_formula() { SEARCH_SHARE } else { SHARE_WITHOUT_CLAUSES }
+    }
 }
 
 impl Candidate for Compile {
@@ -128,7 +141,7 @@ impl Compile {
                 Err(other) => return Ok(other),
             },
         };
-        let is_formula = system.factors().iter().any(|factor| !matches!(factor.table, Table::Dense(_)));
+        let is_formula = question.is_formula();
         let longest = question.effort
             * match system.len() {
                 _ if !is_formula && !question.is_forced => LONGEST_WITHOUT_CLAUSES,
@@ -139,7 +152,7 @@ impl Compile {
         let runs_to_the_end = is_formula && question.ceiling == f64::INFINITY;
         let longest_wait = if runs_to_the_end { LONGEST_WAIT.min(longest / 4.0) } else { longest };
         let budget = if budget >= longest_wait { longest } else { budget };
-        let worth = SEARCH_SHARE * question.ceiling;
+        let worth = question.worth();
         let room = Room { all: memory as usize, cache: memory as usize };
         let circuit = match compiler.advance(budget.min(longest).min(worth) as u64, room, control)? {
             Progress::Done(circuit) => circuit,
@@ -182,7 +195,7 @@ fn start(question: &Question) -> Result<Answer<(Compiler, Encoding)>> {
     // The terms bound the size from below, and counting them costs nothing.
     let terms = (system.len() + system.graph().edge_count() + system.factors().len()) as f64;
     let size = if question.budget < LEAST_WORK * terms { terms } else { encode::size(system).max(terms) };
-    if LEAST_WORK * size > SEARCH_SHARE * question.ceiling {
+    if LEAST_WORK * size > question.worth() {
         return Ok(Answer::slower());
     } else if question.budget < LEAST_WORK * size {
         return Ok(Answer::needs(LEAST_WORK * size));

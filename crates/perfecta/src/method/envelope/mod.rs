@@ -45,6 +45,8 @@ const FIRST_SHARE: f64 = 0.05;
 const PROMISE: f64 = 0.6;
 /// A rung that costs more at effort 1 does not wait for its turn, since the planner allows no question so much.
 const LONGEST_WAIT: f64 = 5e8;
+/// If the whole job is expected to cost less than that, a rung waits only for questions of this share of its cost.
+const NEAR_END_SHARE: f64 = 0.2;
 /// An offer that takes less for a variable of a row is left alone: with a few rejections, the envelope takes this much.
 const LEAST_DRAW_COST: f64 = 12.0;
 /// The most that one rung may cost at effort 1, however many rows are wanted.
@@ -74,9 +76,8 @@ fn first_cost(system: &System, term_cells: f64) -> f64 {
 }
 
 impl Envelope {
-    /// The sampler for a problem, if its rows are within reach and cheaper than the best offer.
-    pub fn sampler(&mut self, problem: &Problem) -> Result<Answer<Arc<Rejection>>> {
-        let ceiling = problem.ceiling();
+    /// The sampler for a problem, if its rows are within reach and cost less than the `ceiling`.
+    pub fn sampler(&mut self, problem: &Problem, ceiling: f64) -> Result<Answer<Arc<Rejection>>> {
         let Problem { system, options, control, .. } = *problem;
         let rows = problem.rows as f64;
         if LEAST_DRAW_COST * rows * system.len() as f64 > ceiling {
@@ -121,7 +122,8 @@ impl Envelope {
                 break;
             }
             // Without another offer, the other methods get their cheaper questions in first.
-            let turn = forecast.next_cost.min(options.effort * LONGEST_WAIT);
+            let share = if forecast.total_cost < LONGEST_WAIT { NEAR_END_SHARE } else { 1.0 };
+            let turn = (share * forecast.next_cost).min(options.effort * LONGEST_WAIT);
             if ceiling == f64::INFINITY && problem.budget < turn {
                 return Ok(Answer::unfinished(turn, describe(&ladder.best)));
             }
@@ -156,7 +158,7 @@ fn describe(Rung { sampler, largest, .. }: &Rung) -> String {
 
 impl Candidate for Envelope {
     fn consider(&mut self, problem: &Problem) -> Result<Answer<Offer>> {
-        Ok(self.sampler(problem)?.map(|sampler| {
+        Ok(self.sampler(problem, problem.ceiling())?.map(|sampler| {
             let ladder = self.ladder.as_ref().expect("a sampler comes from a rung");
             let built = sampler.clone();
             let offer = Offer::new(ladder.cost(), sampler.block_rows(), describe(&ladder.best), move |_| {
