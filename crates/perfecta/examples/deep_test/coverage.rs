@@ -1,5 +1,6 @@
 //! What the trials of each case have reached.
 
+use perfecta::testing::certificate_names;
 use perfecta::{Method, chain_names};
 
 use crate::cases::Case;
@@ -59,6 +60,7 @@ pub fn report(cases: &[(&Case, Coverage)]) -> Vec<String> {
     let unmet = cases.iter().filter_map(|(case, own)| Some(format!("{} {}", case.name(), own.gap(case)?)));
     let has_case =
         |name: &&str| crate::cases::all().any(|case| case.aim.split(' ').any(|word| word == *name));
-    let forgotten = Method::all().map(Method::name).chain(chain_names()).filter(|name| !has_case(name));
+    let names = Method::all().map(Method::name).chain(chain_names()).chain(certificate_names());
+    let forgotten = names.filter(|name| !has_case(name));
     unmet.chain(forgotten.map(|name| format!("no case aims at {name}"))).collect()
 }
