@@ -82,6 +82,15 @@ fn ordinal_items_have_their_own_categories() -> Result<()> {
 }
 
 #[test]
+fn a_self_loop_of_an_ordinal_network_is_listed_once() -> Result<()> {
+    let network = LabelledGraph::from_weighted_edges(2, [(0, 0, 0.5), (0, 1, 1.0), (0, 0, 0.25)])?;
+    let spec = Spec::new("ordinal")?.with("graph", network)?.with("diagonal", "field")?;
+    let error = spec.with("thresholds", table(1, &[0.0, 1.0], &[]))?.build().unwrap_err();
+    assert!(error.to_string().contains("listed twice"), "{error}");
+    Ok(())
+}
+
+#[test]
 fn an_interaction_takes_the_place_of_equality() -> Result<()> {
     let clock =
         Spec::new("potts")?.with("graph", path(3))?.with("q", 3)?.with("coupling", 2)?.with("beta", 0.5)?;
