@@ -20,6 +20,8 @@ const TERM_COST: f64 = 500.0;
 /// Without a budget, the signs are read if that takes at most this share of the run, plus a fixed amount.
 const READING_SHARE: f64 = 0.05;
 const FREE_READING: f64 = 1000.0;
+/// A graph of more vertices is drawn for a pilot only if that pays within the pilot, since the method may not be chosen.
+const QUICKLY_DRAWN: usize = 4096;
 /// A pilot asks for this many times its usual cost.
 const PILOT_MARGIN: f64 = 1.5;
 
@@ -63,7 +65,10 @@ impl Candidate for Cluster {
         if problem.budget < sweeps * sweep_cost {
             return Ok(Answer::needs(PILOT_MARGIN * sweeps * sweep_cost));
         }
-        self.pilot.get_or_insert_with(|| Pilot::with_kernels(kernel(rows), kernel(1))).run(problem, false)
+        let pilot_rows = if system.len() <= QUICKLY_DRAWN { rows } else { 1 };
+        self.pilot
+            .get_or_insert_with(|| Pilot::with_kernels(kernel(rows), kernel(pilot_rows)))
+            .run(problem, false)
     }
 }
 

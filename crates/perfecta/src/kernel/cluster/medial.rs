@@ -24,12 +24,19 @@ pub(super) struct Medial {
     pub crossing: [Vec<u32>; 2],
 }
 
+/// Drawing a graph cannot be cancelled, and takes some seconds at this size.
+const MOST_EDGES: usize = 1 << 22;
+
 impl Medial {
+    /// Whether the graph is small enough to draw, and has no more edges than Euler's formula allows on a torus.
+    pub fn may_fit(graph: &Graph) -> bool {
+        (1..=MOST_EDGES.min(3 * graph.vertex_count())).contains(&graph.edge_count())
+    }
+
     /// The arcs of a connected planar graph, or of a periodic lattice that is numbered in row order.
     pub fn new(graph: &Graph) -> Option<Self> {
         let vertices = graph.vertex_count();
-        let most_edges = (3 * vertices).min(SEAMS[0] as usize / 4);
-        if !(1..=most_edges).contains(&graph.edge_count()) || graph.components().count() > 1 {
+        if graph.components().count() > 1 {
             return None;
         }
         let edges: Vec<[u32; 2]> = graph.edges().map(|(u, v)| [u as u32, v as u32]).collect();

@@ -30,6 +30,7 @@ use super::{Kernel, Lanes, Start, Sweep};
 use crate::control::Control;
 use crate::error::Result;
 use crate::graph::{join, root};
+use crate::limits::check_memory;
 use crate::model::Block;
 use crate::random::{Bits, Key, Purpose, Stream};
 use crate::simd::dispatch;
@@ -37,8 +38,9 @@ use crate::simd::dispatch;
 /// The cost of a sweep beside its edges, and of an edge where clusters are of middling size.
 const SWEEP_OVERHEAD: f64 = 150.0;
 const USUAL_EDGE_COST: f64 = 10.0;
-/// The cost of drawing the graph, for each edge.
+/// The cost and the bytes of drawing the graph, for each edge.
 const DRAWING_COST: f64 = 200.0;
+const DRAWING_BYTES: usize = 200;
 /// The edges that are judged at once: those of sixteen random words.
 const STRETCH: usize = 256;
 
@@ -55,8 +57,8 @@ impl RandomCluster {
     /// The kernel for a run of so many rows, for [`Start::Unknown`] only.
     pub fn new(magnet: Arc<Ferromagnet>, rows: u64) -> Self {
         let thresholds = Thresholds::new(&magnet);
-        let medial =
-            if thresholds.tied.is_empty() { OnceLock::new() } else { OnceLock::from(Arc::new(None)) };
+        let may_draw = thresholds.tied.is_empty() && Medial::may_fit(magnet.system.graph());
+        let medial = if may_draw { OnceLock::new() } else { OnceLock::from(Arc::new(None)) };
         Self { magnet, rows, thresholds, wiring: OnceLock::new(), medial }
     }
 
@@ -124,6 +126,7 @@ impl Lanes for Sandwich<'_> {
         let RandomCluster { magnet, thresholds, rows, .. } = self.kernel;
         if self.may_switch && self.sets.cost() * *rows as f64 > DRAWING_COST * thresholds.len() as f64 {
             self.may_switch = false;
+            check_memory(DRAWING_BYTES * thresholds.len(), || "the loops of the clusters".into())?;
             if let Some(medial) = self.kernel.medial() {
                 self.sets = Box::new(Loops::new(medial, &self.sets.edges()));
                 self.sweeps = 0;

@@ -1,4 +1,5 @@
 use super::*;
+use crate::graph::Graph;
 use crate::{LabelledGraph, SimdLevel};
 
 /// Random verdicts, of which a third need the question, on graphs where winding loops are common.
@@ -7,8 +8,16 @@ fn loops_answer_as_a_search_does() {
     let level = SimdLevel::best();
     let mut bits = Bits::new(Key::PILOT.address(Purpose::Update, 0, 0), level);
     let lattices = ["torus:3x3", "torus:3x11", "torus:6x5", "torus:24x25", "triangular:7x6", "grid:9x8"];
-    for name in lattices.into_iter().chain(["path:5", "cycle:7", "complete:4", "aztec:4"]) {
-        let graph = LabelledGraph::generate(name).unwrap().graph().clone();
+    let names = lattices.into_iter().chain(["path:5", "cycle:7", "complete:4", "aztec:4"]);
+    let generated = |name| LabelledGraph::generate(name).unwrap().graph().clone();
+    let whole = generated("triangular:8x9");
+    let kept = whole
+        .edges()
+        .enumerate()
+        .filter(|(edge, _)| edge % 5 != 2 && edge % 7 != 3)
+        .map(|(_, (u, v))| (u as u32, v as u32));
+    let diluted = Arc::new(Graph::from_pairs(whole.vertex_count(), kept));
+    for (name, graph) in names.map(|name| (name, generated(name))).chain([("diluted", diluted)]) {
         let medial = Medial::new(&graph).expect(name);
         let wiring = Wiring::new(&graph);
         let mut search = Search::new(&wiring, &[]);

@@ -15,7 +15,8 @@ use crate::real::ln;
 /// The longest pilot at effort 1, however cheap its sweeps are.
 const MOST_SWEEPS: f64 = 131_072.0;
 /// Were all lanes to coalesce within the longest pilot, a quarter of the undecided cells would be gone after this share
-/// of it. One lane of few cells tells nothing, since it may stay level and then collapse at once.
+/// of it. One lane may stay level and then collapse at once, so it counts only if it is large enough to have many
+/// places at which a collapse could begin.
 const LEVEL_SHARE: f64 = 0.125;
 const LEVEL_LANES: usize = 16;
 const LEVEL_CELLS: f64 = 8192.0;
