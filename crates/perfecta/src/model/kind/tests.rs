@@ -83,7 +83,12 @@ fn ordinal_items_have_their_own_categories() -> Result<()> {
 
 #[test]
 fn a_self_loop_of_an_ordinal_network_is_listed_once() -> Result<()> {
-    let network = LabelledGraph::from_weighted_edges(2, [(0, 0, 0.5), (0, 1, 1.0), (0, 0, 0.25)])?;
+    let mut edges = EdgeList::default();
+    edges.provenance.weights = Some("the third column".into());
+    for (u, v, weight) in [(0, 0, 0.5), (0, 1, 1.0), (0, 0, 0.25)] {
+        edges.push(u, v, weight, 0)?;
+    }
+    let network = edges.finish(Labels::numbered(0, 2), |conflict| conflict.to_string())?;
     let spec = Spec::new("ordinal")?.with("graph", network)?.with("diagonal", "field")?;
     let error = spec.with("thresholds", table(1, &[0.0, 1.0], &[]))?.build().unwrap_err();
     assert!(error.to_string().contains("listed twice"), "{error}");
