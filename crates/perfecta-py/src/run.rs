@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use perfecta::{Control, Observable, Receipt, Tally};
+use numpy::{Element, PyArray1, PyArrayMethods};
+use perfecta::{Control, Observable, Receipt, Tally, Values};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -88,6 +89,41 @@ impl Run {
     ) -> Result<(Cells, Tally)> {
         let observables = observables(names)?;
         let total = range.end.saturating_sub(range.start);
-        work.run(py, |control, watch| Ok(cells(&self.0, range, &observables, control, watch.counter(total))?))
+        if !observables.is_empty() {
+            return work.run(py, |control, watch| {
+                Ok(cells(&self.0, range, &observables, control, watch.counter(total))?)
+            });
+        }
+        let mut blank = self.0.plan().columns().blank_rows(0);
+        blank.reserve(total)?;
+        match blank.into_values() {
+            Values::I8(_) => self.fill_array::<i8>(py, range, work),
+            Values::I16(_) => self.fill_array::<i16>(py, range, work),
+            Values::I32(_) => self.fill_array::<i32>(py, range, work),
+        }
+    }
+
+    /// Draws into an array of NumPy's own, whose large pages make fresh memory several times cheaper to touch.
+    fn fill_array<T: Element + Copy + 'static>(
+        &self,
+        py: Python<'_>,
+        range: Range<u64>,
+        work: Work,
+    ) -> Result<(Cells, Tally)> {
+        let total = range.end.saturating_sub(range.start);
+        let width = self.0.plan().columns().labels().len();
+        let array = PyArray1::<T>::zeros(py, total as usize * width, false);
+        let mut writable = array.readwrite();
+        let mut targets = writable.as_slice_mut()?.chunks_exact_mut(width);
+        let tally = work.run(py, |control, watch| {
+            let mut progress = watch.counter(total);
+            self.0.stream(range, control, Ok, |rows| {
+                let batch = rows.slices::<T>().expect("the rows have the type of their columns");
+                batch.zip(&mut targets).for_each(|(row, target)| target.copy_from_slice(row));
+                progress(rows.len());
+                Ok(())
+            })
+        })?;
+        Ok((Cells::Array(array.as_any().clone().unbind()), tally))
     }
 }

@@ -84,6 +84,7 @@ impl States<'_> {
 pub(crate) enum Cells {
     States(Values),
     Observed(Vec<f64>),
+    Array(Py<PyAny>),
 }
 
 impl From<Rows> for Cells {
@@ -101,6 +102,7 @@ impl<'py> IntoPyObject<'py> for Cells {
         Ok(match self {
             Self::States(values) => with_values!(values, cells => cells.into_pyarray(py).into_any()),
             Self::Observed(table) => table.into_pyarray(py).into_any(),
+            Self::Array(array) => array.into_bound(py),
         })
     }
 }
