@@ -101,7 +101,10 @@ CENSUS = {
         _generated("dimers --graph grid:64x64", PLANAR_ROWS),
         _generated("dimers --graph aztec:50", PLANAR_ROWS),
     ],
-    "First-order transition": [_generated("potts --graph torus:64x64 -q 10 --coupling 1.426")],
+    "Potts at its transition": [
+        _generated("potts --graph grid:512x512 -q 4 --coupling 1.0986123", 1),
+        _generated("potts --graph torus:100x100 -q 10 --coupling 1.426"),
+    ],
 }
 
 

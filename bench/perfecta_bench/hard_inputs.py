@@ -23,6 +23,11 @@ def uai(name: str, _: Path) -> list[str]:
     return [str(public_file("uai", f"{name}.uai"))]
 
 
+def formula(name: str, _: Path) -> list[str]:
+    """A formula in CNF."""
+    return [str(public_file("cnf", f"{name}.cnf"))]
+
+
 def torus(*sides: int) -> Edges:
     """The edges of a periodic lattice."""
     vertices = np.arange(np.prod(sides)).reshape(sides)

@@ -39,8 +39,10 @@ def _model(kind: str, options: dict[str, str]) -> Any:
 
 def sample_seconds(arguments: list[str]) -> float:
     """The CPU time of `pf.sample` for what would follow `perfecta sample`. Making the model is not timed."""
-    options = dict(zip(arguments[1::2], arguments[2::2], strict=True))
-    model = _model(arguments[0], options)
+    is_file = arguments[0] == "file"
+    words = arguments[2 if is_file else 1 :]
+    options = dict(zip(words[::2], words[1::2], strict=True))
+    model = pf.load(arguments[1]) if is_file else _model(arguments[0], options)
     if "--evidence" in options:
         model = model.given(options["--evidence"])
     settings = {

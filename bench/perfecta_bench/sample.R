@@ -1,7 +1,8 @@
 # Prints the least CPU time of pf_sample() in some runs. It takes their number, and what would follow `perfecta sample`.
 library(perfecta)
 words <- commandArgs(trailingOnly = TRUE)
-pairs <- matrix(words[-(1:2)], 2)
+is_file <- words[2] == "file"
+pairs <- matrix(words[-seq_len(2 + is_file)], 2)
 given <- setNames(as.list(pairs[2, ]), sub("^-+", "", pairs[1, ]))
 names(given)[names(given) == "matrix"] <- "graph"
 of_run <- names(given) %in% c("n", "seed", "method", "chain")
@@ -9,7 +10,7 @@ arguments <- given[!of_run & names(given) != "evidence"]
 
 # Making the model is not timed. Each run has a new one, which has learnt nothing of its graph.
 new_model <- function() {
-  model <- do.call(pf_model, c(words[2], arguments))
+  model <- if (is_file) pf_load(words[3]) else do.call(pf_model, c(words[2], arguments))
   if (is.null(given$evidence)) {
     return(model)
   }

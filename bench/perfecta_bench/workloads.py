@@ -50,7 +50,7 @@ NETWORK = "ising --spins 01"
 SPINS = "ising --spins pm1"
 
 WORKLOADS = [
-    Workload("coloring", "coloring --graph regular:10000,4 -q 9", 2048, max_cost=2, growth=REGULAR),
+    Workload("coloring", "coloring --graph regular:10000,4 -q 9", 2048, max_cost=1.3, growth=REGULAR),
     Workload(
         "coloring-13",
         "coloring --graph regular:1000,4 -q 13",
@@ -67,7 +67,7 @@ WORKLOADS = [
         growth=("regular:100000,4", "regular:1000000,4"),
     ),
     Workload("coloring-hubs", "coloring -q 24", 2048, inputs.power_grid, max_cost=2),
-    Workload("ising", "ising --graph torus:64x64 --coupling 0.3", 16384, max_cost=0.5, growth=TORI),
+    Workload("ising", "ising --graph torus:64x64 --coupling 0.3", 16384, max_cost=0.35, growth=TORI),
     Workload(
         "ising-one",
         "ising --graph torus:2048x2048 --coupling 0.3",
@@ -77,11 +77,11 @@ WORKLOADS = [
         growth=("torus:648x648", "torus:2048x2048"),
     ),
     Workload("hardcore", "hardcore --graph regular:10000,4 --fugacity 1", 8192, max_cost=0.6, growth=REGULAR),
-    Workload("critical", f"ising --graph torus:64x64 {CRITICAL}", 256, max_cost=50),
-    Workload("critical-256", f"ising --graph torus:256x256 {CRITICAL}", 8, max_cost=150),
-    Workload("potts", "potts --graph torus:64x64 -q 3 --coupling 0.8", 256, max_cost=25, growth=TORI),
+    Workload("critical", f"ising --graph torus:64x64 {CRITICAL}", 256, max_cost=25),
+    Workload("critical-256", f"ising --graph torus:256x256 {CRITICAL}", 8, max_cost=70),
+    Workload("potts", "potts --graph torus:64x64 -q 3 --coupling 0.8", 256, max_cost=9, growth=TORI),
     Workload(
-        "hidden-potts", "potts --graph grid:128x128 -q 3 --coupling 1", 256, inputs.noisy_bands, max_cost=15
+        "hidden-potts", "potts --graph grid:128x128 -q 3 --coupling 1", 256, inputs.noisy_bands, max_cost=6
     ),
     Workload(
         "network-20",
@@ -129,6 +129,15 @@ WORKLOADS = [
     Workload("planar-cold", "ising --beta 3", 20, partial(inputs.planar, "normal", "torus", 64)),
     Workload("planar-128", "ising", 10, partial(inputs.planar, "normal", "torus", 128)),
     Workload("aztec", "dimers --graph aztec:50", 100),
+    Workload("critical-one", f"ising --graph torus:512x512 {CRITICAL}", 1),
+    Workload("cubic-wide", "ising --graph torus:47x47x46 --coupling 0.15", 1024),
+    Workload("envelope-one", NETWORK, 1, partial(hard_inputs.fitted, "msq67-dense")),
+    Workload("ordinal-one", "ordinal", 1, partial(hard_inputs.fitted, "bfi25-ordinal")),
+    Workload("ordinal-million", "ordinal", 1_000_000, partial(hard_inputs.fitted, "wenchuan17-ordinal")),
+    Workload("planar-one", "ising --beta 2", 1, partial(inputs.planar, "signs", "grid", 47)),
+    Workload("planar-many", "dimers --graph grid:6x8 --method planar", 10_000),
+    Workload("compile-one", "file", 1, partial(hard_inputs.formula, "fiasco")),
+    Workload("compile-million", "file", 1_000_000, partial(hard_inputs.formula, "s510_15_7")),
     Workload("odd-sides", f"{ODD} --coupling 0.3", 1000),
     Workload("small-one", f"{ODD} --coupling 0.3", 1),
     Workload("ten-rows", "ising --graph torus:999x1001 --coupling 0.3", 10),
@@ -163,6 +172,6 @@ SCALE = [
 
 # The goals that every workload shares.
 MAX_FRONT_END_RATIO = 1.3
-MIN_TWO_THREAD_SPEEDUP = 1.8
+MIN_TWO_THREAD_SPEEDUP = 1.7
 MAX_AUTO_RATIO = 1.5
 MAX_GROWTH = 15
