@@ -176,6 +176,13 @@ impl Roll {
         Pairwise { kind: Kind::Potts(q), ..model }
     }
 
+    /// Hard-core with a fugacity just within Dobrushin's condition at degree 4.
+    pub fn near_threshold(&mut self, graph: Graph) -> Pairwise {
+        let mut model = self.hard_core(graph, 1.0, Terms::Alike);
+        model.sites.iter_mut().for_each(|site| site.fields = vec![0.33]);
+        model
+    }
+
     fn weighted(&mut self, kind: Kind, graph: Graph, usual: f64, terms: Terms) -> Pairwise {
         let (vertices, pairs) = graph.edges(&mut self.dice);
         let common = self.weight(usual);

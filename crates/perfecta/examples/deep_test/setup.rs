@@ -46,6 +46,10 @@ impl Setup {
         Self { options: Options { memory, ..self.options }, ..self }
     }
 
+    pub fn effort(self, effort: f64) -> Self {
+        Self { options: Options { effort, ..self.options }, ..self }
+    }
+
     pub fn epsilon(self, epsilon: Epsilon) -> Self {
         Self { options: Options { epsilon, ..self.options }, ..self }
     }
