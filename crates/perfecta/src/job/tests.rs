@@ -15,6 +15,17 @@ fn methods(model: &Model, rows: u64) -> Vec<&'static str> {
 }
 
 #[test]
+fn mcmc_is_advised_only_where_it_finds_a_start() {
+    let graph = LabelledGraph::generate("regular:1000,6").unwrap();
+    for (q, is_advised) in [(4, false), (7, true)] {
+        let options = Options { effort: 0.01, ..Options::default() };
+        let plan = Plan::new(&Model::coloring(&graph, q).unwrap(), 1, &options, &Control::default());
+        let Err(Error::OutOfReach(refusal)) = plan else { panic!("{q} colours are served") };
+        assert_eq!(refusal.advice.contains(&Advice::Mcmc), is_advised, "{refusal}");
+    }
+}
+
+#[test]
 fn each_kind_of_model_gets_the_method_made_for_it() {
     assert_eq!(methods(&ising("torus:64x64", 0.3), 16_384), ["cftp"]);
     assert_eq!(methods(&ising("torus:64x64", 0.440_686_8), 256), ["cluster"]);

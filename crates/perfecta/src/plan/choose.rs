@@ -1,6 +1,7 @@
 //! Choosing the method for one part.
 
 use super::report::{PartReport, duration};
+use crate::chain::feasible_state;
 use crate::choice::{Answer, Chooser};
 use crate::error::{Advice, Assessment, Result, Standing};
 use crate::method::{Candidate, Method, Offer, Options, Problem, planning_budget};
@@ -86,7 +87,8 @@ impl Choice {
                 advice.extend((!has_parameters).then_some(Advice::Given));
                 // Among zeros in larger factors, single-site chains seldom find a start or connect the states.
                 let has_constraints = problem.system.factors().iter().any(|factor| !factor.is_positive());
-                advice.extend((!has_constraints).then_some(Advice::Mcmc));
+                let has_start = || matches!(feasible_state(problem.system, problem.control), Ok(Some(_)));
+                advice.extend((!has_constraints && has_start()).then_some(Advice::Mcmc));
             }
         }
         PartReport { advice, ..self.report }
