@@ -1,8 +1,9 @@
 //! Asking whether the ends of an edge are connected, by following the loops that pass it.
 //!
 //! With the edge closed, a loop crosses it at each end. A loop borders one cluster, so if the two are one loop, the
-//! ends are connected. If not, and one of them does not wind, it separates the ends. A loop is shorter than its cluster
-//! is large, and a step along it is one load.
+//! ends are connected. If not, and one of them does not wind, it separates the ends. If it winds, the ends are connected
+//! exactly when opening the edge leaves no loop that winds. A loop is shorter than its cluster is large, and a step along
+//! it is one load.
 
 use super::medial::{Medial, SEAMS, number};
 use super::sets::{OPENS, OPENS_IF_CONNECTED, OpenIn, Sets};
@@ -12,6 +13,9 @@ const EDGE_COST: f64 = 2.5;
 const ROUND_COST: f64 = 14.0;
 /// The steps between two tests of whether a walk has ended. Most loops end within one such round.
 const ROUND: usize = 7;
+
+/// No arc that crosses a seam has this number.
+const COUNTED: u32 = 0;
 
 const LOWER: usize = 0;
 const UPPER: usize = 1;
@@ -69,13 +73,14 @@ impl<'a> Loops<'a> {
         let dart = 2 * edge as u32;
         self.next.as_chunks_mut().0[edge] = [[dart; 2], [dart + 1; 2]];
         let mut walks = [self.medial.leaving[edge]; 2];
+        let next = &self.next[..];
         loop {
             self.rounds += 1;
             for _ in 0..ROUND {
                 for (set, end) in WALKS {
                     // An arc that crosses a seam is out of range, so the other steps pay nothing for the seams.
-                    let Some(ways) = self.next.get(walks[set][end] as usize) else {
-                        return self.connected_across_seams(edge, walks);
+                    let Some(ways) = next.get(walks[set][end] as usize) else {
+                        return self.connected_across_seams(edge, walks[LOWER], walks[UPPER]);
                     };
                     walks[set][end] = ways[set];
                 }
@@ -88,8 +93,9 @@ impl<'a> Loops<'a> {
 
     /// Goes on with walks that have just met a seam.
     #[inline(never)]
-    fn connected_across_seams(&mut self, edge: usize, mut walks: Walks) -> [bool; 2] {
+    fn connected_across_seams(&mut self, edge: usize, lower: [u32; 2], upper: [u32; 2]) -> [bool; 2] {
         let dart = 2 * edge as u32;
+        let mut walks = [lower, upper];
         // The exclusive or of a walk's arcs has the bits of the seams that it has crossed an odd number of times.
         let mut sums = walks;
         walks.as_flattened_mut().iter_mut().for_each(|arc| *arc = number(*arc));
@@ -103,43 +109,49 @@ impl<'a> Loops<'a> {
                 }
             }
         }
-        self.set(edge, [false; 2]);
-        let is_connected = |set: usize| {
+        self.set(edge, [true; 2]);
+        let mut is_connected = |set: usize| {
             let ended = usize::from(walks[set][0] != dart);
             let seam = SEAMS.iter().position(|seam| sums[set][ended] & seam != 0);
-            is_one_loop(walks[set], dart) || seam.is_some_and(|seam| self.share_a_band(edge, set, seam))
+            is_one_loop(walks[set], dart) || seam.is_some_and(|seam| !self.any_loop_winds(set, seam))
         };
         let in_lower = is_connected(LOWER);
         [in_lower, in_lower || is_connected(UPPER)]
     }
 
-    /// Whether the ends of a closed edge are connected, if they have different loops of which one winds across a seam.
+    /// Whether some loop of a set winds across a seam.
     ///
-    /// Winding loops cut the torus into bands, which in turn hold one winding cluster and none. The edge lies in a band
-    /// without. Its ends are connected if their loops are both sides of that band, and there is just one other band.
-    fn share_a_band(&self, edge: usize, set: usize, seam: usize) -> bool {
+    /// The seam cuts the loops into pieces, which are all walked at once. A loop winds if it has an odd number of them.
+    fn any_loop_winds(&mut self, set: usize, seam: usize) -> bool {
         let crossing = &self.medial.crossing[seam];
-        let mut is_walked = vec![false; crossing.len()];
-        // A loop counts only the first time that it is walked.
-        let mut winds = |start: u32| {
-            let mut arc = start;
-            let mut is_odd = false;
-            loop {
-                if arc & SEAMS[seam] != 0 {
-                    let place = crossing.binary_search(&arc).expect("the arc crosses the seam");
-                    if std::mem::replace(&mut is_walked[place], true) {
-                        return false;
-                    }
-                    is_odd = !is_odd;
-                }
-                arc = self.next[number(arc) as usize][set];
-                if arc == start {
-                    return is_odd;
-                }
+        let next = &mut self.next[..];
+        // A walk that comes to the seam stays there.
+        let cut = |&arc: &u32| std::mem::replace(&mut next[number(arc) as usize][set], arc);
+        let starts: Vec<u32> = crossing.iter().map(cut).collect();
+        let mut ends = starts.clone();
+        let mut under_way: Vec<&mut u32> = ends.iter_mut().collect();
+        while !under_way.is_empty() {
+            for arc in &mut under_way {
+                **arc = (0..ROUND).fold(**arc, |arc, _| next[number(arc) as usize][set]);
             }
-        };
-        let [first, second] = self.medial.leaving[edge];
-        winds(first) && winds(second) && !crossing.iter().any(|&arc| winds(arc))
+            under_way.retain(|arc| **arc & SEAMS[seam] == 0);
+        }
+        // Each arc of the seam now leads to the end of its piece, until the piece has been counted.
+        for (&arc, end) in crossing.iter().zip(ends) {
+            next[number(arc) as usize][set] = end;
+        }
+        let winds = crossing.iter().any(|&(mut arc)| {
+            let mut is_odd = false;
+            while next[number(arc) as usize][set] != COUNTED {
+                arc = std::mem::replace(&mut next[number(arc) as usize][set], COUNTED);
+                is_odd = !is_odd;
+            }
+            is_odd
+        });
+        for (&arc, start) in crossing.iter().zip(starts) {
+            next[number(arc) as usize][set] = start;
+        }
+        winds
     }
 }
 

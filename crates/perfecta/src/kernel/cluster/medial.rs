@@ -20,7 +20,7 @@ pub(super) fn number(arc: u32) -> u32 {
 pub(super) struct Medial {
     /// For each edge, the arcs that leave its two darts.
     pub leaving: Vec<[u32; 2]>,
-    /// For each seam, the arcs that cross it, ascending.
+    /// For each seam, the arcs that cross it.
     pub crossing: [Vec<u32>; 2],
 }
 
@@ -55,12 +55,8 @@ impl Medial {
                     next | (cuts[dart as usize] ^ cuts[next as usize]);
             }
         }
-        let crossing = SEAMS.map(|seam| {
-            let mut arcs: Vec<u32> =
-                leaving.iter().flatten().copied().filter(|arc| arc & seam != 0).collect();
-            arcs.sort_unstable();
-            arcs
-        });
+        let arcs = leaving.as_flattened();
+        let crossing = SEAMS.map(|seam| arcs.iter().copied().filter(|arc| arc & seam != 0).collect());
         Some(Self { leaving, crossing })
     }
 }

@@ -19,7 +19,11 @@ impl OpenIn {
     /// The state of an edge that is open in the lower set or not, and in the upper.
     #[inline(always)]
     pub fn of([lower, upper]: [bool; 2]) -> Self {
-        [Self::Neither, Self::Upper, Self::Both][usize::from(lower) + usize::from(upper)]
+        match u8::from(lower) + u8::from(upper) {
+            0 => Self::Neither,
+            1 => Self::Upper,
+            _ => Self::Both,
+        }
     }
 
     /// The verdict with this outcome for any two sets between those that gave it.
