@@ -55,21 +55,27 @@ impl Stream {
         self.words::<S, 1>(simd)[0].load(simd)
     }
 
-    /// The next `N` words, at most 16. A refill evicts all vector registers, so kernels take their words first.
+    /// Like [`Stream::take`], for a constant count.
     #[inline(always)]
     pub fn words<S: Simd, const N: usize>(&mut self, simd: S) -> &[Word; N] {
-        if self.used > END - N {
+        self.take(simd, N).first_chunk().expect("that many have been taken")
+    }
+
+    /// The next words, at most 16. A refill evicts all vector registers, so kernels take their words first.
+    #[inline(always)]
+    pub fn take<S: Simd>(&mut self, simd: S, count: usize) -> &[Word] {
+        if self.used > END - count {
             std::hint::cold_path();
             let left = END - self.used;
-            if N > 1 {
+            if count > 1 {
                 let (carry, filled) = self.buffer.split_at_mut(CARRY);
-                carry[CARRY - N..].copy_from_slice(&filled[WORDS - N..]);
+                carry[CARRY - count..].copy_from_slice(&filled[WORDS - count..]);
             }
             self.refill(simd);
             self.used -= left;
         }
-        self.used += N;
-        self.buffer[self.used - N..].first_chunk().expect("the buffer has just been checked")
+        self.used += count;
+        &self.buffer[self.used - count..][..count]
     }
 
     /// All the next words at once, for scalar readers.

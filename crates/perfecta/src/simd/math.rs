@@ -14,6 +14,31 @@ pub(crate) fn mul_high<S: Simd>(simd: S, a: u16x32<S>, b: u16x32<S>) -> u16x32<S
     u16x32::simd_from(simd, high)
 }
 
+/// Sixteen bytes, each in a lane of its own.
+#[inline(always)]
+pub(crate) fn widen_bytes<S: Simd>(simd: S, bytes: &[u8; 16]) -> u32x16<S> {
+    let mut lanes = [0; 16];
+    for lane in 0..16 {
+        lanes[lane] = bytes[lane].into();
+    }
+    u32x16::simd_from(simd, lanes)
+}
+
+/// The low byte of each lane.
+#[inline(always)]
+pub(crate) fn low_bytes<S: Simd>(numbers: u16x32<S>) -> u8x32<S> {
+    let (first, second) = numbers.split();
+    first.narrow(second)
+}
+
+/// At least `1 / x` and at most an eighth more, for `x` between 2^-126 and 2^126. It takes no division.
+///
+/// For `x = 2^e (1 + f)` the result is `2^-e (1 - f / 2)`, and their product is `1 + f (1 - f) / 2`.
+#[inline(always)]
+pub(crate) fn reciprocal_above<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
+    (u32x16::splat(simd, 2 * 1f32.to_bits()) - x.bitcast::<u32x16<S>>()).bitcast()
+}
+
 /// A bound on the absolute error of [`ln`] between 2^-24 and 2^24. A test tries every `f32` there.
 pub(crate) const LN_ERROR: f32 = 4e-6;
 
@@ -70,6 +95,14 @@ mod tests {
             }
         }
         assert!(worst + 1e-11 < f64::from(LN_ERROR), "{worst}");
+    }
+
+    #[test]
+    fn a_reciprocal_is_above_the_true_one_and_near_it() {
+        for x in (2f32.powi(-126).to_bits()..=2f32.powi(126).to_bits()).step_by(4096).map(f32::from_bits) {
+            let y = dispatch!(SimdLevel::best(), simd => reciprocal_above(simd, f32x16::splat(simd, x))[0]);
+            assert!((1.0..=1.125).contains(&(f64::from(x) * f64::from(y))), "{x}");
+        }
     }
 
     #[test]

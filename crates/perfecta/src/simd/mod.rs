@@ -11,10 +11,10 @@ pub(crate) use aligned::Aligned;
 use fearless_simd::Level;
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{
-    f32x16, f64x8, i32x16, mask8x32, mask16x32, mask32x16, mask64x8, u8x16, u8x32, u16x32, u32x4, u32x8,
-    u32x16,
+    SimdIntElement, f32x16, f64x8, i32x16, mask8x32, mask16x32, mask32x16, mask64x8, u8x16, u8x32, u16x32,
+    u32x4, u32x8, u32x16,
 };
-pub(crate) use math::{EXP_ERROR, LN_ERROR, exp, ln, mul_high};
+pub(crate) use math::{EXP_ERROR, LN_ERROR, exp, ln, low_bytes, mul_high, reciprocal_above, widen_bytes};
 pub(crate) use transpose::transpose_bytes;
 
 /// 512 bits in memory, aligned so that a load touches one cache line.

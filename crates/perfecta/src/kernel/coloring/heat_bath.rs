@@ -36,22 +36,26 @@ pub(in crate::kernel) fn kernel(system: &Arc<System>, rows: u64) -> Arc<dyn Kern
         if sortable { (degree - links) as u8 } else { UNSORTABLE }
     };
     let extras = layout.degrees().map(extras).collect();
+    // With a byte for each colour, twice as many lanes fit in a register and in the cache.
     match (layout.across, q < u8::MAX.into()) {
-        (false, _) => Coloring::<u16, false>::kernel(system, layout, extras, sweep_cost),
+        (false, false) => Coloring::<u16, false>::kernel(system, layout, extras, sweep_cost),
+        (false, true) => Coloring::<u8, false>::kernel(system, layout, extras, sweep_cost),
         (true, false) => Coloring::<u16, true>::kernel(system, layout, extras, sweep_cost),
-        // A large row is read at random, so it matters how much of it stays in the cache.
         (true, true) => Coloring::<u8, true>::kernel(system, layout, extras, sweep_cost),
     }
 }
 
 /// A colour in memory. The largest number stands for an absent variable.
-trait Color: bytemuck::Pod + Into<u16> + Send + Sync {
+trait Color: SimdIntElement + bytemuck::Pod + Into<u16> + Send + Sync {
+    /// The colours of a tile.
+    type Lanes<S: Simd>: SimdInt<S, Element = Self, Array = [Self; LANES]>;
     const MAX: Self;
 
     fn narrow(color: u16) -> Self;
 }
 
 impl Color for u8 {
+    type Lanes<S: Simd> = u8x32<S>;
     const MAX: Self = Self::MAX;
 
     #[inline(always)]
@@ -61,6 +65,7 @@ impl Color for u8 {
 }
 
 impl Color for u16 {
+    type Lanes<S: Simd> = u16x32<S>;
     const MAX: Self = Self::MAX;
 
     #[inline(always)]
@@ -104,7 +109,7 @@ impl<C: Color, const ACROSS: bool> TileRule for Coloring<C, ACROSS> {
         tile: Tile<C>,
         stream: &mut Stream,
     ) -> ([C; LANES], u32) {
-        let blank = u16x32::splat(simd, 0);
+        let blank = Self::splat(simd, 0);
         // A constant degree keeps the colours in registers.
         let extras = self.extras[tile.index];
         if D != ANY_DEGREE && extras != 0 {
@@ -115,7 +120,7 @@ impl<C: Color, const ACROSS: bool> TileRule for Coloring<C, ACROSS> {
             (1, 0) => self.by_rank(simd, tile, &[], stream, &mut [blank; 1]),
             (2, 0) => self.by_rank(simd, tile, &[], stream, &mut [blank; 2]),
             (5, 0) => self.by_rank(simd, tile, &[], stream, &mut [blank; 5]),
-            (_, UNSORTABLE) => self.by_trial(simd, tile, stream),
+            (_, UNSORTABLE) => Self::narrow(simd, self.by_trial(simd, tile, stream)),
             (links, extras) => {
                 let lacking = &self.lacking[self.starts[tile.index] as usize..][..extras.into()];
                 match links + lacking.len() {
@@ -124,7 +129,7 @@ impl<C: Color, const ACROSS: bool> TileRule for Coloring<C, ACROSS> {
                 }
             }
         };
-        (Self::narrow(colors), 0)
+        (colors.to_array(), 0)
     }
 }
 
@@ -156,17 +161,22 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
     }
 
     #[inline(always)]
-    fn load<S: Simd>(simd: S, cells: &[C; LANES]) -> u16x32<S> {
+    fn splat<S: Simd>(simd: S, color: u16) -> C::Lanes<S> {
+        C::Lanes::splat(simd, C::narrow(color))
+    }
+
+    #[inline(always)]
+    fn widen<S: Simd>(simd: S, cells: &[C; LANES]) -> u16x32<S> {
         let mut colors = [0; LANES];
         (0..LANES).for_each(|lane| colors[lane] = cells[lane].into());
         u16x32::simd_from(simd, colors)
     }
 
     #[inline(always)]
-    fn narrow<S: Simd>(colors: u16x32<S>) -> [C; LANES] {
+    fn narrow<S: Simd>(simd: S, colors: u16x32<S>) -> C::Lanes<S> {
         let mut cells = [C::MAX; LANES];
         (0..LANES).for_each(|lane| cells[lane] = C::narrow(colors[lane]));
-        cells
+        C::Lanes::load_array(simd, cells)
     }
 
     /// Draws a rank among the free colours, and adds one for each taken colour that comes before it.
@@ -177,25 +187,25 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
         tile: Tile<C>,
         lacking: &[[C; LANES]],
         stream: &mut Stream,
-        taken: &mut [u16x32<S>],
-    ) -> u16x32<S> {
+        taken: &mut [C::Lanes<S>],
+    ) -> C::Lanes<S> {
         let (degree, bits) = (taken.len(), *stream.words::<S, 1>(simd));
         for slot in 0..degree {
             let is_listed = slot < lacking.len();
             let cells = if is_listed { &lacking[slot] } else { tile.read(tile.slots[slot - lacking.len()]) };
-            taken[slot] = Self::load(simd, cells);
+            taken[slot] = C::Lanes::load_array_ref(simd, cells);
         }
-        sort(taken);
+        sort::<S, _>(taken);
         // The last of each run of equal colours counts 1, and absent neighbours count 0.
-        let (one, absent) = (u16x32::splat(simd, self.one), u16x32::splat(simd, C::MAX.into()));
-        let (mut weights, mut distinct) = ([one; MOST_SORTED], u16x32::splat(simd, 0));
+        let (one, absent) = (Self::splat(simd, self.one), Self::splat(simd, C::MAX.into()));
+        let (mut weights, mut distinct) = ([one; MOST_SORTED], Self::splat(simd, 0));
         for slot in 0..degree {
             weights[slot] = (if slot + 1 < degree { taken[slot + 1] } else { absent } - taken[slot]).min(one);
             // A taken colour becomes the number of free colours below it.
             (taken[slot], distinct) = (taken[slot] - distinct, distinct + weights[slot]);
         }
-        let free = u16x32::splat(simd, self.q) - distinct;
-        let rank = below(simd, bits[0].load(simd).bitcast(), free, tile.used, stream);
+        let free = u16x32::splat(simd, self.q) - Self::widen(simd, distinct.as_array());
+        let rank = Self::narrow(simd, below(simd, bits[0].load(simd).bitcast(), free, tile.used, stream));
         let mut color = rank;
         for slot in 0..degree {
             color += (rank + one).saturating_sub(taken[slot]).min(weights[slot]);
@@ -229,7 +239,7 @@ impl<C: Color, const ACROSS: bool> Coloring<C, ACROSS> {
             // The least difference from any neighbour is zero where the colour is taken.
             let mut nearest = u16x32::splat(simd, 1);
             for &slot in tile.slots {
-                nearest = nearest.min(trial ^ Self::load(simd, tile.read(slot)));
+                nearest = nearest.min(trial ^ Self::widen(simd, tile.read(slot)));
             }
             colors = mask16x32::from_bitmask(simd, pending.into()).select(trial, colors);
             pending &= nearest.simd_eq(0).to_bitmask() as u32;

@@ -7,9 +7,9 @@ use crate::simd::*;
 
 /// Sorts each lane, by a network whose loops the compiler can unroll.
 #[inline(always)]
-pub(super) fn sort<S: Simd>(words: &mut [u16x32<S>]) {
+pub(super) fn sort<S: Simd, W: SimdInt<S>>(words: &mut [W]) {
     #[inline(always)]
-    fn order<S: Simd>(words: &mut [u16x32<S>], low: usize, high: usize) {
+    fn order<S: Simd, W: SimdInt<S>>(words: &mut [W], low: usize, high: usize) {
         (words[low], words[high]) = (words[low].min(words[high]), words[low].max(words[high]));
     }
     if words.len() == 4 {
@@ -40,12 +40,12 @@ pub(super) fn below<S: Simd>(
 ) -> u16x32<S> {
     loop {
         let low = bits * count;
-        let suspect = low.simd_lt(count).to_bitmask() as u32 & wanted;
-        if suspect == 0 {
+        let suspect = low.simd_lt(count);
+        if !suspect.any_true() {
             break;
         }
         std::hint::cold_path();
-        let rejected = rejected(suspect, low.to_array(), count.to_array());
+        let rejected = rejected(suspect.to_bitmask() as u32 & wanted, low.to_array(), count.to_array());
         if rejected == 0 {
             break;
         }

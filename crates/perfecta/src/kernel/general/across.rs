@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::score::{Span, exact_winner, gumbel, prefix_length, rounding_margin};
+use super::score::{Span, exact_winner, exponential, gumbel, prefix_length, rounding_margin};
 use crate::kernel::layout::{LANES, Layout};
 use crate::kernel::tiled::{Tile, TileRule, Tiled};
 use crate::kernel::{Kernel, lanes_of};
@@ -79,52 +79,54 @@ impl TileRule for PottsAcross {
     ) -> ([u8; LANES], u32) {
         let lines = self.table[self.starts[tile.index]..].as_chunks::<16>().0.as_chunks::<2>().0;
         let (length, zero) = (prefix_length(tile.sweep), f32x16::splat(simd, 0.0));
-        let (mut prefixes, mut spans) =
-            ([[Word::default(); 2]; MOST_VALUES], [[Span(zero, zero); 2]; MOST_VALUES]);
-        let spans = &mut spans[..self.q];
-        for ((spans, prefixes), field) in spans.iter_mut().zip(&mut prefixes).zip(&lines[1..]) {
-            for half in 0..2 {
-                let (bits, field) =
-                    (stream.word(simd) >> (32 - length), f32x16::simd_from(simd, field[half]));
-                (prefixes[half], spans[half]) = (Word(bits.to_array()), gumbel(simd, bits, length));
-                spans[half].add(Span(field, field));
-            }
+        // A value has a number for each half of the lanes.
+        let numbers = stream.take(simd, 2 * self.q).as_chunks::<2>().0;
+        let mut scores = [[zero; 2]; MOST_VALUES];
+        let scores = &mut scores[..self.q];
+        for (time, number) in scores.as_flattened_mut().iter_mut().zip(numbers.as_flattened()) {
+            *time = exponential(simd, number.load(simd) >> (32 - length), length);
         }
-        let mut vague = 0;
-        for (&slot, coupling) in tile.slots.iter().zip(&lines[1 + self.q..]) {
-            let cells = u8x32::simd_from(simd, *tile.read(slot));
-            vague |= (cells & (cells - 1)).simd_ne(0).to_bitmask();
-            for (value, spans) in spans.iter_mut().enumerate() {
-                let lanes =
-                    [cells.simd_eq(1 << value).to_bitmask(), (cells & (1 << value)).simd_ne(0).to_bitmask()];
-                for half in 0..2 {
-                    let coupling = f32x16::simd_from(simd, coupling[half]);
-                    let certain =
-                        mask32x16::from_bitmask(simd, lanes[0] >> (16 * half)).select(coupling, zero);
-                    let possible =
-                        mask32x16::from_bitmask(simd, lanes[1] >> (16 * half)).select(coupling, zero);
-                    spans[half].add(Span(certain.min(possible), certain.max(possible)));
-                }
-            }
-        }
+        // Each time makes way for the highest score that its value can have.
         let mut best = [f32x16::splat(simd, f32::MIN); 2];
-        for (spans, half) in spans.iter().flat_map(|spans| [(spans, 0), (spans, 1)]) {
-            best[half] = best[half].max(spans[half].0 - f32x16::simd_from(simd, lines[0][half]));
+        for (value, (scores, numbers)) in scores.iter_mut().zip(numbers).enumerate() {
+            for half in 0..2 {
+                let field = f32x16::simd_from(simd, lines[1 + value][half]);
+                let mut span = gumbel(simd, numbers[half].load(simd) >> (32 - length), length, scores[half]);
+                let mut terms = Span(field, field);
+                for (&slot, coupling) in tile.slots.iter().zip(&lines[1 + self.q..]) {
+                    let cells = widen_bytes(simd, &tile.read(slot).as_chunks().0[half]);
+                    let coupling = f32x16::simd_from(simd, coupling[half]);
+                    let certain = cells.simd_eq(1 << value).select(coupling, zero);
+                    let possible = (cells & (1 << value)).simd_eq(0).select(zero, coupling);
+                    terms.add(Span(certain.min(possible), certain.max(possible)));
+                }
+                span.add(terms);
+                best[half] = best[half].max(span.0 - f32x16::simd_from(simd, lines[0][half]));
+                scores[half] = span.1;
+            }
         }
-        let mut cells = u8x32::splat(simd, 0);
-        for (value, spans) in spans.iter().enumerate() {
-            let kept =
-                spans[0].1.simd_ge(best[0]).to_bitmask() | spans[1].1.simd_ge(best[1]).to_bitmask() << 16;
-            cells = mask8x32::from_bitmask(simd, kept).select(cells | (1 << value), cells);
+        let none = u32x16::splat(simd, 0);
+        let mut kept = [none; 2];
+        for (value, scores) in scores.iter().enumerate() {
+            for half in 0..2 {
+                kept[half] |= scores[half].simd_ge(best[half]).select(u32x16::splat(simd, 1 << value), none);
+            }
         }
+        let cells = low_bytes(kept[0].narrow(kept[1]));
+        let mut spare = u8x32::splat(simd, 0);
+        for &slot in tile.slots {
+            let cells = u8x32::simd_from(simd, *tile.read(slot));
+            spare = spare.max(cells & (cells - 1));
+        }
+        let vague = spare.simd_ne(0).to_bitmask();
         let several = (cells & (cells - 1)).simd_ne(0).to_bitmask() & u64::from(tile.used);
         let mut cells = cells.to_array();
         for lane in lanes_of(several & !vague) {
             let value = |u| {
                 Some(tile.cells[tile.layout.cell(u, 0)]).filter(|&cell| cell != Self::ABSENT).map(Self::value)
             };
-            let runners =
-                lanes_of(cells[lane].into()).map(|value| (value, prefixes[value][lane / 16].0[lane % 16]));
+            let prefix = |value: usize| numbers[value][lane / 16].0[lane % 16] >> (32 - length);
+            let runners = lanes_of(cells[lane].into()).map(|value| (value, prefix(value)));
             cells[lane] = 1
                 << exact_winner(
                     &self.system,

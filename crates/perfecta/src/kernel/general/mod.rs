@@ -10,7 +10,7 @@ mod stars;
 
 use std::sync::Arc;
 
-use score::{FORBIDDEN, Span, exact_winner, gumbel, prefix_length, rounding_margin};
+use score::{FORBIDDEN, Span, exact_winner, exponential, gumbel, prefix_length, rounding_margin};
 pub(crate) use stars::Stars;
 
 use super::layout::is_huge;
@@ -241,6 +241,7 @@ impl RaceLanes<'_> {
         let (most, length) = (kernel.system.max_size(), prefix_length(sweep));
         let (mut spans, mut entries, mut prefixes) =
             (vec![Span::empty(simd); 2 * most], Vec::new(), vec![Word::default(); most]);
+        let mut times = vec![f32x16::splat(simd, 0.0); most];
         let (spans, terms) = spans.split_at_mut(most);
         let mut undecided = 0;
         for (step, v) in kernel.scan.order.iter().map(|&v| v as usize).enumerate() {
@@ -249,6 +250,11 @@ impl RaceLanes<'_> {
                 continue;
             }
             let own = &kernel.sites[v].logs;
+            for (prefix, time) in prefixes[..own.len()].iter_mut().zip(&mut times) {
+                let bits = stream.word(simd) >> (32 - length);
+                *prefix = Word(bits.to_array());
+                *time = exponential(simd, bits, length);
+            }
             let spans = &mut spans[..own.len()];
             for (span, &log) in spans.iter_mut().zip(own) {
                 *span = Span(f32x16::splat(simd, log), f32x16::splat(simd, log));
@@ -256,11 +262,8 @@ impl RaceLanes<'_> {
             let vague =
                 self.add_bonds(simd, v, spans) | self.add_factors(simd, v, spans, terms, &mut entries);
             let mut best = f32x16::splat(simd, f32::MIN);
-            for (span, prefix) in spans.iter_mut().zip(&mut prefixes) {
-                let bits = stream.word(simd) >> (32 - length);
-                let noise = gumbel(simd, bits, length);
-                *prefix = Word(bits.to_array());
-                span.add(noise);
+            for ((span, prefix), &time) in spans.iter_mut().zip(&prefixes).zip(&times) {
+                span.add(gumbel(simd, prefix.load(simd), length, time));
                 best = best.max(span.0 - kernel.margins[v]);
             }
             let may = &mut self.may[kernel.starts[v]..];

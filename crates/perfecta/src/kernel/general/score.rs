@@ -43,16 +43,29 @@ impl<S: Simd> Span<S> {
     }
 }
 
-/// Bounds on `-ln(-ln U)`, up to [`LN_ERROR`], from the first `length` bits of `U`.
+/// The middle of the numbers that begin with these `length` bits.
 #[inline(always)]
-pub(super) fn gumbel<S: Simd>(simd: S, prefix: u32x16<S>, length: u32) -> Span<S> {
+fn middle<S: Simd>(prefix: u32x16<S>, length: u32) -> f32x16<S> {
+    (prefix.cast_signed().to_float::<f32x16<S>>() + 0.5) * (1.0 / (1u32 << length) as f32)
+}
+
+/// About `-ln U`, from the first `length` bits of `U`.
+///
+/// Two logarithms in a row keep a processor waiting. So kernels take this one for all values, and then [`gumbel`].
+#[inline(always)]
+pub(super) fn exponential<S: Simd>(simd: S, prefix: u32x16<S>, length: u32) -> f32x16<S> {
+    (-ln(simd, middle(prefix, length))).max(f32::EPSILON)
+}
+
+/// Bounds on `-ln(-ln U)`, up to [`LN_ERROR`], from the first `length` bits of `U` and their [`exponential`].
+#[inline(always)]
+pub(super) fn gumbel<S: Simd>(simd: S, prefix: u32x16<S>, length: u32, time: f32x16<S>) -> Span<S> {
     const HUGE: f32 = 1e30;
     let unit = 1.0 / (1u32 << length) as f32;
-    let middle = (prefix.cast_signed().to_float::<f32x16<S>>() + 0.5) * unit;
-    let time = (-ln(simd, middle)).max(f32::EPSILON);
+    let middle = middle(prefix, length);
     // `time` is off by at most slack / middle, and its logarithm by at most that over the least true time.
     let slack = middle * (1.1 * LN_ERROR) + unit;
-    let margin = slack * 1.01 / (time * middle - slack).max(1.0 / HUGE);
+    let margin = slack * 1.01 * reciprocal_above(simd, (time * middle - slack).max(1.0 / HUGE));
     let score = -ln(simd, time);
     Span(prefix.simd_eq(0).select(f32x16::splat(simd, -HUGE), score - margin), score + margin)
 }

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::LANES;
-use super::score::{Span, exact_race, gumbel, prefix_length, rounding_margin};
+use super::score::{Span, exact_race, exponential, gumbel, prefix_length, rounding_margin};
 use crate::control::Control;
 use crate::error::Result;
 use crate::kernel::{Kernel, Lanes, Start, Sweep, lanes_of};
@@ -99,6 +99,7 @@ struct Partners<'a> {
 #[derive(Clone, Copy)]
 struct Runner<S: Simd> {
     prefix: Word,
+    time: f32x16<S>,
     best_score: f32x16<S>,
     /// The lanes in which it may be open, and those in which it may win.
     open: u16,
@@ -115,16 +116,27 @@ impl Partners<'_> {
             sweep.poll(vertex)?;
             let (star, mut to_beat, mut vague) = (kernel.star(vertex), f32x16::splat(simd, f32::MIN), 0);
             runners.clear();
-            for arm in star.iter().map(Some).chain([None]) {
+            for _ in 0..=star.len() {
+                let bits = stream.word(simd) >> (32 - length);
+                let time = exponential(simd, bits, length);
+                runners.push(Runner {
+                    prefix: Word(bits.to_array()),
+                    time,
+                    best_score: to_beat,
+                    open: 0,
+                    kept: 0,
+                });
+            }
+            for (arm, runner) in star.iter().map(Some).chain([None]).zip(&mut runners) {
                 let (log, [certain, open]) = arm.map_or((0.0, [u16::MAX; 2]), |&arm| {
                     (kernel.logs[arm.edge as usize], self.openings(arm))
                 });
-                let bits = stream.word(simd) >> (32 - length);
-                let Span(low, high) = gumbel(simd, bits, length);
+                let Span(low, high) = gumbel(simd, runner.prefix.load(simd), length, runner.time);
                 let raised = to_beat.max(low + log - kernel.margin);
                 to_beat = mask32x16::from_bitmask(simd, certain.into()).select(raised, to_beat);
                 vague |= open & !certain;
-                runners.push(Runner { prefix: Word(bits.to_array()), best_score: high + log, open, kept: 0 });
+                runner.best_score = high + log;
+                runner.open = open;
             }
             let (mut some, mut several) = (0, 0);
             for runner in &mut runners {

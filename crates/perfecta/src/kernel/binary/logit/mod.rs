@@ -9,7 +9,7 @@ mod table;
 
 use std::sync::Arc;
 
-use lookup::{Lookup, MOST_LINKS};
+use lookup::MOST_LINKS;
 use table::{LogitTable, TilePlace};
 
 use crate::chain::conditional;
@@ -76,48 +76,33 @@ impl<const BOUND: bool, const WIDTH: usize> TileRule for Logit<BOUND, WIDTH> {
     ) -> ([u8; LANES], u32) {
         let length = tile.sweep.trusted_bits(16);
         let prefixes = stream.word(simd).bitcast::<u16x32<S>>() >> (16 - length);
-        let (mut is, vague) = match self.table.sources[tile.index] {
+        let Decision { is_zero, is_one, widest } = match self.table.sources[tile.index] {
             TilePlace::Lookup(index) if BOUND && D <= MOST_LINKS => {
-                by_lookup(simd, tile, &self.table.lookups[index as usize], prefixes, length)
+                self.table.lookups[index as usize].decide(simd, tile, prefixes, length)
             }
             TilePlace::Lines(own, links) => self.by_sums(simd, tile, [own, links], prefixes, length),
             TilePlace::Lookup(_) => unreachable!("only bounds with few links are looked up"),
         };
-        let unsettled = u64::from(tile.used) & !(is[0] | is[1] | vague);
-        if unsettled != 0 {
+        let cells = is_zero.select(u8x32::splat(simd, MAY_BE[0]), u8x32::splat(simd, Self::UNKNOWN));
+        let mut cells = is_one.select(u8x32::splat(simd, MAY_BE[1]), cells);
+        let open = tile.used & !(is_zero | is_one).to_bitmask() as u32;
+        let vague = widest.simd_eq(Self::UNKNOWN).to_bitmask() as u32;
+        if open & !vague != 0 {
             let around = (tile.layout, tile.cells, tile.sweep);
-            let ones = self.settle(tile.index, around, unsettled, prefixes.to_array(), length);
-            is = [is[0] | unsettled & !ones, is[1] | ones];
+            let settled =
+                self.settle(tile.index, around, open & !vague, cells.to_array(), prefixes.to_array(), length);
+            cells = u8x32::simd_from(simd, settled);
         }
-        let cells = mask8x32::from_bitmask(simd, is[0])
-            .select(u8x32::splat(simd, MAY_BE[0]), u8x32::splat(simd, Self::UNKNOWN));
-        let cells = mask8x32::from_bitmask(simd, is[1]).select(u8x32::splat(simd, MAY_BE[1]), cells);
-        (cells.to_array(), (tile.used & !(is[0] | is[1]) as u32).count_ones())
+        (cells.to_array(), (open & vague).count_ones())
     }
 }
 
-/// The lanes that become 0 and those that become 1, then those with a neighbour that is not known.
-type Decision = ([u64; 2], u64);
-
-#[inline(always)]
-fn by_lookup<S: Simd>(
-    simd: S,
-    tile: Tile<u8>,
-    lookup: &Lookup,
-    prefixes: u16x32<S>,
-    length: u32,
-) -> Decision {
-    let (mut sets, mut seen) = ([Lookup::empty_set(simd); 2], u8x32::splat(simd, 0));
-    for link in 0..tile.slots.len().min(MOST_LINKS) {
-        let cells = u8x32::simd_from(simd, *tile.read(tile.slots[link]));
-        let favoring: u8x32<S> = u32x8::splat(simd, lookup.favoring[link]).bitcast();
-        sets[0] = Lookup::with_link(simd, sets[0], link, cells.simd_eq(favoring).to_bitmask());
-        sets[1] = Lookup::with_link(simd, sets[1], link, (cells & favoring).simd_ne(0).to_bitmask());
-        seen = seen.max(cells);
-    }
-    let least = prefixes << (16 - length);
-    let is = lookup.decide(simd, sets, [least, least | (u32::from(u16::MAX) >> length) as u16]);
-    (is, seen.simd_gt(MAY_BE[1]).to_bitmask())
+/// What the first bits of the lanes' numbers tell.
+struct Decision<S: Simd> {
+    is_zero: mask8x32<S>,
+    is_one: mask8x32<S>,
+    /// The largest cell among each lane's neighbours, which is unknown if any is.
+    widest: u8x32<S>,
 }
 
 impl<const BOUND: bool, const WIDTH: usize> Logit<BOUND, WIDTH> {
@@ -129,21 +114,20 @@ impl<const BOUND: bool, const WIDTH: usize> Logit<BOUND, WIDTH> {
         [own, links]: [u32; 2],
         prefixes: u16x32<S>,
         length: u32,
-    ) -> Decision {
+    ) -> Decision<S> {
         let own = &self.table.own.as_chunks::<WIDTH>().0[own as usize..][..2];
         let links = &self.table.links.as_chunks::<WIDTH>().0[links as usize..][..2 * tile.slots.len()];
         let mut low = [half_line(simd, &own[0], 0), half_line(simd, &own[0], 1)];
         let mut high = [half_line(simd, &own[1], 0), half_line(simd, &own[1], 1)];
-        let mut seen = u8x32::splat(simd, 0);
+        let mut widest = u8x32::splat(simd, 0);
         for (&slot, given) in tile.slots.iter().zip(links.as_chunks::<2>().0) {
-            let cells = u8x32::simd_from(simd, *tile.read(slot));
-            let may =
-                [(cells & MAY_BE[0]).simd_ne(0).to_bitmask(), (cells & MAY_BE[1]).simd_ne(0).to_bitmask()];
-            seen = seen.max(cells);
+            let cells = tile.read(slot);
+            widest = widest.max(u8x32::simd_from(simd, *cells));
             for half in 0..2 {
                 let (zero, one) = (half_line(simd, &given[0], half), half_line(simd, &given[1], half));
-                let may_be_zero = mask32x16::from_bitmask(simd, may[0] >> (16 * half));
-                let may_be_one = mask32x16::from_bitmask(simd, may[1] >> (16 * half));
+                let cells = widen_bytes(simd, &cells.as_chunks().0[half]);
+                let may_be_zero = (cells & u32::from(MAY_BE[0])).simd_ne(0);
+                let may_be_one = (cells & u32::from(MAY_BE[1])).simd_ne(0);
                 let a = may_be_zero.select(zero, if BOUND { one } else { f32x16::splat(simd, 0.0) });
                 let b = may_be_one.select(one, if BOUND { zero } else { a });
                 low[half] += if BOUND { a.min(b) } else { b };
@@ -161,20 +145,25 @@ impl<const BOUND: bool, const WIDTH: usize> Logit<BOUND, WIDTH> {
             is[0] |= (logit - margin).simd_ge(high[half]).to_bitmask() << (16 * half);
             is[1] |= (logit + margin).simd_le(low[half]).to_bitmask() << (16 * half);
         }
-        (is, seen.simd_gt(MAY_BE[1]).to_bitmask())
+        Decision {
+            is_zero: mask8x32::from_bitmask(simd, is[0]),
+            is_one: mask8x32::from_bitmask(simd, is[1]),
+            widest,
+        }
     }
 
-    /// Which of these lanes of a tile become 1, by the exact update.
+    /// The new cells of a tile, with these lanes set by the exact update.
     #[cold]
     fn settle(
         &self,
         tile: usize,
         (layout, cells, sweep): (&Layout, &[u8], &Sweep),
-        lanes: u64,
+        lanes: u32,
+        mut new: [u8; LANES],
         prefixes: [u16; LANES],
         length: u32,
-    ) -> u64 {
-        lanes_of(lanes).fold(0, |ones, lane| {
+    ) -> [u8; LANES] {
+        for lane in lanes_of(lanes.into()) {
             let (v, row) = layout.place(tile, lane);
             let value =
                 |u| Some(cells[layout.cell(u, row)]).filter(|&cell| cell != Self::ABSENT).map(Self::value);
@@ -183,8 +172,9 @@ impl<const BOUND: bool, const WIDTH: usize> Logit<BOUND, WIDTH> {
             let is_one =
                 sweep.uniform(prefixes[lane].into(), length, [v, row, 0]).is_below_share(&weights, 1);
             // Only cancellation stops a comparison.
-            ones | u64::from(is_one == Ok(true)) << lane
-        })
+            new[lane] = MAY_BE[usize::from(is_one == Ok(true))];
+        }
+        new
     }
 }
 
