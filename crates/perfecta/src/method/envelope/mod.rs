@@ -39,8 +39,11 @@ const LONGEST_ROW: f64 = 3e8;
 const LONGEST_TRY: f64 = 6e8;
 /// Rows are well within reach at this share of the longest.
 const WELL_WITHIN: f64 = 0.2;
-/// The share of another method's cost that the first rung may take, and that all may unless they promise to beat it.
-const FIRST_SHARE: f64 = 0.05;
+/// The share of another method's cost that the rungs may take unless they promise to beat it.
+const CHEAP_SHARE: f64 = 0.05;
+/// The gap grows with the number of terms. With so few the envelope usually wins, and its first rung may take this share.
+const FEW_TERMS: f64 = 2048.0;
+const LIKELY_SHARE: f64 = 0.25;
 /// The share of another method's cost that a promise must stay below.
 const PROMISE: f64 = 0.6;
 /// A rung that costs more at effort 1 does not wait for its turn, since the planner allows no question so much.
@@ -48,7 +51,7 @@ const LONGEST_WAIT: f64 = 5e8;
 /// If the whole job is expected to cost less than that, a rung waits only for questions of this share of its cost.
 const NEAR_END_SHARE: f64 = 0.2;
 /// An offer that takes less for a variable of a row is left alone: with a few rejections, the envelope takes this much.
-const LEAST_DRAW_COST: f64 = 12.0;
+const LEAST_DRAW_COST: f64 = 6.0;
 /// The most that one rung may cost at effort 1, however many rows are wanted.
 const LONGEST_RUNG: f64 = 1.2e10;
 /// The memory that the smallest bound may always take, and its bytes for each entry of a term.
@@ -98,7 +101,9 @@ impl Envelope {
                         amount(TERM_BYTES * term_cells)
                     )));
                 }
-                if cost > FIRST_SHARE * ceiling {
+                let terms = (system.graph().edge_count() + system.factors().len()) as f64;
+                let share = (LIKELY_SHARE * FEW_TERMS / terms).clamp(CHEAP_SHARE, LIKELY_SHARE);
+                if cost > share * ceiling {
                     return Ok(Answer::slower());
                 }
                 if problem.budget < cost {
@@ -116,7 +121,7 @@ impl Envelope {
         while let Some(forecast) = ladder.forecast(options.effort * LONGEST_RUNG) {
             let is_promising = forecast.total_cost < (PROMISE * ceiling).min(WELL_WITHIN * longest);
             let is_cheap =
-                ladder.spent + forecast.next_cost < (FIRST_SHARE * ceiling).min(options.effort * LONGEST_TRY);
+                ladder.spent + forecast.next_cost < (CHEAP_SHARE * ceiling).min(options.effort * LONGEST_TRY);
             let is_ahead = ladder.cost() < ceiling.min(longest);
             if !(is_promising || is_cheap || is_ahead) {
                 break;
