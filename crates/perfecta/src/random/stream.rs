@@ -22,6 +22,9 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
+    /// The most words that can be taken at once.
+    pub const MOST_TAKEN: usize = CARRY;
+
     pub fn new(address: Address) -> Self {
         Self { buffer: [Word::default(); END], used: END, next: address }
     }
@@ -61,7 +64,7 @@ impl Stream {
         self.take(simd, N).first_chunk().expect("that many have been taken")
     }
 
-    /// The next words, at most 16. A refill evicts all vector registers, so kernels take their words first.
+    /// The next `count` words. A refill evicts all vector registers, so kernels take their words first.
     #[inline(always)]
     pub fn take<S: Simd>(&mut self, simd: S, count: usize) -> &[Word] {
         if self.used > END - count {
@@ -166,19 +169,21 @@ mod tests {
         reference.set_stream(wide(10));
         reference.set_word_pos(u128::from(wide(8)) * 16);
         let expected: Vec<u32> = (0..5 * 256).map(|_| reference.next_u32()).collect();
-        let streams = SimdLevel::supported().into_iter().flat_map(|(name, level)| {
-            let short = dispatch!(level, simd => Stream::short(simd, address));
-            [(name, level, Stream::new(address)), (name, level, short)]
-        });
-        for (name, level, mut stream) in streams {
-            // Sevens straddle the buffer's end.
-            let words = (0..11).flat_map(|_| dispatch!(level, simd => *stream.words::<_, 7>(simd)));
-            for (word, lanes) in words.enumerate() {
-                assert_eq!(
-                    lanes.0,
-                    std::array::from_fn(|lane| expected[word / 16 * 256 + lane * 16 + word % 16]),
-                    "{name}"
-                );
+        for (name, level) in SimdLevel::supported() {
+            // Most counts straddle the buffer's end.
+            for count in 1..=Stream::MOST_TAKEN {
+                for mut stream in
+                    [Stream::new(address), dispatch!(level, simd => Stream::short(simd, address))]
+                {
+                    let take = |_| dispatch!(level, simd => stream.take(simd, count).to_vec());
+                    for (word, lanes) in (0..5 * GROUP / count).flat_map(take).enumerate() {
+                        assert_eq!(
+                            lanes.0,
+                            std::array::from_fn(|lane| expected[word / 16 * 256 + lane * 16 + word % 16]),
+                            "{name}, {count} at a time"
+                        );
+                    }
+                }
             }
         }
     }

@@ -1,9 +1,9 @@
 //! Asking whether the ends of an edge are connected, by following the loops that pass it.
 //!
 //! With the edge closed, a loop crosses it at each end. A loop borders one cluster, so if the two are one loop, the
-//! ends are connected. If not, and one of them does not wind, it separates the ends. If it winds, the ends are connected
-//! exactly when opening the edge leaves no loop that winds. A loop is shorter than its cluster is large, and a step along
-//! it is one load.
+//! ends are connected. If not, and one of them does not wind, it separates the ends. If one of them winds, the ends are
+//! connected exactly when opening the edge leaves no loop that winds. A loop is shorter than its cluster is large, and a
+//! step along it is one load.
 
 use super::medial::{Medial, SEAMS, number};
 use super::sets::{OPENS, OPENS_IF_CONNECTED, OpenIn, Sets};
@@ -14,7 +14,7 @@ const ROUND_COST: f64 = 14.0;
 /// The steps between two tests of whether a walk has ended. Most loops end within one such round.
 const ROUND: usize = 7;
 
-/// No arc that crosses a seam has this number.
+/// Marks a piece of a loop. An arc that crosses a seam has that seam's bit, so it is never this.
 const COUNTED: u32 = 0;
 
 const LOWER: usize = 0;
@@ -109,6 +109,7 @@ impl<'a> Loops<'a> {
                 }
             }
         }
+        // Opening the edge joins its two loops, for the test of winding. The caller sets it again.
         self.set(edge, [true; 2]);
         let mut is_connected = |set: usize| {
             let ended = usize::from(walks[set][0] != dart);

@@ -12,6 +12,7 @@ use crate::simd::*;
 
 /// A cell has a bit for each value that it may hold.
 const MOST_VALUES: usize = 8;
+const _: () = assert!(2 * MOST_VALUES <= Stream::MOST_TAKEN);
 
 /// The kernel, if the system is a Potts model whose scan classes fill the lanes.
 pub(super) fn kernel(system: &Arc<System>) -> Option<Arc<dyn Kernel>> {
@@ -81,12 +82,12 @@ impl TileRule for PottsAcross {
         let (length, zero) = (prefix_length(tile.sweep), f32x16::splat(simd, 0.0));
         // A value has a number for each half of the lanes.
         let numbers = stream.take(simd, 2 * self.q).as_chunks::<2>().0;
+        // It holds each value's exponential, and then the highest score that the value can have.
         let mut scores = [[zero; 2]; MOST_VALUES];
         let scores = &mut scores[..self.q];
         for (time, number) in scores.as_flattened_mut().iter_mut().zip(numbers.as_flattened()) {
             *time = exponential(simd, number.load(simd) >> (32 - length), length);
         }
-        // Each time makes way for the highest score that its value can have.
         let mut best = [f32x16::splat(simd, f32::MIN); 2];
         for (value, (scores, numbers)) in scores.iter_mut().zip(numbers).enumerate() {
             for half in 0..2 {
@@ -113,6 +114,7 @@ impl TileRule for PottsAcross {
             }
         }
         let cells = low_bytes(kept[0].narrow(kept[1]));
+        // Without its lowest bit, a cell is zero unless it may hold several values.
         let mut spare = u8x32::splat(simd, 0);
         for &slot in tile.slots {
             let cells = u8x32::simd_from(simd, *tile.read(slot));

@@ -51,7 +51,7 @@ fn middle<S: Simd>(prefix: u32x16<S>, length: u32) -> f32x16<S> {
 
 /// About `-ln U`, from the first `length` bits of `U`.
 ///
-/// Two logarithms in a row keep a processor waiting. So kernels take this one for all values, and then [`gumbel`].
+/// Two logarithms in a row keep a processor waiting. So kernels call this for every value before [`gumbel`] for any.
 #[inline(always)]
 pub(super) fn exponential<S: Simd>(simd: S, prefix: u32x16<S>, length: u32) -> f32x16<S> {
     (-ln(simd, middle(prefix, length))).max(f32::EPSILON)

@@ -39,11 +39,12 @@ const LONGEST_ROW: f64 = 3e8;
 const LONGEST_TRY: f64 = 6e8;
 /// Rows are well within reach at this share of the longest.
 const WELL_WITHIN: f64 = 0.2;
-/// The share of another method's cost that the rungs may take unless they promise to beat it.
+/// The share of another method's cost that rungs may always take, even if they do not promise to beat it.
 const CHEAP_SHARE: f64 = 0.05;
-/// The gap grows with the number of terms. With so few the envelope usually wins, and its first rung may take this share.
-const FEW_TERMS: f64 = 2048.0;
+/// The share that the first rung may take where the envelope usually wins, which is on up to [`FEW_TERMS`].
 const LIKELY_SHARE: f64 = 0.25;
+/// The gap grows with the terms. So past this many, the first rung's share falls in proportion.
+const FEW_TERMS: f64 = 2048.0;
 /// The share of another method's cost that a promise must stay below.
 const PROMISE: f64 = 0.6;
 /// A rung that costs more at effort 1 does not wait for its turn, since the planner allows no question so much.

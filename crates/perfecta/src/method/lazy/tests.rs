@@ -127,7 +127,7 @@ fn a_false_bound_is_an_error() {
 fn hubs_with_hundreds_of_colors_have_their_law() {
     // The centre's colour and one leaf's are uniform among distinct pairs.
     let star = LabelledGraph::from_edges(41, (1..41).map(|leaf| (0, leaf))).unwrap();
-    for q in [44, 300] {
+    for q in [44, 252, 300] {
         let draws =
             sample_with(&Model::coloring(&star, q).unwrap(), 60_000, 1, &by_sweeps(), &Control::default())
                 .unwrap();
@@ -165,6 +165,7 @@ fn rows_are_the_same_everywhere() {
     let weak = Ising { coupling: 0.1, field: 0.2.into(), ..Ising::default() };
     let cases = [
         (Model::coloring(&graph("gnp:300,0.03"), 40), 200),
+        (Model::coloring(&graph("regular:50,4"), 254), 200),
         (Model::coloring(&graph("regular:70000,3"), 9), 1),
         (Model::ising(&graph("torus:190x191"), &weak), 2),
         (Model::potts(&graph("grid:9x9"), &Potts::new(5, 0.3)), 100),

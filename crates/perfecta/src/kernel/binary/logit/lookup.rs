@@ -1,7 +1,7 @@
 //! Sixteen-bit thresholds, looked up by the neighbours' values.
 //!
-//! With five neighbours or fewer, all thresholds of a variable fit in one word, and no logarithm is needed. They are
-//! kept and compared a byte at a time, since processors look up bytes fastest.
+//! With five neighbours or fewer, a variable's thresholds fit in registers, and no logarithm is needed. They are kept
+//! and compared a byte at a time, since processors look up bytes fastest.
 
 use super::{Decision, MAY_BE};
 use crate::kernel::tiled::Tile;
