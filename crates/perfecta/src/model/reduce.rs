@@ -121,8 +121,11 @@ impl Folding<'_> {
         if self.values[v].is_some() {
             return;
         }
-        let (id, given) = (self.items[v], self.system.sites().items().len());
-        let (key, shared) = (cause.map(|cause| (id, cause)), SHARED_VALUES / self.system.max_size());
+        let id = self.items[v];
+        let key = cause.map(|cause| (id, cause));
+        let given = self.system.sites().items().len();
+        // Variables that begin with different sites never come to share one.
+        let shared = if given == self.system.len() { 0 } else { SHARED_VALUES / self.system.max_size() };
         if let Some(&known) = key.and_then(|key| self.known.get(&key)) {
             self.items[v] = known;
         } else if id as usize >= given + shared {
