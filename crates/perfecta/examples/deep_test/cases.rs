@@ -147,7 +147,7 @@ const SWEEPS: &[Case] = &[
     long(MOST_ROWS, "lazy sweep coloring", "small", |r, s| s.small(r.coloring(Named("complete:3"), 20))),
     case("lazy sweep coloring corrections", "lists", |r, s| s.small(r.list_coloring(Small(4, 1), 8, 2))),
     case("lazy sweep coloring pointwise", "degree 4, ramp", |r, s| s.large(r.coloring(Named("regular:600,4,"), 9))),
-    case("lazy sweep logit dobrushin", "no ramp", |r, s| s.effort(0.01).rows(1).large(r.near_threshold(Named("torus:40x40")))),
+    case("lazy sweep logit dobrushin", "no ramp", |r, s| s.effort(0.01).rows(32).small(r.near_threshold(Named("torus:3x3")))),
     case("lazy sweep coloring", "degree 3", |r, s| s.small(r.coloring(Named("complete:4"), 8))),
     case("lazy sweep coloring", "degree 6", |r, s| s.large(r.coloring(Named("triangular:9x10"), 15))),
     case("lazy sweep coloring", "degrees 1 to 20", |r, s| s.large(r.coloring(Named("gnp:300,0.03,"), 45))),

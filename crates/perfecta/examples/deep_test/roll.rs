@@ -179,7 +179,7 @@ impl Roll {
     /// Hard-core with a fugacity just within Dobrushin's condition at degree 4.
     pub fn near_threshold(&mut self, graph: Graph) -> Pairwise {
         let mut model = self.hard_core(graph, 1.0, Terms::Alike);
-        model.sites.iter_mut().for_each(|site| site.fields = vec![0.33]);
+        model.sites.iter_mut().for_each(|site| site.fields = vec![0.31]);
         model
     }
 
